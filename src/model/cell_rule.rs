@@ -1,0 +1,216 @@
+//! The cell rule: values, local constraints, tiles, sums and grades.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    MOST_REACH, Offset, Orient, Picture,
+    expr::{Binary, Expr, Node},
+};
+use crate::error::{Error, Result};
+
+/// The most values that a cell may take.
+pub(crate) const MOST_VALUES: u32 = 256;
+
+/// A problem stated cell by cell. The engine can turn, wrap and mask it, and every strategy applies to it.
+///
+/// The methods that add to a rule do not fail: the first mistake is kept, and reported when the rule is used.
+///
+/// ```
+/// use rowsweep::{Board, CellRule, Counter, Orient, Query};
+///
+/// let no_neighbours = CellRule::new(2).forbid("11", Orient::All);
+/// assert_eq!(Counter::new(no_neighbours.into()).count(&Board::new(3, 3), &Query::new())?, 63);
+/// # Ok::<(), rowsweep::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct CellRule {
+    /// Not used by tilings.
+    pub(crate) values: u32,
+    /// Places where it is false are holes. It reads position and data alone.
+    pub(crate) region: Option<Expr>,
+    /// Every orientation stands on its own.
+    pub(crate) forbidden: Vec<Picture>,
+    pub(crate) required: Vec<Expr>,
+    pub(crate) tiles: Vec<Tile>,
+    pub(crate) sums: Vec<Sum>,
+    /// Read through [`Self::grades`], which supplies the default.
+    pub(crate) named_grades: Vec<Grade>,
+    pub(crate) mistake: Option<Error>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Grade {
+    pub(crate) name: String,
+    pub(crate) term: GradeTerm,
+}
+
+#[derive(Clone)]
+pub(crate) enum GradeTerm {
+    /// Summed over the cells.
+    EachCell(Expr),
+    /// 1 for each placed tile.
+    EachTile,
+}
+
+/// A condition on the totals of an expression over groups of cells.
+#[derive(Clone)]
+pub(crate) struct Sum {
+    pub(crate) of: Expr,
+    /// Cells at which it is equal form a group. It reads position and data alone. `None` is the whole board.
+    pub(crate) per: Option<Expr>,
+    /// It reads the total, and may read position and data: then it must hold at every cell of the group.
+    pub(crate) is: Expr,
+}
+
+/// A shape for [`CellRule::tiling`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct Tile {
+    pub(crate) name: String,
+    pub(crate) shapes: Vec<Picture>,
+    pub(crate) uses: Option<u64>,
+    pub(crate) mistake: Option<Error>,
+}
+
+impl Tile {
+    /// A tile drawn with `#` for its cells, `.` for gaps and `/` between rows.
+    pub fn new(name: &str, shape: &str, orient: Orient) -> Self {
+        let shapes = Picture::of_shape(shape).map(|shape| shape.orientations(orient));
+        Self {
+            name: name.to_owned(),
+            mistake: shapes.as_ref().err().cloned(),
+            shapes: shapes.unwrap_or_default(),
+            uses: None,
+        }
+    }
+
+    /// Asks for exactly this many copies in each tiling.
+    pub fn uses(self, copies: u64) -> Self {
+        Self { uses: Some(copies), ..self }
+    }
+}
+
+impl CellRule {
+    /// Each cell holds a value from 0 to `values - 1`, with no constraint yet. The default grade counts the cells that are not 0.
+    pub fn new(values: u32) -> Self {
+        let rule = Self {
+            values,
+            region: None,
+            forbidden: Vec::new(),
+            required: Vec::new(),
+            tiles: Vec::new(),
+            sums: Vec::new(),
+            named_grades: Vec::new(),
+            mistake: None,
+        };
+        rule.try_to(|_| match values {
+            0..=MOST_VALUES => Ok(()),
+            _ => {
+                Err(Error::too_large(format!("a cell may take at most {MOST_VALUES} values, not {values}: use fewer")))
+            }
+        })
+    }
+
+    /// Tiles cover every cell once. A cell's value is the place of its tile in this list. The default grade counts the tiles.
+    pub fn tiling(tiles: impl IntoIterator<Item = Tile>) -> Self {
+        let tiles: Vec<Tile> = tiles.into_iter().collect();
+        Self::new(tiles.len().try_into().unwrap_or(u32::MAX)).try_to(|rule| {
+            if let Some((tile, mistake)) = tiles.iter().find_map(|tile| Some((tile, tile.mistake.as_ref()?))) {
+                return Err(Error::new(mistake.kind(), format!("tile `{}`: {mistake}", tile.name)));
+            }
+            rule.tiles = tiles;
+            Ok(())
+        })
+    }
+
+    /// Forbids a picture wherever all its digits fall on cells. A digit is that value, `.` is anything, and `/` starts a row.
+    pub fn forbid(self, picture: &str, orient: Orient) -> Self {
+        self.try_to(|rule| rule.add_forbidden(picture, orient))
+    }
+
+    /// Requires `holds` at every cell. It is given the values at `offsets` (right, down) from that cell, `None` where there is no cell.
+    ///
+    /// It is tabulated on every combination of values before the sweep, so keep to about 20 binary cells.
+    pub fn require_with(
+        self,
+        offsets: &[(i32, i32)],
+        holds: impl Fn(&[Option<u32>]) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.try_to(|rule| {
+            rule.required.push(call("a constraint", offsets, move |values| holds(values).into())?);
+            Ok(())
+        })
+    }
+
+    /// Adds a grade: the sum of `term` over the cells, with arguments as for [`require_with`](Self::require_with).
+    /// The first grade added replaces the default.
+    pub fn grade_with(
+        self,
+        name: &str,
+        offsets: &[(i32, i32)],
+        term: impl Fn(&[Option<u32>]) -> i64 + Send + Sync + 'static,
+    ) -> Self {
+        self.try_to(|rule| rule.add_grade(name, call(name, offsets, term)?))
+    }
+
+    pub(crate) fn add_forbidden(&mut self, picture: &str, orient: Orient) -> Result<()> {
+        let picture = Picture::of_digits(picture)?;
+        if let Some((_, value)) = picture.0.iter().find(|&&(_, value)| value >= self.values) {
+            return Err(Error::bad_input(format!(
+                "the picture shows the value {value}, but cells take only {} values, from 0: raise `values`",
+                self.values
+            )));
+        }
+        self.forbidden.extend(picture.orientations(orient));
+        Ok(())
+    }
+
+    pub(crate) fn add_grade(&mut self, name: &str, term: Expr) -> Result<()> {
+        if self.named_grades.iter().any(|grade| grade.name == name) {
+            return Err(Error::bad_input(format!("there are two grades named `{name}`: rename one")));
+        }
+        self.named_grades.push(Grade { name: name.to_owned(), term: GradeTerm::EachCell(term) });
+        Ok(())
+    }
+
+    /// Never empty.
+    pub(crate) fn grades(&self) -> Vec<Grade> {
+        if !self.named_grades.is_empty() {
+            return self.named_grades.clone();
+        }
+        let occupied = Node::Binary(Binary::Unequal, Node::At((0, 0)).into(), Node::Int(0).into());
+        let (name, term) = if self.tiles.is_empty() {
+            ("pieces", GradeTerm::EachCell(Expr::built(occupied, "pieces")))
+        } else {
+            ("tiles", GradeTerm::EachTile)
+        };
+        vec![Grade { name: name.to_owned(), term }]
+    }
+
+    pub(crate) fn try_to(mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Self {
+        if self.mistake.is_none() {
+            self.mistake = change(&mut self).err();
+        }
+        self
+    }
+}
+
+fn call(
+    name: &str,
+    offsets: &[Offset],
+    function: impl Fn(&[Option<u32>]) -> i64 + Send + Sync + 'static,
+) -> Result<Expr> {
+    if offsets.iter().any(|&(x, y)| x.unsigned_abs().max(y.unsigned_abs()) > MOST_REACH.unsigned_abs()) {
+        return Err(Error::too_large(format!(
+            "{name} reaches further than {MOST_REACH} cells, the limit: use nearer offsets"
+        )));
+    }
+    Ok(Expr::built(Node::Call(offsets.to_vec(), Arc::new(function)), name))
+}
+
+impl fmt::Debug for CellRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CellRule").field("values", &self.values).field("tiles", &self.tiles).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,25 @@
+//! What a user states: rules, boards and problems. Nothing here counts.
+
+mod board;
+mod cell_rule;
+pub(crate) mod expr;
+mod knapsack;
+mod machine;
+mod picture;
+mod problem;
+mod row_rule;
+mod rule;
+
+pub use board::{Board, Cell, Wrap};
+pub use cell_rule::{CellRule, Tile};
+pub(crate) use cell_rule::{Grade, GradeTerm};
+pub use knapsack::Knapsack;
+pub(crate) use machine::{AnyMachine, MachineStates};
+pub use machine::{Machine, Step, Transition};
+pub use picture::Orient;
+pub(crate) use picture::{MOST_REACH, Offset, Picture};
+pub use problem::{Arguments, Problem};
+pub(crate) use row_rule::{AnyRowRule, Profiles};
+pub use row_rule::{RowRule, bit_masks};
+pub(crate) use rule::Form;
+pub use rule::Rule;

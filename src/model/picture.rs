@@ -1,0 +1,103 @@
+//! Pictures and shapes, and their orientations.
+
+use itertools::Itertools;
+
+use crate::error::{Error, Result};
+
+/// A displacement: columns to the right, and rows down.
+pub(crate) type Offset = (i32, i32);
+
+/// The furthest that a picture, a tile or an expression may reach, in cells along either axis.
+pub(crate) const MOST_REACH: i32 = 64;
+
+/// The orientations in which a picture or a tile applies. Those that coincide count once.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Orient {
+    /// As drawn.
+    #[default]
+    Fixed,
+    /// The four quarter turns.
+    Rotations,
+    /// The quarter turns and their reflections.
+    All,
+}
+
+/// Cells with a value each, in reading order, moved to touch the top and the left. Never empty.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Picture(pub(crate) Vec<(Offset, u32)>);
+
+impl Picture {
+    /// Reads digits and `.`, with `/` or a line break before each further row.
+    pub(crate) fn of_digits(text: &str) -> Result<Self> {
+        Self::parse(text, "picture", "digit", |mark| mark.to_digit(10))
+    }
+
+    /// Reads `#` and `.` in the same way.
+    pub(crate) fn of_shape(text: &str) -> Result<Self> {
+        Self::parse(text, "shape", "`#`", |mark| (mark == '#').then_some(0))
+    }
+
+    fn parse(text: &str, kind: &str, marks: &str, value: impl Fn(char) -> Option<u32>) -> Result<Self> {
+        let rows: Vec<&str> = text.trim().split(['/', '\n']).map(str::trim).collect();
+        let width = rows[0].chars().count();
+        if rows.len().max(width) > MOST_REACH as usize + 1 {
+            return Err(Error::too_large(format!(
+                "the {kind} is {width}x{}, and the limit is {} cells a side: draw a smaller one",
+                rows.len(),
+                MOST_REACH + 1
+            )));
+        }
+        let mut cells = Vec::new();
+        for (y, row) in (0..).zip(&rows) {
+            if row.chars().count() != width {
+                return Err(Error::bad_input(format!(
+                    "row {} of the {kind} is not as long as the first: fill the shorter with `.`",
+                    y + 1
+                )));
+            }
+            for (x, mark) in (0..).zip(row.chars()).filter(|&(_, mark)| mark != '.') {
+                let value = value(mark).ok_or_else(|| {
+                    Error::bad_input(format!(
+                        "{mark:?} has no meaning in a {kind}: use a {marks}, `.`, or `/` between rows"
+                    ))
+                })?;
+                cells.push(((x, y), value));
+            }
+        }
+        if cells.is_empty() {
+            return Err(Error::bad_input(format!("the {kind} has no {marks}: give it one at least")));
+        }
+        Ok(Self::new(cells))
+    }
+
+    fn new(mut cells: Vec<(Offset, u32)>) -> Self {
+        let (left, top) =
+            cells.iter().fold((i32::MAX, i32::MAX), |(left, top), &((x, y), _)| (left.min(x), top.min(y)));
+        for ((x, y), _) in &mut cells {
+            (*x, *y) = (*x - left, *y - top);
+        }
+        cells.sort_unstable_by_key(|&((x, y), _)| (y, x));
+        Self(cells)
+    }
+
+    /// The distinct orientations: as drawn and its clockwise quarter turns, then its mirror image and that one's turns.
+    pub(crate) fn orientations(&self, orient: Orient) -> Vec<Self> {
+        let mapped = |picture: &Self, map: fn(Offset) -> Offset| {
+            Self::new(picture.0.iter().map(|&(at, value)| (map(at), value)).collect())
+        };
+        let turns = |first: Self| {
+            std::iter::successors(Some(first), move |picture| Some(mapped(picture, |(x, y)| (-y, x)))).take(4)
+        };
+        let wanted = match orient {
+            Orient::Fixed => 1,
+            Orient::Rotations => 4,
+            Orient::All => 8,
+        };
+        turns(self.clone()).chain(turns(mapped(self, |(x, y)| (-x, y)))).take(wanted).unique().collect()
+    }
+
+    pub(crate) fn offsets(&self) -> impl Iterator<Item = Offset> + Clone + '_ {
+        self.0.iter().map(|&(offset, _)| offset)
+    }
+}
