@@ -6,12 +6,22 @@
 mod arith;
 mod counter;
 mod error;
+mod graph;
+mod intern;
+mod kernel;
+mod limits;
+mod lower;
 mod model;
+mod strategy;
+mod sweep;
 
 pub use arith::Count;
-pub use counter::{Answer, Entry, Query, Question, Side};
+pub use counter::{Answer, Counter, Query, Question, Settings, Side};
 pub use error::{Error, ErrorKind, Result};
+pub use limits::{Progress, Simd};
 pub use model::{
     Arguments, Board, Cell, CellRule, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile, Transition, Wrap,
     bit_masks,
 };
+pub use strategy::{Estimate, Explanation, Route};
+pub use sweep::Entry;

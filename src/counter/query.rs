@@ -1,6 +1,10 @@
 //! What is asked, and the shapes of the answers.
 
-use crate::arith::Count;
+use crate::{
+    error::{Error, Result, unknown},
+    model::Rule,
+    sweep::{Axis, Entry, Goal, Optimum},
+};
 
 /// The conditions of a question: fixed grades, a modulus, a strategy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -53,6 +57,71 @@ impl Query {
     pub fn strategy(self, name: &str) -> Self {
         Self { strategy: (name != "auto").then(|| name.to_owned()), ..self }
     }
+
+    /// The question in terms of the rule's grades, and the names of those that the answer gives.
+    pub(super) fn goal(&self, question: Question, rule: &Rule) -> Result<(Goal, Vec<String>)> {
+        if let Some(modulus @ (0 | 0x8000_0000_0000_0000..)) = self.modulus {
+            return Err(Error::bad_input(format!(
+                "the modulus {modulus} is out of range: give --mod a number from 1 to 2^63-1"
+            )));
+        }
+        let names = rule.grades();
+        let number = |name: Option<&String>| match name {
+            _ if names.is_empty() => {
+                Err(Error::bad_input("this problem has no grade: ask for `count` or `sequence`, without -k"))
+            }
+            Some(name) => names
+                .iter()
+                .position(|known| known == name)
+                .ok_or_else(|| unknown("grade", name, names.iter().map(String::as_str))),
+            None => Ok(0),
+        };
+        let fixed =
+            self.fixed.iter().map(|(name, value)| Ok((number(name.as_ref())?, *value))).collect::<Result<Vec<_>>>()?;
+        let mut shown = self.by.iter().map(|name| number(Some(name))).collect::<Result<Vec<_>>>()?;
+        let complaint = match question {
+            Question::Count if !shown.is_empty() => Some("a count lists no grades: ask for a `table`, or drop --by"),
+            Question::Max | Question::Min if shown.len() > 1 => {
+                Some("a maximum or minimum is of one grade: give --by one name")
+            }
+            Question::Count | Question::Max | Question::Min if self.up_to.is_some() => {
+                Some("only a `table` can stop at a grade: drop --up-to")
+            }
+            _ if (1..shown.len()).any(|at| shown[..at].contains(&shown[at])) => {
+                Some("a grade is listed twice: give --by each name once")
+            }
+            _ => None,
+        };
+        complaint.map_or(Ok(()), |complaint| Err(Error::bad_input(complaint)))?;
+        if shown.is_empty() && question != Question::Count {
+            shown.push(
+                (0..names.len())
+                    .find(|grade| fixed.iter().all(|(other, _)| other != grade))
+                    .map_or_else(|| number(None), Ok)?,
+            );
+        }
+
+        let mut goal = Goal::default();
+        let open = |grade, is_listed| Axis { grade, least: i64::MIN, most: i64::MAX, is_listed };
+        match question {
+            Question::Count => {}
+            Question::Table => {
+                goal.axes = shown.iter().map(|&grade| open(grade, true)).collect();
+                goal.axes[0].most = self.up_to.unwrap_or(i64::MAX);
+            }
+            Question::Max => goal.optimum = Some(Optimum { grade: shown[0], sign: 1 }),
+            Question::Min => goal.optimum = Some(Optimum { grade: shown[0], sign: -1 }),
+        }
+        for (grade, value) in fixed {
+            let at = goal.axes.iter().position(|axis| axis.grade == grade).unwrap_or_else(|| {
+                goal.axes.push(open(grade, false));
+                goal.axes.len() - 1
+            });
+            let axis = &mut goal.axes[at];
+            (axis.least, axis.most) = (axis.least.max(value), axis.most.min(value));
+        }
+        Ok((goal, shown.into_iter().map(|grade| names[grade].clone()).collect()))
+    }
 }
 
 /// The kinds of question.
@@ -80,16 +149,6 @@ pub struct Answer {
     pub entries: Vec<Entry>,
     /// The strategy that computed it.
     pub strategy: String,
-}
-
-/// The number of configurations with some values of the grades.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Entry {
-    /// The values of [`Answer::grades`].
-    pub grades: Vec<i64>,
-    /// How many configurations have them.
-    pub count: Count,
 }
 
 /// The side of a board that a sequence varies.

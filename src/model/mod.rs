@@ -12,7 +12,7 @@ mod rule;
 
 pub use board::{Board, Cell, Wrap};
 pub use cell_rule::{CellRule, Tile};
-pub(crate) use cell_rule::{Grade, GradeTerm};
+pub(crate) use cell_rule::{Grade, GradeTerm, Sum};
 pub use knapsack::Knapsack;
 pub(crate) use machine::{AnyMachine, MachineStates};
 pub use machine::{Machine, Step, Transition};

@@ -1,0 +1,73 @@
+//! Multiplies the layers of each row into one.
+
+use super::{
+    Budget, Edge, Effort, Grading, Graph, Layer, Products, Row, RowGrades, coalesce, explore::EDGE_BYTES, starts,
+};
+use crate::{
+    error::Result,
+    lower::{Grades, Label, Labels},
+};
+
+/// Follows all paths from one state at a time, so the work is that of the edges made, times the layers at most.
+pub(super) fn compose(graph: &Graph, grades: &[usize], budget: Budget) -> Result<Graph> {
+    let kept = |all: &Grades| grades.iter().map(|&grade| all[graph.grading.place(grade)]).collect::<Grades>();
+    let mut labels = Labels::starting_with(Label::unit(grades.len()));
+    let renamed: Vec<u32> = graph
+        .labels
+        .values()
+        .iter()
+        .map(|label| labels.number(Label { grades: kept(&label.grades), weight: label.weight.clone() }))
+        .collect();
+
+    let (mut products, mut rows, mut made) = (Products::default(), Vec::new(), 0);
+    let (mut ends, mut next) = (Vec::new(), Vec::new());
+    for row in &graph.rows {
+        let sizes = [graph.ports[row.from]].into_iter().chain(row.layers.iter().map(|layer| layer.targets));
+        let starts: Vec<Vec<u32>> = row
+            .layers
+            .iter()
+            .zip(sizes)
+            .map(|(layer, size)| starts(layer.edges.iter().map(|edge| edge.source), size))
+            .collect();
+        let mut edges = Vec::new();
+        for source in 0..graph.ports[row.from] as u32 {
+            ends.clear();
+            ends.push((source, 0));
+            // Paths seldom meet before the last layer, so they are gathered only when they have doubled in number.
+            let mut gathered = 32;
+            for (layer, starts) in row.layers.iter().zip(&starts) {
+                for (node, label) in ends.drain(..) {
+                    for edge in &layer.edges[starts[node as usize] as usize..starts[node as usize + 1] as usize] {
+                        next.push((edge.target, products.of(&mut labels, label, renamed[edge.label as usize])?));
+                    }
+                }
+                std::mem::swap(&mut ends, &mut next);
+                if ends.len() > 2 * gathered {
+                    coalesce(&mut ends, &mut labels);
+                    gathered = ends.len();
+                    budget.check(made + ends.len() as u64, (made as usize + ends.len()) as f64 * EDGE_BYTES)?;
+                }
+            }
+            coalesce(&mut ends, &mut labels);
+            edges.extend(ends.iter().map(|&(target, label)| Edge { source, target, label }));
+            made += ends.len() as u64;
+            if source % 16 == 0 {
+                budget.check(made, made as f64 * EDGE_BYTES)?;
+            }
+        }
+        rows.push(Row { layers: vec![Layer { edges, targets: graph.ports[row.to] }], ..*row });
+    }
+
+    let row_grades = graph.grading.rows.iter().map(|row| RowGrades { base: kept(&row.base), span: kept(&row.span) });
+    let grading = Grading { grades: grades.to_vec(), units: kept(&graph.grading.units), rows: row_grades.collect() };
+    let effort = Effort { work: graph.effort.work + made, bytes: graph.effort.bytes + made as f64 * EDGE_BYTES };
+    Ok(Graph {
+        ports: graph.ports.clone(),
+        rows,
+        labels,
+        itinerary: graph.itinerary.clone(),
+        grading,
+        horizon: graph.horizon,
+        effort,
+    })
+}

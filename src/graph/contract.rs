@@ -1,0 +1,67 @@
+//! Splices out the nodes of a row that only copy or only pass on, and hands the rest to the kernel.
+
+use super::{Grading, Graph, Layer, Products};
+use crate::{
+    error::Result,
+    kernel::{Program, Sums},
+    limits::Limits,
+    lower::{Itinerary, Labels},
+};
+
+/// A graph whose rows are programs for the kernel.
+pub(crate) struct Compiled {
+    pub(crate) programs: Vec<Program>,
+    pub(crate) labels: Labels,
+    pub(crate) itinerary: Itinerary,
+    pub(crate) grading: Grading,
+}
+
+impl Compiled {
+    pub(crate) fn new(graph: &Graph, limits: &Limits) -> Result<Self> {
+        let (mut labels, mut products) = (graph.labels.clone(), Products::default());
+        let programs = graph.rows.iter().map(|row| {
+            limits.report("building", None)?;
+            contract(graph.ports[row.from], &row.layers, &mut labels, &mut products)
+        });
+        Ok(Self {
+            programs: programs.collect::<Result<_>>()?,
+            labels,
+            itinerary: graph.itinerary.clone(),
+            grading: graph.grading.clone(),
+        })
+    }
+}
+
+/// A node with i terms coming in and o edges going out costs i + o edges, and i o once it is spliced out.
+/// It goes whenever that is no more. One pass, in O(edges).
+fn contract(inputs: usize, layers: &[Layer], labels: &mut Labels, products: &mut Products) -> Result<Program> {
+    // Each node of the current layer, as a sum over the nodes that are kept.
+    let mut current = Sums::default();
+    (0..inputs as u32).for_each(|input| current.push(&[(input, 0)]));
+    let (mut stages, mut kept, mut terms) = (Vec::new(), inputs as u32, Vec::new());
+    for (step, layer) in layers.iter().enumerate() {
+        let onward =
+            layers.get(step + 1).map(|next| super::starts(next.edges.iter().map(|edge| edge.source), layer.targets));
+        let (edges, starts) = layer.by_target();
+        let (mut next, mut stage) = (Sums::default(), Sums::default());
+        for node in 0..layer.targets {
+            terms.clear();
+            for edge in &edges[starts[node] as usize..starts[node + 1] as usize] {
+                for &(source, label) in current.get(edge.source as usize) {
+                    terms.push((source, products.of(labels, label, edge.label)?));
+                }
+            }
+            let fan_out = onward.as_ref().map(|starts| (starts[node + 1] - starts[node]) as usize);
+            if fan_out.is_some_and(|fan_out| terms.len() * fan_out <= terms.len() + fan_out) {
+                next.push(&terms);
+            } else {
+                stage.push(&terms);
+                next.push(&[(kept, 0)]);
+                kept += 1;
+            }
+        }
+        stages.push(stage);
+        current = next;
+    }
+    Ok(Program::new(inputs, stages))
+}

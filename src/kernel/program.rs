@@ -1,0 +1,177 @@
+//! A row as the kernel runs it: stages of sums over numbered slots, with the slots of dead nodes used again.
+
+use std::ops::Range;
+
+/// About how many edges make one piece of work for a thread.
+const GROUP_EDGES: usize = 2048;
+
+/// Nodes are sorted by shape within runs of this many, which keeps neighbours that share a source near each other.
+const SORTED_NODES: usize = 1024;
+
+/// Nodes, each a sum of (earlier node, label) terms.
+#[derive(Default)]
+pub(crate) struct Sums {
+    terms: Vec<(u32, u32)>,
+    ends: Vec<u32>,
+}
+
+impl Sums {
+    #[inline]
+    pub(crate) fn push(&mut self, terms: &[(u32, u32)]) {
+        terms.iter().for_each(|&term| self.terms.push(term));
+        self.ends.push(self.terms.len() as u32);
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, node: usize) -> &[(u32, u32)] {
+        &self.terms[node.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[node] as usize]
+    }
+
+    fn len(&self) -> usize {
+        self.ends.len()
+    }
+}
+
+/// Nodes of one shape, so that the loops over their terms are predicted. Each is a record in [`Program::code`]:
+/// its slot, the slots of its terms with label 0, then a slot and a label for each other term.
+#[derive(Debug, Clone)]
+pub(super) struct Group {
+    pub(super) plain: usize,
+    pub(super) labelled: usize,
+    pub(super) code: Range<usize>,
+}
+
+/// The inputs stand in the first slots, and so do the outputs afterwards.
+///
+/// The kernel's safety rests on what [`Program::new`] ensures: every slot is below `slots` and every label below `labels`;
+/// and within a stage no slot is written twice, or both written and read.
+pub(crate) struct Program {
+    pub(super) stages: Vec<Vec<Group>>,
+    pub(super) code: Vec<u32>,
+    pub(super) labels: usize,
+    inputs: usize,
+    outputs: usize,
+    slots: usize,
+    edges: usize,
+}
+
+impl Program {
+    /// Nodes are numbered from the inputs on, stage by stage. The last stage makes the outputs.
+    ///
+    /// # Panics
+    /// If a term names a node that is not of an earlier stage.
+    pub(crate) fn new(inputs: usize, mut stages: Vec<Sums>) -> Self {
+        let mut last = stages.pop().unwrap_or_default();
+        let outputs = last.len();
+        let mut nodes = inputs + stages.iter().map(Sums::len).sum::<usize>();
+        // The outputs overwrite inputs, so those that they read are first copied out of the way.
+        let (mut copies, mut copy_of) = (Sums::default(), vec![None; inputs.min(outputs)]);
+        for (source, _) in &mut last.terms {
+            if let Some(copy) = copy_of.get_mut(*source as usize) {
+                *source = *copy.get_or_insert_with(|| {
+                    copies.push(&[(*source, 0)]);
+                    (nodes + copies.len() - 1) as u32
+                });
+            }
+        }
+        nodes += copies.len();
+        stages.extend([copies, last]);
+        let final_stage = stages.len() - 1;
+
+        // The stage after which a node's slot is free again: the last to read it, or else its own.
+        let mut needed_until = vec![0; inputs];
+        for (number, stage) in stages.iter().enumerate() {
+            stage.terms.iter().for_each(|&(source, _)| needed_until[source as usize] = number);
+            needed_until.resize((needed_until.len() + stage.len()).min(nodes), number);
+        }
+
+        let mut program = Self {
+            stages: Vec::new(),
+            code: Vec::new(),
+            labels: 1,
+            inputs,
+            outputs,
+            slots: inputs.max(outputs),
+            edges: 0,
+        };
+        let mut slot_of: Vec<u32> = (0..inputs as u32).collect();
+        let mut freed_after = vec![Vec::new(); stages.len()];
+        (0..inputs).for_each(|input| freed_after[needed_until[input]].push(input as u32));
+        // Free slots that the outputs will overwrite, and the others. What the last stage reads takes one of the others.
+        let mut free: [Vec<u32>; 2] = [(inputs as u32..outputs as u32).rev().collect(), Vec::new()];
+        for (number, stage) in stages.iter().enumerate() {
+            let first = slot_of.len();
+            for node in 0..stage.len() {
+                let Some(&until) = needed_until.get(first + node) else {
+                    slot_of.push(node as u32);
+                    continue;
+                };
+                let slot =
+                    (until < final_stage).then(|| free[0].pop()).flatten().or_else(|| free[1].pop()).unwrap_or_else(
+                        || {
+                            program.slots += 1;
+                            program.slots as u32 - 1
+                        },
+                    );
+                slot_of.push(slot);
+                freed_after[until].push(slot);
+            }
+            program.add_stage(stage, &slot_of[..first], &slot_of[first..]);
+            freed_after[number].iter().rev().for_each(|&slot| free[usize::from(slot as usize >= outputs)].push(slot));
+        }
+        program
+    }
+
+    fn add_stage(&mut self, stage: &Sums, earlier: &[u32], slots: &[u32]) {
+        let shape = |node: usize| {
+            let labelled = stage.get(node).iter().filter(|&&(_, label)| label != 0).count();
+            (stage.get(node).len() - labelled, labelled)
+        };
+        // One key holds both numbers of the shape, cut off at 16 bits, and the node.
+        let mut order: Vec<u64> = (0..stage.len())
+            .map(|node| (shape(node), node as u64))
+            .map(|((plain, labelled), node)| (plain as u64 & 0xffff) << 48 | (labelled as u64 & 0xffff) << 32 | node)
+            .collect();
+        order.chunks_mut(SORTED_NODES).for_each(<[u64]>::sort_unstable);
+        let mut groups: Vec<Group> = Vec::new();
+        for node in order.into_iter().map(|key| key as u32 as usize) {
+            let ((plain, labelled), start) = (shape(node), self.code.len());
+            self.code.push(slots[node]);
+            for &(source, _) in stage.get(node).iter().filter(|&&(_, label)| label == 0) {
+                self.code.push(earlier[source as usize]);
+            }
+            for &(source, label) in stage.get(node).iter().filter(|&&(_, label)| label != 0) {
+                self.code.extend([earlier[source as usize], label]);
+                self.labels = self.labels.max(label as usize + 1);
+            }
+            match groups.last_mut() {
+                Some(group) if (group.plain, group.labelled) == (plain, labelled) && group.code.len() < GROUP_EDGES => {
+                    group.code.end = self.code.len()
+                }
+                _ => groups.push(Group { plain, labelled, code: start..self.code.len() }),
+            }
+        }
+        self.edges += stage.terms.len();
+        self.stages.extend((!groups.is_empty()).then_some(groups));
+    }
+
+    pub(crate) fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    pub(crate) fn outputs(&self) -> usize {
+        self.outputs
+    }
+
+    pub(crate) fn slots(&self) -> usize {
+        self.slots
+    }
+
+    pub(crate) fn edges(&self) -> usize {
+        self.edges
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(self.code.as_slice())
+    }
+}

@@ -1,0 +1,206 @@
+//! The memory, threads and instruction set that a run may use, and its line to the caller.
+
+use std::{
+    fmt,
+    num::NonZeroUsize,
+    str::FromStr,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::error::{Error, ErrorKind, Result, unknown};
+
+/// A job estimated to take longer than this, about three years, is refused.
+pub(crate) const MOST_SECONDS: f64 = 1e8;
+
+/// An exact count may have this many binary digits, about five million decimal ones.
+pub(crate) const MOST_BITS: u64 = (1 << 24) - 2;
+
+/// Any process has this much, so smaller jobs do not stop to ask the system.
+const SURELY_FREE: f64 = (4 << 20) as f64;
+
+/// An instruction set for the kernel. All give the same digits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Simd {
+    /// Portable code.
+    Scalar,
+    /// 256-bit vectors on x86-64.
+    Avx2,
+    /// 512-bit vectors on x86-64.
+    Avx512,
+}
+
+impl Simd {
+    const NAMES: [(&str, Self); 3] = [("scalar", Self::Scalar), ("avx2", Self::Avx2), ("avx512", Self::Avx512)];
+}
+
+impl fmt::Display for Simd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize].0)
+    }
+}
+
+impl FromStr for Simd {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = Self::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        found.map(|&(_, simd)| simd).ok_or_else(|| unknown("instruction set", text, Self::NAMES.map(|(name, _)| name)))
+    }
+}
+
+/// How far a run has come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What it is doing: `building`, `bounding` or `sweeping`.
+    pub stage: &'static str,
+    /// The part of the stage that is done, from 0 to 1, where that is known.
+    pub fraction: Option<f64>,
+}
+
+/// What the user allows. Whatever is left open is asked of the system when first needed.
+#[derive(Clone, Default)]
+pub(crate) struct Limits {
+    pub(crate) memory: Option<u64>,
+    pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) simd: Option<Simd>,
+    pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(crate) stop: Option<Arc<AtomicBool>>,
+    pub(crate) pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+impl Limits {
+    /// The bytes that a job may hold at once.
+    pub(crate) fn memory(&self) -> u64 {
+        static USABLE: OnceLock<u64> = OnceLock::new();
+        let usable = *USABLE.get_or_init(usable_memory);
+        self.memory.map_or(usable / 5 * 4, |asked| asked.min(usable))
+    }
+
+    pub(crate) fn fits(&self, bytes: f64) -> bool {
+        if bytes <= SURELY_FREE {
+            self.memory.is_none_or(|asked| bytes <= asked as f64)
+        } else {
+            bytes <= self.memory() as f64
+        }
+    }
+
+    /// Refuses if `bytes` do not fit. `what` is the subject of the refusal.
+    pub(crate) fn require(&self, bytes: f64, what: &str) -> Result<()> {
+        if self.fits(bytes) {
+            return Ok(());
+        }
+        Err(Error::too_large(format!(
+            "{what} needs about {} of memory, and the limit is {}: try a narrower board, a smaller grade, or a larger --memory",
+            show_bytes(bytes),
+            show_bytes(self.memory() as f64)
+        )))
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        // Threads beyond a few for each core only take memory.
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+        self.threads.map_or(cores, |asked| asked.get().min(4 * cores))
+    }
+
+    /// The worker threads, started on first use. `None` if there is to be one thread, or the system gives no more.
+    pub(crate) fn pool(&self) -> Option<&ThreadPool> {
+        let start = || {
+            (self.threads() > 1).then(|| ThreadPoolBuilder::new().num_threads(self.threads()).build().ok()).flatten()
+        };
+        self.pool.get_or_init(start).as_ref()
+    }
+
+    /// The widest instruction set that the user allows.
+    pub(crate) fn simd_cap(&self) -> Result<Simd> {
+        match (self.simd, std::env::var_os("ROWSWEEP_SIMD").filter(|name| !name.is_empty())) {
+            (Some(cap), _) => Ok(cap),
+            (None, Some(name)) => {
+                name.to_string_lossy().parse().map_err(|error| Error::bad_input(format!("ROWSWEEP_SIMD: {error}")))
+            }
+            (None, None) => Ok(Simd::Avx512),
+        }
+    }
+
+    /// Tells the caller how far the run is, and fails if the caller has asked it to stop.
+    pub(crate) fn report(&self, stage: &'static str, fraction: Option<f64>) -> Result<()> {
+        if let Some(progress) = &self.progress {
+            progress(Progress { stage, fraction });
+        }
+        match &self.stop {
+            Some(stop) if stop.load(Ordering::Relaxed) => Err(Error::new(ErrorKind::Interrupted, "interrupted")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The least of the free memory, the room in the process's control group, and the room under `ulimit -v` and `-d`.
+fn usable_memory() -> u64 {
+    let Ok(mut system) = System::new() else {
+        return 1 << 30;
+    };
+    system.refresh_memory();
+    let mut usable = system.available_memory();
+    let mut mapped = 0;
+    if let Ok(pid) = sysinfo::get_current_pid() {
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&[pid]),
+            false,
+            ProcessRefreshKind::nothing().with_memory(),
+        );
+        if let Some(process) = system.process(pid) {
+            mapped = process.virtual_memory();
+            // The group's file cache can be dropped, so only its resident memory is taken.
+            usable = process
+                .cgroup_limits()
+                .map_or(usable, |group| usable.min(group.total_memory.saturating_sub(group.rss)));
+        }
+    }
+    // Each thread's stack and allocator arena take address space that no budget sees.
+    address_limit().map_or(usable, |limit| usable.min(limit.saturating_sub(mapped) / 3 * 2))
+}
+
+#[cfg(unix)]
+fn address_limit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(unix))]
+fn address_limit() -> Option<u64> {
+    None
+}
+
+/// A whole number up to a million, and three digits with an exponent beyond.
+pub(crate) fn show_number(number: f64) -> String {
+    match number {
+        ..1e6 => format!("{number:.0}"),
+        ..1e300 => format!("{number:.2e}"),
+        _ => "over 1e300".to_owned(),
+    }
+}
+
+fn show_scaled(value: f64, units: &[(&str, f64)]) -> String {
+    let (unit, size) = units.iter().rfind(|&&(_, size)| value >= size).unwrap_or(&units[0]);
+    let scaled = value / size;
+    if scaled < 10.0 { format!("{scaled:.1} {unit}") } else { format!("{} {unit}", show_number(scaled)) }
+}
+
+pub(crate) fn show_bytes(bytes: f64) -> String {
+    show_scaled(bytes, &[("KiB", 1024.0), ("MiB", 1024f64.powi(2)), ("GiB", 1024f64.powi(3)), ("TiB", 1024f64.powi(4))])
+}
+
+pub(crate) fn show_seconds(seconds: f64) -> String {
+    show_scaled(
+        seconds,
+        &[("ms", 1e-3), ("s", 1.0), ("min", 60.0), ("hours", 3600.0), ("days", 86_400.0), ("years", 31_557_600.0)],
+    )
+}

@@ -1,0 +1,201 @@
+//! The automaton of a cell rule. After the first time, a step is a few table lookups.
+
+use smallvec::SmallVec;
+
+use super::{
+    layout::{Account, Layout, Site},
+    symbol::{Symbol, Symbols},
+    tally::{Tally, Totals},
+};
+use crate::{
+    error::Result,
+    intern::Interner,
+    lower::{Automaton, Label, Labels, Moves, pair, read_pair},
+};
+
+const UNKNOWN: Symbol = Symbol::MAX;
+const CONFLICT: Symbol = Symbol::MAX - 1;
+
+/// One way to read a cell, given its column's symbol.
+struct Edit {
+    symbol: Symbol,
+    deposits: SmallVec<[(usize, Symbol); 4]>,
+    additions: Vec<(Tally, i64)>,
+    mark: u32,
+}
+
+/// The edits at one site in one column, by symbol, filled in as symbols are met.
+struct Step {
+    site: u32,
+    edits: Vec<Option<Box<[Edit]>>>,
+}
+
+/// Joins of two symbols, by deposit and then by symbol, filled in as they are met.
+struct Joins {
+    symbols: Symbols,
+    tables: Vec<Vec<Symbol>>,
+    bytes: usize,
+}
+
+impl Joins {
+    #[inline]
+    fn join(&mut self, symbol: Symbol, deposit: Symbol) -> Result<Symbol> {
+        match self.tables.get(usize::from(deposit)).and_then(|table| table.get(usize::from(symbol))) {
+            Some(&joined) if joined != UNKNOWN => Ok(joined),
+            _ => self.learn(symbol, deposit),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, symbol: Symbol, deposit: Symbol) -> Result<Symbol> {
+        let joined = self.symbols.join(symbol, deposit)?.unwrap_or(CONFLICT);
+        let table = grown(&mut self.tables, deposit, Vec::new, &mut self.bytes);
+        *grown(table, symbol, || UNKNOWN, &mut self.bytes) = joined;
+        Ok(joined)
+    }
+}
+
+/// A table's entry for a symbol. `bytes` keeps count of the room that this takes.
+fn grown<'a, T>(table: &'a mut Vec<T>, symbol: Symbol, blank: impl FnMut() -> T, bytes: &mut usize) -> &'a mut T {
+    let at = usize::from(symbol);
+    if at >= table.len() {
+        *bytes += 2 * (at + 1 - table.len()) * size_of::<T>();
+        table.resize_with(at + 1, blank);
+    }
+    &mut table[at]
+}
+
+/// A state is a symbol for each column, then two words for each counter.
+pub(crate) struct Columns {
+    width: usize,
+    counters: usize,
+    grades: usize,
+    sites: Vec<Site>,
+    /// For each kind of row and column, its place in `steps`.
+    kinds: Vec<Vec<u32>>,
+    steps: Vec<Step>,
+    joins: Joins,
+    totals: Totals,
+    finals: Vec<Tally>,
+}
+
+impl Columns {
+    pub(super) fn new(layout: Layout, width: usize) -> Self {
+        let mut steps = Interner::default();
+        let kinds = layout
+            .kinds
+            .values()
+            .iter()
+            .map(|sites| sites.iter().enumerate().map(|(column, &site)| steps.number((column, site))).collect());
+        Self {
+            width,
+            counters: layout.counters as usize,
+            grades: layout.grades,
+            sites: layout.sites.into_values(),
+            kinds: kinds.collect(),
+            steps: steps.values().iter().map(|&(_, site)| Step { site, edits: Vec::new() }).collect(),
+            joins: Joins {
+                symbols: Symbols::new(layout.functions, layout.splitter, width),
+                tables: Vec::new(),
+                bytes: 0,
+            },
+            totals: Totals::new(layout.conditions),
+            finals: layout.finals,
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, step: usize, column: usize, symbol: Symbol, labels: &mut Labels) -> Result<()> {
+        let step = &mut self.steps[step];
+        let outcomes = self.joins.symbols.outcomes(&self.sites[step.site as usize], column, symbol)?;
+        let edits = outcomes.into_iter().map(|outcome| {
+            let (mut label, mut additions) = (Label::unit(self.grades), Vec::new());
+            for (account, amount) in outcome.amounts.into_iter().filter(|&(_, amount)| amount != 0) {
+                match account {
+                    Account::Grade(place) => label.grades[place as usize] = amount,
+                    Account::Sum(tally) => additions.push((tally, amount)),
+                }
+            }
+            Edit { symbol: outcome.symbol, deposits: outcome.deposits.into(), additions, mark: labels.number(label) }
+        });
+        let edits: Box<[Edit]> = edits.collect();
+        self.joins.bytes += 2 * size_of_val(&*edits);
+        *grown(&mut step.edits, symbol, || None, &mut self.joins.bytes) = Some(edits);
+        Ok(())
+    }
+}
+
+/// Adds to the counters and closes those that are finished. False if a condition fails.
+fn count(counters: &mut [u16], additions: &[(Tally, i64)], closes: &[Tally], totals: &mut Totals) -> Result<bool> {
+    for &(Tally { counter, condition }, amount) in additions {
+        let words = &mut counters[2 * counter as usize..][..2];
+        match totals.add(condition, read_pair(words), amount)? {
+            Some(total) => words.copy_from_slice(&pair(total)),
+            None => return Ok(false),
+        }
+    }
+    for &Tally { counter, condition } in closes {
+        let words = &mut counters[2 * counter as usize..][..2];
+        if !totals.meets(condition, read_pair(words))? {
+            return Ok(false);
+        }
+        words.fill(0);
+    }
+    Ok(true)
+}
+
+impl Automaton for Columns {
+    fn words(&self) -> usize {
+        self.width + 2 * self.counters
+    }
+
+    fn steps(&self) -> usize {
+        self.width
+    }
+
+    fn expand(&mut self, kind: usize, column: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
+        let (step, symbol) = (self.kinds[kind][column] as usize, state[column]);
+        if self.steps[step].edits.get(usize::from(symbol)).is_none_or(Option::is_none) {
+            self.learn(step, column, symbol, &mut moves.labels)?;
+        }
+        let step = &self.steps[step];
+        for edit in step.edits[usize::from(symbol)].iter().flatten() {
+            let start = moves.states.len();
+            moves.states.extend_from_slice(state);
+            let next = &mut moves.states[start..];
+            next[column] = edit.symbol;
+            let mut is_allowed = true;
+            for &(place, deposit) in &edit.deposits {
+                next[place] = self.joins.join(next[place], deposit)?;
+                is_allowed &= next[place] != CONFLICT;
+            }
+            if is_allowed
+                && (self.counters == 0
+                    || count(
+                        &mut next[self.width..],
+                        &edit.additions,
+                        &self.sites[step.site as usize].closes,
+                        &mut self.totals,
+                    )?)
+            {
+                moves.marks.push(edit.mark);
+            } else {
+                moves.states.truncate(start);
+            }
+        }
+        Ok(())
+    }
+
+    /// After the last cell no residual is left, so only the sums can fail.
+    fn accepts(&mut self, state: &[u16]) -> Result<bool> {
+        count(&mut state[self.width..].to_vec(), &[], &self.finals, &mut self.totals)
+    }
+
+    fn bytes(&self) -> usize {
+        self.joins.bytes + self.joins.symbols.bytes() + self.totals.bytes()
+    }
+
+    fn is_finite(&self) -> bool {
+        self.counters == 0
+    }
+}

@@ -1,0 +1,247 @@
+//! Turns expressions and pictures at one cell into functions of the cells around it.
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::{
+    function::{FALSE, Function, Functions, TRUE, Variable},
+    tiles::Alphabet,
+};
+use crate::{
+    error::{Error, Result},
+    lower::frame::Frame,
+    model::{
+        Cell, CellRule, Offset, Picture,
+        expr::{self, Binary, Expr, Node, Unary},
+    },
+};
+
+/// The most cells that one constraint may read. Diagrams are walked recursively, a level for each.
+const MOST_READ: usize = 512;
+
+/// The most combinations of values that a plugin's function is tabulated on.
+const MOST_COMBINATIONS: f64 = (1 << 22) as f64;
+
+/// The value of `x`, `y`, `width`, `length` or a data name at a cell; `None` for any other node.
+pub(super) fn known_value(node: &Node, expr: &Expr, frame: &Frame, cell: usize) -> Result<Option<i64>> {
+    let side = |side: Option<i64>| {
+        side.ok_or_else(|| expr.error("a side of the board is past 64 bits here: use a smaller board"))
+    };
+    Ok(Some(match node {
+        Node::X => frame.position(cell).0,
+        Node::Y => frame.position(cell).1,
+        Node::Width => side(frame.size().0)?,
+        Node::Length => side(frame.size().1)?,
+        Node::Data(name, origin) => {
+            let (x, y) = frame.position(cell);
+            let grid = frame.view.board.data.get(name).ok_or_else(|| origin(name))?;
+            grid.get((y as usize, x as usize)).copied().unwrap_or(0)
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// The value at a cell of an expression that reads position and data alone.
+pub(super) fn evaluate(expr: &Expr, frame: &Frame, cell: usize) -> Result<i64> {
+    fn value(node: &Node, expr: &Expr, frame: &Frame, cell: usize) -> Result<i64> {
+        let result = match node {
+            Node::Int(value) => Ok(*value),
+            Node::Has(offset) => Ok(frame.neighbour(cell, *offset).is_some().into()),
+            Node::Unary(op, inner) => op.apply(value(inner, expr, frame, cell)?),
+            Node::Binary(op, left, right) => {
+                let left = value(left, expr, frame, cell)?;
+                match op.short_circuit(left) {
+                    Some(decided) => Ok(decided),
+                    None => op.apply(left, value(right, expr, frame, cell)?),
+                }
+            }
+            _ => Ok(known_value(node, expr, frame, cell)?
+                .ok_or_else(|| expr.error("this may read position and data, but not the cells' values"))?),
+        };
+        result.map_err(|fault| expr.error(fault))
+    }
+    value(&expr.node, expr, frame, cell)
+}
+
+/// Whether each place of the frame is a hole, by the map or by the rule's region.
+pub(super) fn holes(rule: &CellRule, frame: &Frame) -> Result<Vec<bool>> {
+    let is_hole = |cell: usize| {
+        let place = frame.view.cell(cell % frame.columns, cell / frame.columns);
+        let is_hole =
+            place == Cell::Hole || rule.region.as_ref().map_or(Ok(1), |region| evaluate(region, frame, cell))? == 0;
+        let (x, y) = frame.position(cell);
+        let complaint = match place {
+            Cell::Pinned(_) if is_hole => "the rule's `where` makes it a hole: write `.` or `#` there".to_owned(),
+            Cell::Pinned(value) if value >= rule.values => {
+                format!("{value} is not one of the rule's {} values, which start at 0: change the pin", rule.values)
+            }
+            _ => return Ok(is_hole),
+        };
+        Err(Error::bad_input(format!("the map pins the cell in line {}, column {}, but {complaint}", y + 1, x + 1)))
+    };
+    (0..frame.columns * frame.rows).map(is_hole).collect()
+}
+
+/// Where the cells that something reads lie, as seen from the cell at hand.
+type Surroundings = SmallVec<[Option<Variable>; 8]>;
+
+fn surroundings(frame: &Frame, cell: usize, offsets: impl Iterator<Item = Offset>) -> Surroundings {
+    offsets.map(|offset| frame.neighbour(cell, offset).map(|other| other as Variable - cell as Variable)).collect()
+}
+
+/// Compiles one expression at cell after cell. Cells with the same surroundings share the work.
+pub(super) struct Compiler<'a> {
+    expr: &'a Expr,
+    frame: &'a Frame<'a>,
+    alphabet: &'a Alphabet,
+    offsets: Vec<Offset>,
+    reads_position: bool,
+    known: HashMap<Surroundings, Function>,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn new(expr: &'a Expr, frame: &'a Frame<'a>, alphabet: &'a Alphabet) -> Result<Self> {
+        let offsets: Vec<Offset> = expr.node.offsets().into_iter().unique().collect();
+        check_read(offsets.len())?;
+        let reads_position = expr.node.contains(|node| matches!(node, Node::X | Node::Y | Node::Data(..)));
+        Ok(Self { expr, frame, alphabet, offsets, reads_position, known: HashMap::new() })
+    }
+
+    /// The expression's value, which has no fault for any values of the cells.
+    pub(super) fn value(&mut self, functions: &mut Functions, cell: usize) -> Result<Function> {
+        let key = surroundings(self.frame, cell, self.offsets.iter().copied());
+        if let Some(&known) = self.known.get(&key) {
+            return Ok(known);
+        }
+        let function = self.node(&self.expr.node, functions, cell)?;
+        functions.check()?;
+        functions.range(function).map_err(|fault| self.expr.error(fault))?;
+        if !self.reads_position {
+            self.known.insert(key, function);
+        }
+        Ok(function)
+    }
+
+    /// Whether the expression is true, as 0 or 1.
+    pub(super) fn truth(&mut self, functions: &mut Functions, cell: usize) -> Result<Function> {
+        let value = self.value(functions, cell)?;
+        let falsity = functions.unary(Unary::Not, value);
+        Ok(functions.unary(Unary::Not, falsity))
+    }
+
+    fn node(&self, node: &Node, functions: &mut Functions, cell: usize) -> Result<Function> {
+        let variable =
+            |offset: Offset| self.frame.neighbour(cell, offset).map(|other| other as Variable - cell as Variable);
+        let read = |functions: &mut Functions, variable: Variable, of: &dyn Fn(usize) -> i64| {
+            functions.branch(variable, |functions, letter| functions.leaf(Ok(of(letter))))
+        };
+        let value_of = |letter: usize| i64::from(self.alphabet.value(letter));
+        Ok(match node {
+            Node::Int(value) => functions.leaf(Ok(*value)),
+            Node::At(offset) => match variable(*offset) {
+                Some(variable) => read(functions, variable, &value_of),
+                None => functions.leaf(Ok(-1)),
+            },
+            Node::Has(offset) => variable(*offset).map_or(FALSE, |_| TRUE),
+            Node::Count(hood, wanted) => {
+                let wanted = self.node(wanted, functions, cell)?;
+                // Starting from 0 times the value keeps its faults where there is no neighbour.
+                let nothing = functions.binary(Binary::Multiply, wanted, FALSE);
+                hood.iter().filter_map(|&offset| variable(offset)).fold(nothing, |count, variable| {
+                    let held = read(functions, variable, &value_of);
+                    let is_wanted = functions.binary(Binary::Equal, held, wanted);
+                    functions.binary(Binary::Add, count, is_wanted)
+                })
+            }
+            Node::Joined(first, second) => {
+                let (from, step) = Alphabet::joint(*first, *second);
+                match (variable(from), variable(*first).and(variable(*second))) {
+                    (Some(variable), Some(_)) => {
+                        read(functions, variable, &|letter| self.alphabet.is_joined(letter, step).into())
+                    }
+                    _ => FALSE,
+                }
+            }
+            Node::Placed(tile) => read(functions, 0, &|letter| self.alphabet.starts(letter, *tile).into()),
+            Node::Call(offsets, function) => {
+                self.tabulate(function, &surroundings(self.frame, cell, offsets.iter().copied()), functions)?
+            }
+            Node::Unary(op, inner) => {
+                let inner = self.node(inner, functions, cell)?;
+                functions.unary(*op, inner)
+            }
+            Node::Binary(op, left, right) => {
+                let (left, right) = (self.node(left, functions, cell)?, self.node(right, functions, cell)?);
+                functions.binary(*op, left, right)
+            }
+            _ => {
+                let value = known_value(node, self.expr, self.frame, cell)?;
+                functions
+                    .leaf(Ok(value.ok_or_else(|| self.expr.error("`s` has a value only in the condition of a sum"))?))
+            }
+        })
+    }
+
+    fn tabulate(
+        &self,
+        function: &expr::Function,
+        places: &Surroundings,
+        functions: &mut Functions,
+    ) -> Result<Function> {
+        let variables: Vec<Variable> = places.iter().flatten().copied().sorted_unstable().dedup().collect();
+        if (functions.arity as f64).powi(variables.len() as i32) > MOST_COMBINATIONS {
+            let complaint = format!(
+                "its cells take more than {MOST_COMBINATIONS} combinations of values, the limit: split it into functions that read fewer"
+            );
+            return Err(Error::too_large(self.expr.error(complaint).to_string()));
+        }
+        Ok(self.tabulate_rest(function, places, &variables, &mut vec![None; places.len()], functions))
+    }
+
+    fn tabulate_rest(
+        &self,
+        function: &expr::Function,
+        places: &Surroundings,
+        open: &[Variable],
+        values: &mut [Option<u32>],
+        functions: &mut Functions,
+    ) -> Function {
+        let Some((&variable, rest)) = open.split_first() else {
+            return functions.leaf(Ok(function(values)));
+        };
+        functions.branch(variable, |functions, letter| {
+            for at in places.iter().positions(|&place| place == Some(variable)) {
+                values[at] = Some(self.alphabet.value(letter));
+            }
+            self.tabulate_rest(function, places, rest, values, functions)
+        })
+    }
+}
+
+/// Whether a picture is absent from the place where its first digit falls on `cell`.
+pub(super) fn absence(
+    picture: &Picture,
+    frame: &Frame,
+    alphabet: &Alphabet,
+    functions: &mut Functions,
+    cell: usize,
+) -> Result<Function> {
+    check_read(picture.0.len())?;
+    let (first, _) = picture.0[0];
+    let places = surroundings(frame, cell, picture.offsets().map(|(x, y)| (x - first.0, y - first.1)));
+    Ok(places.iter().zip(&picture.0).rev().fold(FALSE, |absent, (place, &(_, value))| {
+        let differs = place
+            .map_or(TRUE, |variable| functions.branch(variable, |_, letter| (alphabet.value(letter) != value).into()));
+        functions.binary(Binary::Or, differs, absent)
+    }))
+}
+
+fn check_read(cells: usize) -> Result<()> {
+    match cells {
+        ..=MOST_READ => Ok(()),
+        _ => Err(Error::too_large(format!(
+            "a constraint reads {cells} cells, and the limit is {MOST_READ}: split it into several"
+        ))),
+    }
+}

@@ -1,0 +1,85 @@
+//! Bounds on the values of expressions.
+
+use itertools::iproduct;
+
+use crate::model::expr::{Binary, Unary};
+
+/// The integers from `low` to `high`. An end at [`Interval::FAR`] or its negative stands for no bound at all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Interval {
+    pub(super) low: i128,
+    pub(super) high: i128,
+}
+
+impl Interval {
+    /// Just past every 64-bit value, so that products of ends fit. A true value past it is an overflow, and so an error.
+    pub(super) const FAR: i128 = 1 << 63;
+    pub(super) const ANY: Self = Self { low: -Self::FAR, high: Self::FAR };
+    pub(super) const TRUTH: Self = Self { low: 0, high: 1 };
+
+    pub(super) fn new(low: i128, high: i128) -> Self {
+        Self { low: low.clamp(-Self::FAR, Self::FAR), high: high.clamp(-Self::FAR, Self::FAR) }
+    }
+
+    pub(super) fn point(value: impl Into<i128>) -> Self {
+        let value = value.into();
+        Self::new(value, value)
+    }
+
+    pub(super) fn constant(self) -> Option<i128> {
+        (self.low == self.high && self.low.abs() < Self::FAR).then_some(self.low)
+    }
+
+    pub(super) fn magnitude(self) -> i128 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    /// Whether its values are all true or all false.
+    pub(super) fn truth(self) -> Option<bool> {
+        if self.low > 0 || self.high < 0 { Some(true) } else { (self.low == self.high).then_some(false) }
+    }
+
+    fn of_truth(truth: Option<bool>) -> Self {
+        truth.map_or(Self::TRUTH, Self::point)
+    }
+
+    pub(super) fn unary(self, op: Unary) -> Self {
+        match op {
+            Unary::Negate => Self::new(-self.high, -self.low),
+            Unary::Not => Self::of_truth(self.truth().map(|truth| !truth)),
+            Unary::Abs => Self::new(self.low.max(-self.high).max(0), self.magnitude()),
+        }
+    }
+
+    /// Holds every result that is not a fault.
+    pub(super) fn binary(self, op: Binary, other: Self) -> Self {
+        let corners = |of: fn(i128, i128) -> i128| {
+            let values = iproduct!([self.low, self.high], [other.low, other.high]).map(|(a, b)| of(a, b));
+            let (low, high) =
+                values.fold((i128::MAX, i128::MIN), |(low, high), value| (low.min(value), high.max(value)));
+            Self::new(low, high)
+        };
+        let less = |a: Self, b: Self| {
+            Self::of_truth(if a.high < b.low { Some(true) } else { (a.low >= b.high).then_some(false) })
+        };
+        let exact = || Some(Self::point(op.apply(self.constant()? as i64, other.constant()? as i64).ok()?));
+        exact().unwrap_or_else(|| match op {
+            Binary::Add => corners(|a, b| a + b),
+            Binary::Subtract => corners(|a, b| a - b),
+            Binary::Multiply => corners(|a, b| a * b),
+            Binary::Min => corners(i128::min),
+            Binary::Max => corners(i128::max),
+            Binary::Divide if other.low > 0 => corners(i128::div_euclid),
+            Binary::Divide => Self::new(-self.magnitude(), self.magnitude()),
+            Binary::Remainder => Self::new((other.low + 1).min(0), (other.high - 1).max(0)),
+            Binary::Less => less(self, other),
+            Binary::Greater => less(other, self),
+            Binary::AtLeast => less(self, other).unary(Unary::Not),
+            Binary::AtMost => less(other, self).unary(Unary::Not),
+            Binary::Unequal => Self::of_truth((self.high < other.low || other.high < self.low).then_some(true)),
+            Binary::Equal => self.binary(Binary::Unequal, other).unary(Unary::Not),
+            Binary::And => Self::of_truth(self.truth()).binary(Binary::Min, Self::of_truth(other.truth())),
+            Binary::Or => Self::of_truth(self.truth()).binary(Binary::Max, Self::of_truth(other.truth())),
+        })
+    }
+}

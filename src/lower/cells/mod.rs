@@ -1,0 +1,64 @@
+//! Lowers a cell rule.
+//!
+//! Each constraint, and each term of a grade or a sum, becomes a decision diagram over the cells that it reads
+//! ([`function`], [`compile`]), born at the first of them ([`layout`]). Reading a cell leaves residuals, which are split
+//! into independent parts ([`split`]) and wait in the column of their next cell ([`symbol`]). A state is one symbol
+//! for each column, then the open sums ([`columns`], [`tally`]): it says what the future may do, not what the past was.
+
+mod columns;
+mod compile;
+mod function;
+mod interval;
+mod layout;
+mod period;
+mod split;
+mod symbol;
+mod tally;
+mod tiles;
+
+use self::{columns::Columns, layout::Layout, period::Repetition};
+use super::{Family, Itinerary, Lowered, View, frame::Frame};
+use crate::{error::Result, limits::Limits, model::CellRule};
+
+pub(super) fn family(rule: &CellRule, view: View) -> Option<Family> {
+    Repetition::prove(rule, view).map(|repetition| repetition.family())
+}
+
+pub(super) fn lower<'a>(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<Lowered<'a>> {
+    let (columns, itinerary) = lower_columns(rule, view, grades, limits)?;
+    Ok(Lowered { automaton: Box::new(columns), itinerary, shares_states: false })
+}
+
+fn lower_columns(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<(Columns, Itinerary)> {
+    if let Some(mistake) = &rule.mistake {
+        return Err(mistake.clone());
+    }
+    let columns = view.columns()?;
+    let repetition = Repetition::prove(rule, view).filter(|repetition| repetition.family().contains(view.length()));
+    let stand_in = repetition.map(|repetition| repetition.stand_in(view.length()));
+    let (rows, gap, skipped) = match stand_in {
+        Some(stand_in) => (stand_in.rows, stand_in.head + stand_in.period, stand_in.skipped),
+        None => (view.rows()?, 0, 0),
+    };
+    limits.require((rows * columns * 200) as f64, "lowering the rule")?;
+    let mut frame = Frame { view, columns, rows, gap, skipped, holes: Vec::new() };
+    frame.holes = compile::holes(rule, &frame)?;
+    let mut layout = Layout::new(rule, &frame, grades, stand_in.is_some(), limits)?;
+
+    let order = std::mem::take(&mut layout.order);
+    let itinerary = match repetition.zip(stand_in) {
+        None => Itinerary::fixed(order),
+        Some((repetition, stand_in)) if view.wraps().1 => {
+            // What the first rows left for the last ones must wait while the body runs, so those rows come on top of the frame's.
+            let body =
+                order[stand_in.head..gap].iter().map(|&kind| layout.waiting_copy(kind, repetition.span)).collect();
+            Itinerary::periodic(order[..stand_in.head].to_vec(), body, order[stand_in.head..].to_vec())
+        }
+        Some((_, stand_in)) => Itinerary::periodic(
+            order[..stand_in.head].to_vec(),
+            order[stand_in.head..gap].to_vec(),
+            order[gap..].to_vec(),
+        ),
+    };
+    Ok((Columns::new(layout, columns), itinerary))
+}

@@ -1,0 +1,258 @@
+//! Proves, from how a rule uses the position along the sweep and the length, that its rows repeat.
+
+use itertools::{Itertools, chain};
+
+use super::interval::Interval;
+use crate::{
+    arith::Count,
+    lower::{Family, View, frame::MOST_CELLS},
+    model::{
+        CellRule, GradeTerm, Offset,
+        expr::{Binary, Node, Unary},
+    },
+};
+
+/// Past the first `head` rows and before the last `tail`, what a row adds to the sweep depends only on its number and the length
+/// modulo `period`, on any board of at least `shortest` rows. The head and the tail depend only on the length modulo `period`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Repetition {
+    head: usize,
+    period: usize,
+    tail: usize,
+    shortest: u64,
+    /// The most rows between two cells of one constraint, term or tile.
+    pub(super) span: usize,
+}
+
+/// A short board that has every kind of row of a long one: a head, one period, a tail.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct StandIn {
+    pub(super) head: usize,
+    pub(super) period: usize,
+    pub(super) rows: usize,
+    /// The rows that expressions are told lie between the period and the tail.
+    pub(super) skipped: i64,
+}
+
+/// The rows that something spans which reads these offsets from a cell.
+pub(super) fn span(view: View, offsets: impl IntoIterator<Item = Offset>) -> usize {
+    let rows = offsets.into_iter().map(|offset| view.orient(offset).1).minmax().into_option();
+    rows.map_or(0, |(top, bottom)| (bottom - top) as usize)
+}
+
+/// The same for an expression, which also belongs to the cell at which it stands.
+pub(super) fn span_of(view: View, node: &Node) -> usize {
+    span(view, chain(node.offsets(), [(0, 0)]))
+}
+
+/// Whether `node` is the number of the swept row.
+pub(super) fn is_row_number(view: View, node: &Node) -> bool {
+    matches!((node, view.turned), (Node::Y, false) | (Node::X, true))
+}
+
+impl Repetition {
+    pub(super) fn prove(rule: &CellRule, view: View) -> Option<Self> {
+        let width = view.width().to_usize().filter(|&width| width > 0 && view.board.is_uniform())?;
+        let mut proof = Proof { view, width, values: rule.values, head: 0, tail: 0, shortest: 0, period: 1 };
+        let shapes = rule.tiles.iter().flat_map(|tile| &tile.shapes);
+        let mut span = chain(&rule.forbidden, shapes).map(|picture| span(view, picture.offsets())).max().unwrap_or(0);
+        for condition in chain(&rule.region, &rule.required) {
+            proof.truth(&condition.node)?;
+            span = span.max(span_of(view, &condition.node));
+        }
+        for grade in &rule.named_grades {
+            if let GradeTerm::EachCell(term) = &grade.term {
+                proof.bounded(&term.node)?;
+                span = span.max(span_of(view, &term.node));
+            }
+        }
+        for sum in &rule.sums {
+            proof.bounded(&sum.of.node)?;
+            proof.truth(&sum.is.node)?;
+            let open_rows = span_of(view, &sum.of.node) + 1;
+            span = span.max(open_rows - 1);
+            match &sum.per {
+                // The sums of the rows that are open at once take their counters in turn. Across a seam they would stay open.
+                Some(per) if is_row_number(view, &per.node) && (open_rows == 1 || !view.wraps().1) => {
+                    proof.repeat_every(open_rows as i128)?
+                }
+                Some(per) => span = span.max(proof.bounded(&per.node).map(|_| span_of(view, &per.node))?),
+                None => {}
+            }
+        }
+
+        // What is born in a row reads cells, holes and positions no further than `span` rows from it.
+        let seam = if view.wraps().1 { span + 1 } else { 0 };
+        let [head, tail, period] = [proof.head + span as i128, proof.tail + (span + seam) as i128, proof.period];
+        if head + tail + 2 * period > (MOST_CELLS / width) as i128 || proof.shortest > 1 << 62 {
+            return None;
+        }
+        // A group of a sum may have cells only in the body, so then the body must be there. On a ring the frame's own period is extra.
+        let with_body = if view.wraps().1 || !rule.sums.is_empty() { period } else { 0 };
+        let shortest = (head + tail + with_body).max(proof.shortest).max(1) as u64;
+        Some(Self { head: head as usize, period: period as usize, tail: tail as usize, shortest, span })
+    }
+
+    pub(super) fn family(self) -> Family {
+        Family { period: self.period, shortest: self.shortest }
+    }
+
+    /// For a length in the family.
+    pub(super) fn stand_in(self, length: &Count) -> StandIn {
+        let head = self.head + (&length.0 - (self.head + self.tail)) % self.period;
+        let rows = head + self.period + self.tail;
+        let skipped = self.shortest.saturating_sub(rows as u64).next_multiple_of(self.period as u64) as i64;
+        StandIn { head, period: self.period, rows, skipped }
+    }
+}
+
+/// A value of the form (`row` y + `length` L) / `scale` + r, where r lies in `rest` and repeats.
+#[derive(Debug, Clone, Copy)]
+struct Drift {
+    row: i128,
+    length: i128,
+    scale: i128,
+    rest: Interval,
+}
+
+impl Drift {
+    fn steady(rest: Interval) -> Self {
+        Self { row: 0, length: 0, scale: 1, rest }
+    }
+
+    fn is_steady(self) -> bool {
+        self.row == 0 && self.length == 0
+    }
+
+    fn constant(self) -> Option<i128> {
+        self.rest.constant().filter(|_| self.is_steady())
+    }
+
+    /// Steep slopes are left to the row-by-row lowering, which reports their overflows.
+    fn checked(self) -> Option<Self> {
+        let is_modest =
+            self.row.abs().max(self.length.abs()).max(self.scale) <= 1 << 20 && self.rest.magnitude() < Interval::FAR;
+        if self.is_steady() { Some(Self::steady(self.rest)) } else { is_modest.then_some(self) }
+    }
+
+    fn times(self, factor: i128) -> Option<Self> {
+        Self {
+            row: self.row * factor,
+            length: self.length * factor,
+            rest: self.rest.binary(Binary::Multiply, Interval::point(factor)),
+            ..self
+        }
+        .checked()
+    }
+
+    fn plus(self, other: Self) -> Option<Self> {
+        let (row, length) =
+            (self.row * other.scale + other.row * self.scale, self.length * other.scale + other.length * self.scale);
+        Self { row, length, scale: self.scale * other.scale, rest: self.rest.binary(Binary::Add, other.rest) }.checked()
+    }
+}
+
+/// What the expressions seen so far demand. Each method gives `None` where it can prove nothing.
+struct Proof<'a> {
+    view: View<'a>,
+    width: usize,
+    values: u32,
+    head: i128,
+    tail: i128,
+    shortest: i128,
+    period: i128,
+}
+
+impl Proof<'_> {
+    fn repeat_every(&mut self, rows: i128) -> Option<()> {
+        let rows = i64::try_from(rows.abs()).ok().filter(|rows| (1..=MOST_CELLS as i64).contains(rows))?;
+        self.period *= i128::from(rows / crate::arith::gcd(rows, self.period as i64));
+        (self.period <= MOST_CELLS as i128).then_some(())
+    }
+
+    fn bounded(&mut self, node: &Node) -> Option<Interval> {
+        self.drift(node).filter(|drift| drift.is_steady()).map(|drift| drift.rest)
+    }
+
+    fn truth(&mut self, node: &Node) -> Option<Drift> {
+        let drift = self.drift(node)?;
+        self.sign(drift)
+    }
+
+    /// The sign of a drifting value is fixed once the drift outweighs the rest. The result is a truth value that repeats.
+    fn sign(&mut self, drift: Drift) -> Option<Drift> {
+        let outweighs = |slope: i128| drift.rest.magnitude() * drift.scale / slope.abs() + 1;
+        match (drift.row, drift.length) {
+            (0, 0) => {}
+            (row, 0) => self.head = self.head.max(outweighs(row)),
+            (0, length) => self.shortest = self.shortest.max(outweighs(length)),
+            (row, length) if row == -length => self.tail = self.tail.max(outweighs(length)),
+            _ => return None,
+        }
+        Some(Drift::steady(Interval::TRUTH))
+    }
+
+    fn drift(&mut self, node: &Node) -> Option<Drift> {
+        let steady = |low: i128, high: i128| Some(Drift::steady(Interval::new(low, high)));
+        let still = Drift::steady(Interval::point(0));
+        match (node, self.view.turned) {
+            (Node::Y, false) | (Node::X, true) => Some(Drift { row: 1, ..still }),
+            (Node::Length, false) | (Node::Width, true) => Some(Drift { length: 1, ..still }),
+            (Node::X | Node::Y, _) => steady(0, self.width as i128 - 1),
+            (Node::Width | Node::Length, _) => steady(self.width as i128, self.width as i128),
+            (Node::Int(value), _) => steady((*value).into(), (*value).into()),
+            (Node::At(_), _) => steady(-1, self.values.into()),
+            (Node::Has(_) | Node::Joined(..) | Node::Placed(_), _) => steady(0, 1),
+            (Node::Count(hood, value), _) => {
+                // A count compares the value with each cell's.
+                let gap = self.drift(value)?.plus(Drift::steady(Interval::new(-i128::from(self.values), 0)))?;
+                self.sign(gap).and(steady(0, hood.len() as i128))
+            }
+            (Node::Call(..) | Node::Total, _) => Some(Drift::steady(Interval::ANY)),
+            (Node::Data(..), _) => None,
+            (Node::Unary(Unary::Not, inner), _) => self.truth(inner),
+            (Node::Unary(Unary::Negate, inner), _) => self.drift(inner)?.times(-1),
+            (Node::Unary(Unary::Abs, inner), _) => {
+                self.bounded(inner).map(|rest| Drift::steady(rest.unary(Unary::Abs)))
+            }
+            (Node::Binary(Binary::And | Binary::Or, left, right), _) => self.truth(left).and(self.truth(right)),
+            (Node::Binary(op, left, right), _) => {
+                let (left, right) = (self.drift(left)?, self.drift(right)?);
+                self.binary(*op, left, right)
+            }
+        }
+    }
+
+    fn binary(&mut self, op: Binary, left: Drift, right: Drift) -> Option<Drift> {
+        if left.is_steady() && right.is_steady() {
+            return Some(Drift::steady(left.rest.binary(op, right.rest)));
+        }
+        match op {
+            Binary::Add => left.plus(right),
+            Binary::Subtract => left.plus(right.times(-1)?),
+            Binary::Multiply => {
+                right.constant().map_or_else(|| right.times(left.constant()?), |factor| left.times(factor))
+            }
+            Binary::Divide => {
+                // What rounding down loses is less than 1, and repeats once the dividend has moved by a multiple of the divisor.
+                let divisor = right.constant()?;
+                self.repeat_every(left.scale * divisor)?;
+                let reach = left.rest.magnitude() / divisor.abs() + 2;
+                Drift {
+                    scale: left.scale * divisor.abs(),
+                    rest: Interval::new(-reach, reach),
+                    ..left.times(divisor.signum())?
+                }
+                .checked()
+            }
+            Binary::Remainder if right.is_steady() && right.rest.high - right.rest.low < 64 => {
+                (right.rest.low..=right.rest.high)
+                    .filter(|&divisor| divisor != 0)
+                    .try_for_each(|divisor| self.repeat_every(left.scale * divisor))?;
+                Some(Drift::steady(Interval::ANY.binary(op, right.rest)))
+            }
+            Binary::Remainder | Binary::Min | Binary::Max => None,
+            _ => self.sign(left.plus(right.times(-1)?)?),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Symbols: the residuals that wait in one column, and what reading a cell does to them.
+
+use std::collections::BTreeMap;
+
+use super::{
+    function::{FALSE, Function, Functions, Variable},
+    layout::{Account, Choice, Site},
+    split::Splitter,
+};
+use crate::{
+    error::{Error, Result},
+    intern::Interner,
+    lower::grade_overflow,
+    model::expr::Binary,
+};
+
+/// A set of residuals, by number. Number 0 is the empty set.
+pub(crate) type Symbol = u16;
+
+/// The most symbols; the two numbers above are kept as marks.
+const MOST_SYMBOLS: u32 = Symbol::MAX as u32 - 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Role {
+    /// A tile covers the cell, and gives it a letter.
+    Covered,
+    /// A function that must come to 1.
+    Constraint,
+    /// A function that is never negative, and is paid when it is known.
+    Term(Account),
+}
+
+/// Something unfinished whose next cell lies in this column, `depth` unread cells down. It is seen from that cell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Residual {
+    depth: u32,
+    role: Role,
+    /// The letter or the function.
+    content: u32,
+}
+
+/// One way to read a cell.
+pub(super) struct Outcome {
+    /// The cell's own column afterwards.
+    pub(super) symbol: Symbol,
+    /// What joins other columns.
+    pub(super) deposits: Vec<(usize, Symbol)>,
+    pub(super) amounts: BTreeMap<Account, i64>,
+}
+
+pub(super) struct Symbols {
+    functions: Functions,
+    splitter: Splitter,
+    /// Each is sorted, and has at most one residual for each depth and role.
+    sets: Interner<Vec<Residual>>,
+    width: usize,
+}
+
+impl Symbols {
+    pub(super) fn new(functions: Functions, splitter: Splitter, width: usize) -> Self {
+        Self { functions, splitter, sets: Interner::starting_with(Vec::new()), width }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.functions.bytes() + 256 * self.sets.values().len()
+    }
+
+    /// Both sets together, or `None` if they contradict each other.
+    pub(super) fn join(&mut self, a: Symbol, b: Symbol) -> Result<Option<Symbol>> {
+        self.number([self.sets[a.into()].as_slice(), &self.sets[b.into()]].concat())
+    }
+
+    fn number(&mut self, mut residuals: Vec<Residual>) -> Result<Option<Symbol>> {
+        residuals.sort_unstable();
+        let mut merged = Vec::with_capacity(residuals.len());
+        for alike in residuals.chunk_by(|a, b| (a.depth, a.role) == (b.depth, b.role)) {
+            let op = match alike[0].role {
+                Role::Covered if alike.len() > 1 => return Ok(None),
+                Role::Covered | Role::Constraint => Binary::And,
+                Role::Term(_) => Binary::Add,
+            };
+            let content =
+                alike[1..].iter().fold(alike[0].content, |all, next| self.functions.binary(op, all, next.content));
+            self.functions.check()?;
+            if alike[0].role == Role::Constraint && content == FALSE {
+                return Ok(None);
+            }
+            merged.push(Residual { content, ..alike[0] });
+        }
+        match self.sets.number(merged) {
+            symbol @ ..MOST_SYMBOLS => Ok(Some(symbol as Symbol)),
+            _ => Err(Error::too_large(format!(
+                "a column of this rule can be in more than {MOST_SYMBOLS} conditions, the limit: let the rule reach less far along the board"
+            ))),
+        }
+    }
+
+    /// Every way to read the cell in `column` when that column holds `symbol`. No other column has a say.
+    pub(super) fn outcomes(&mut self, site: &Site, column: usize, symbol: Symbol) -> Result<Vec<Outcome>> {
+        let (due, mut later): (Vec<Residual>, Vec<Residual>) =
+            self.sets[symbol.into()].iter().partition(|residual| residual.depth == 0);
+        for residual in later.iter_mut().filter(|residual| site.waits_beyond.is_none_or(|span| residual.depth <= span))
+        {
+            residual.depth -= 1;
+        }
+        let covered = due.iter().find(|residual| residual.role == Role::Covered);
+        let covered = covered.map(|cover| Choice { letter: cover.content, covers: Vec::new(), amounts: Vec::new() });
+        let mut reading: Vec<(Role, Function)> = due
+            .iter()
+            .filter(|residual| residual.role != Role::Covered)
+            .map(|residual| (residual.role, residual.content))
+            .collect();
+        reading.extend(site.constraints.iter().map(|&constraint| (Role::Constraint, constraint)));
+        reading.extend(site.terms.iter().map(|&(account, term)| (Role::Term(account), term)));
+
+        let mut outcomes = Vec::new();
+        for choice in if covered.is_some() { covered.as_slice() } else { &site.choices } {
+            outcomes.extend(self.outcome(choice, &reading, column, later.clone())?);
+        }
+        self.functions.check().map(|()| outcomes)
+    }
+
+    fn outcome(
+        &mut self,
+        choice: &Choice,
+        reading: &[(Role, Function)],
+        column: usize,
+        later: Vec<Residual>,
+    ) -> Result<Option<Outcome>> {
+        let width = self.width;
+        let mut waiting = BTreeMap::from([(column, later)]);
+        let mut leave = |(distance, content): (Variable, u32), role| {
+            let distance = distance as usize;
+            waiting.entry((column + distance) % width).or_default().push(Residual {
+                depth: ((distance - 1) / width) as u32,
+                role,
+                content,
+            });
+        };
+        let mut payments = choice.amounts.clone();
+        choice.covers.iter().for_each(|&cover| leave(cover, Role::Covered));
+        for &(role, function) in reading {
+            let rest = self.functions.given(function, 0, choice.letter as usize);
+            if let Role::Term(account) = role {
+                let (least, rest) = self.functions.floor(rest).map_err(|_| grade_overflow())?;
+                payments.push((account, least));
+                self.functions.anchor(rest).into_iter().for_each(|rest| leave(rest, role));
+            } else if rest == FALSE {
+                return Ok(None);
+            } else {
+                self.splitter.anchored_parts(&mut self.functions, rest).into_iter().for_each(|part| leave(part, role));
+            }
+        }
+
+        let mut outcome = Outcome { symbol: 0, deposits: Vec::new(), amounts: BTreeMap::new() };
+        for (account, amount) in payments {
+            let total = outcome.amounts.entry(account).or_default();
+            *total = total.checked_add(amount).ok_or_else(grade_overflow)?;
+        }
+        for (place, residuals) in waiting {
+            match self.number(residuals)? {
+                None => return Ok(None),
+                Some(symbol) if place == column => outcome.symbol = symbol,
+                Some(symbol) => outcome.deposits.push((place, symbol)),
+            }
+        }
+        Ok(Some(outcome))
+    }
+}

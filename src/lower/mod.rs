@@ -1,0 +1,144 @@
+//! Lowering: every form of rule becomes an [`Automaton`] that takes a row in steps, and an [`Itinerary`] of its rows.
+
+mod cells;
+mod frame;
+mod itinerary;
+mod knapsack;
+mod opaque;
+
+use dashu_int::UBig;
+use smallvec::SmallVec;
+
+pub(crate) use self::{
+    frame::{MOST_WIDTH, View},
+    itinerary::{Family, Itinerary, Run},
+};
+use crate::{
+    error::{Error, Result},
+    intern::Interner,
+    limits::Limits,
+    model::{AnyMachine, AnyRowRule, CellRule, Knapsack},
+};
+
+/// One value for each grade that a graph tracks.
+pub(crate) type Grades = SmallVec<[i64; 2]>;
+
+/// What an edge adds to the grades, and how many ways it stands for.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Label {
+    pub(crate) grades: Grades,
+    pub(crate) weight: UBig,
+}
+
+/// Labels by number. Number 0 is [`Label::unit`].
+pub(crate) type Labels = Interner<Label>;
+
+impl Label {
+    /// The label that changes nothing.
+    pub(crate) fn unit(grades: usize) -> Self {
+        Self { grades: smallvec::smallvec![0; grades], weight: UBig::ONE }
+    }
+
+    /// This edge followed by another.
+    pub(crate) fn then(&self, next: &Self) -> Result<Self> {
+        let grades = self.grades.iter().zip(&next.grades).map(|(a, b)| a.checked_add(*b).ok_or_else(grade_overflow));
+        Ok(Self { grades: grades.collect::<Result<_>>()?, weight: &self.weight * &next.weight })
+    }
+}
+
+/// What a trial build fails with when it has spent its allowance. It never reaches the user.
+pub(crate) fn trial_over() -> Error {
+    Error::too_large("the trial build is over")
+}
+
+pub(crate) fn grade_overflow() -> Error {
+    Error::too_large("a grade or a sum can pass 2^62, the limit: scale its terms down")
+}
+
+/// Where an automaton puts the ways to take one step.
+pub(crate) struct Moves {
+    /// The next states, end to end.
+    pub(crate) states: Vec<u16>,
+    /// The label of each.
+    pub(crate) marks: Vec<u32>,
+    pub(crate) labels: Labels,
+    /// Candidates that were looked at and rejected, in all: work that leaves no edge.
+    pub(crate) rejected: u64,
+}
+
+impl Moves {
+    pub(crate) fn new(grades: usize) -> Self {
+        Self { states: Vec::new(), marks: Vec::new(), labels: Labels::starting_with(Label::unit(grades)), rejected: 0 }
+    }
+}
+
+/// A rule at one width. A state is a fixed number of words, and the start is all zeros.
+pub(crate) trait Automaton {
+    /// The length of a state; at least 1.
+    fn words(&self) -> usize;
+
+    /// The steps in a row; at least 1.
+    fn steps(&self) -> usize;
+
+    /// Adds to `moves` each way to take a step of a row of this kind.
+    fn expand(&mut self, kind: usize, step: usize, state: &[u16], moves: &mut Moves) -> Result<()>;
+
+    fn accepts(&mut self, state: &[u16]) -> Result<bool>;
+
+    /// The memory that it holds.
+    fn bytes(&self) -> usize;
+
+    /// Whether its states are finite in number by construction.
+    fn is_finite(&self) -> bool;
+}
+
+pub(crate) struct Lowered<'a> {
+    pub(crate) automaton: Box<dyn Automaton + 'a>,
+    pub(crate) itinerary: Itinerary,
+    /// Whether all rows draw on one set of states, so that each kind is best built once, wherever it stands.
+    pub(crate) shares_states: bool,
+}
+
+/// The form of a rule that a graph is built from.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Rows(&'a dyn AnyRowRule),
+    Cells(&'a CellRule),
+    Machine(&'a dyn AnyMachine),
+    Knapsack(&'a Knapsack),
+    /// Every total up to the knapsack's own at once, with the total as the grade.
+    KnapsackTotals(&'a Knapsack),
+}
+
+impl<'a> Source<'a> {
+    /// Lowers the rule for a board. Labels carry the rule's grades of these numbers.
+    /// `most_work` caps what is listed before the first step is taken.
+    pub(crate) fn lower(self, view: View, grades: &[usize], limits: &Limits, most_work: u64) -> Result<Lowered<'a>> {
+        match self {
+            Self::Rows(rule) => opaque::lower_rows(rule, view, !grades.is_empty(), limits, most_work),
+            Self::Cells(rule) => cells::lower(rule, view, grades, limits),
+            Self::Machine(machine) => opaque::lower_machine(machine, view, !grades.is_empty()),
+            Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack),
+            Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack),
+        }
+    }
+
+    /// The lengths that one graph serves at this width, if the rule is proved to repeat. The board's own length plays no part.
+    pub(crate) fn family(self, view: View) -> Option<Family> {
+        match self {
+            _ if !view.board.is_uniform() || view.width().is_zero() => None,
+            Self::Rows(_) | Self::Machine(_) => Some(Family { period: 1, shortest: 1 }),
+            Self::Cells(rule) => cells::family(rule, view),
+            Self::Knapsack(_) | Self::KnapsackTotals(_) => None,
+        }
+    }
+}
+
+/// A 32-bit number kept in two words of a state.
+fn read_pair(words: &[u16]) -> u32 {
+    u32::from(words[0]) | u32::from(words[1]) << 16
+}
+
+fn pair(number: u32) -> [u16; 2] {
+    [number as u16, (number >> 16) as u16]
+}

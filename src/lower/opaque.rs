@@ -1,0 +1,206 @@
+//! Row rules and machines as automata. Their code is only called, never looked into.
+
+use smallvec::SmallVec;
+
+use super::{Automaton, Itinerary, Label, Lowered, Moves, View, pair, read_pair};
+use crate::{
+    error::{Error, Result},
+    intern::Interner,
+    limits::Limits,
+    model::{AnyMachine, AnyRowRule, Cell, MachineStates, Profiles, Step, Transition, Wrap},
+};
+
+/// The most earlier rows that a row rule may see.
+const MOST_WINDOW: usize = 4096;
+
+/// The distinct rows of the board's map, and their order.
+fn kinds_of_row(view: View) -> Result<(Vec<Vec<Cell>>, Itinerary)> {
+    let columns = view.columns()?;
+    if view.board.is_uniform() && !view.is_empty() {
+        return Ok((vec![vec![Cell::Free; columns]], Itinerary::periodic(Vec::new(), vec![0], Vec::new())));
+    }
+    let mut kinds = Interner::default();
+    let rows =
+        (0..view.rows()?).map(|row| kinds.number((0..columns).map(|column| view.cell(column, row)).collect()) as usize);
+    let itinerary = Itinerary::fixed(rows);
+    Ok((kinds.into_values(), itinerary))
+}
+
+pub(super) fn lower_rows<'a>(
+    rule: &'a dyn AnyRowRule,
+    view: View,
+    graded: bool,
+    limits: &Limits,
+    most_work: u64,
+) -> Result<Lowered<'a>> {
+    if view.board.wrap != Wrap::None {
+        return Err(Error::bad_input(
+            "this row rule cannot be wrapped: give the same rule cell by cell, in `RowRule::cell_rule`",
+        ));
+    }
+    if rule.window() > MOST_WINDOW {
+        return Err(Error::too_large(format!(
+            "a window may have at most {MOST_WINDOW} rows: state the rule as a `Machine`"
+        )));
+    }
+    let (kinds, itinerary) = kinds_of_row(view)?;
+    let (mut listed, mut bytes) = (0u64, 0);
+    let profiles = rule.list(view.columns()?, &mut |more| {
+        (listed, bytes) = (listed + 1, bytes + more);
+        if listed > most_work {
+            return Err(super::trial_over());
+        }
+        if listed > 1 << 24 {
+            return Err(Error::too_large(
+                "a row may have at most 2^24 profiles: try a narrower board, or give `RowRule::cell_rule`",
+            ));
+        }
+        limits.require(bytes as f64, "the list of row profiles")
+    })?;
+    let fits = |row: &[Cell], profile: u32| {
+        let held = |x| {
+            profiles.cell(profile, x).ok_or_else(|| {
+                Error::bad_input(
+                    "this row rule takes no holes or pins: give a profile's cell values, in `RowRule::cell`",
+                )
+            })
+        };
+        row.iter().enumerate().try_fold(true, |fits, (x, &cell)| {
+            Ok(match cell {
+                Cell::Free => fits,
+                Cell::Hole => fits && held(x)? == 0,
+                Cell::Pinned(value) => fits && held(x)? == value,
+            })
+        })
+    };
+    limits.require((bytes + kinds.len() * profiles.len()) as f64, "the list of row profiles")?;
+    let fitting = kinds
+        .iter()
+        .map(|row| (0..profiles.len() as u32).map(|profile| fits(row, profile)).collect())
+        .collect::<Result<_>>()?;
+    let automaton = Windows { profiles, window: rule.window(), fitting, graded, bytes };
+    Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: false })
+}
+
+/// A state is the last rows, oldest first, each as its profile's number plus 1, with 0 above the board.
+struct Windows<'a> {
+    profiles: Box<dyn Profiles + 'a>,
+    window: usize,
+    /// By kind of row and profile.
+    fitting: Vec<Vec<bool>>,
+    graded: bool,
+    bytes: usize,
+}
+
+fn earlier(state: &[u16]) -> SmallVec<[u32; 4]> {
+    state.chunks_exact(2).filter_map(|words| read_pair(words).checked_sub(1)).collect()
+}
+
+impl Automaton for Windows<'_> {
+    fn words(&self) -> usize {
+        2 * self.window.max(1)
+    }
+
+    fn steps(&self) -> usize {
+        1
+    }
+
+    fn expand(&mut self, kind: usize, _: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
+        moves.rejected += self.profiles.len() as u64;
+        self.profiles.successors(&earlier(state), &mut |profile, grade| {
+            if self.fitting[kind][profile as usize] {
+                moves.states.extend_from_slice(&state[2..]);
+                moves.states.extend(pair(if self.window == 0 { 0 } else { profile + 1 }));
+                moves.marks.push(if self.graded {
+                    moves.labels.number(Label { grades: [grade][..].into(), ..Label::unit(0) })
+                } else {
+                    0
+                });
+            }
+        });
+        Ok(())
+    }
+
+    fn accepts(&mut self, state: &[u16]) -> Result<bool> {
+        Ok(self.profiles.accepts(&earlier(state)))
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn is_finite(&self) -> bool {
+        true
+    }
+}
+
+pub(super) fn lower_machine<'a>(machine: &'a dyn AnyMachine, view: View, graded: bool) -> Result<Lowered<'a>> {
+    let wrap = view.board.wrap;
+    if !machine.handles_wrap(wrap) {
+        return Err(Error::bad_input(
+            "this machine cannot be wrapped that way: see `Machine::handles_wrap`, or state the rule as a `CellRule`",
+        ));
+    }
+    if view.board.map.is_some() && !machine.handles_maps() {
+        return Err(Error::bad_input(
+            "this machine takes no holes or pins: see `Machine::handles_maps`, or state the rule as a `CellRule`",
+        ));
+    }
+    let width = view.columns()?;
+    if width > machine.max_width() {
+        return Err(Error::too_large(format!(
+            "this machine has room for {} columns, not {width}: try a narrower board",
+            machine.max_width()
+        )));
+    }
+    let (kinds, itinerary) = kinds_of_row(view)?;
+    let start_width =
+        view.width().to_usize().filter(|&width| width <= machine.max_width().min(super::MOST_WIDTH)).unwrap_or(0);
+    let automaton = Stepper { states: machine.states(start_width), kinds, width, wrap, graded };
+    Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: false })
+}
+
+/// A state is the number of the machine's own.
+struct Stepper<'a> {
+    states: Box<dyn MachineStates + 'a>,
+    kinds: Vec<Vec<Cell>>,
+    width: usize,
+    wrap: Wrap,
+    graded: bool,
+}
+
+impl Automaton for Stepper<'_> {
+    fn words(&self) -> usize {
+        2
+    }
+
+    fn steps(&self) -> usize {
+        self.width
+    }
+
+    fn expand(&mut self, kind: usize, x: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
+        let step = Step { x, width: self.width, cell: self.kinds[kind][x], wrap: self.wrap };
+        self.states.successors(step, read_pair(state), &mut |Transition { state, grade, multiplicity, .. }| {
+            if !multiplicity.is_zero() {
+                moves.states.extend(pair(state));
+                moves.marks.push(moves.labels.number(Label {
+                    grades: self.graded.then_some(grade).into_iter().collect(),
+                    weight: multiplicity.0,
+                }));
+            }
+        });
+        Ok(())
+    }
+
+    fn accepts(&mut self, state: &[u16]) -> Result<bool> {
+        Ok(self.states.accepts(read_pair(state)))
+    }
+
+    fn bytes(&self) -> usize {
+        self.states.bytes()
+    }
+
+    fn is_finite(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,101 @@
+//! Graphs that are kept for later questions.
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use super::job::Grain;
+use crate::{
+    arith::Count,
+    error::Result,
+    graph::{Compiled, Graph},
+    limits::Limits,
+    lower::{Family, View},
+    model::Board,
+};
+
+/// Before a build, the least recently used graphs are dropped until this many remain, with this many edges in all.
+const KEPT: (usize, usize) = (16, 1 << 21);
+
+/// The questions that a graph serves.
+#[derive(PartialEq, Eq)]
+pub(super) struct Key {
+    /// Its length is only the residue modulo the period, if it is in a family.
+    board: Board,
+    is_in_family: bool,
+    turned: bool,
+    grain: Grain,
+    grades: Vec<usize>,
+}
+
+impl Key {
+    pub(super) fn new(view: View, family: Option<Family>, grain: Grain, grades: Vec<usize>) -> Self {
+        let family = family.filter(|family| family.contains(view.length()));
+        let mut board = view.board.clone();
+        if let Some(family) = family {
+            *view.orient((&mut board.width, &mut board.length)).1 = (view.length() % family.period as u64).into();
+        }
+        Self { board, is_in_family: family.is_some(), turned: view.turned, grain, grades }
+    }
+}
+
+pub(crate) struct Stored {
+    pub(super) graph: Graph,
+    compiled: OnceLock<Compiled>,
+}
+
+impl Stored {
+    pub(super) fn compiled(&self, limits: &Limits) -> Result<&Compiled> {
+        match self.compiled.get() {
+            Some(compiled) => Ok(compiled),
+            None => Compiled::new(&self.graph, limits).map(|compiled| self.compiled.get_or_init(|| compiled)),
+        }
+    }
+}
+
+/// The graphs of one rule, most recently used last.
+#[derive(Default)]
+pub(crate) struct Cache {
+    graphs: Mutex<Vec<(Key, Arc<Stored>)>>,
+    built: AtomicUsize,
+}
+
+impl Cache {
+    pub(crate) fn built(&self) -> usize {
+        self.built.load(Ordering::Relaxed)
+    }
+
+    /// The list is whole between any two statements, so a plugin's panic elsewhere does it no harm.
+    fn lock(&self) -> MutexGuard<'_, Vec<(Key, Arc<Stored>)>> {
+        self.graphs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn get_or_build(
+        &self,
+        key: Key,
+        length: &Count,
+        build: impl FnOnce() -> Result<Graph>,
+    ) -> Result<Arc<Stored>> {
+        let mut graphs = self.lock();
+        let reaches =
+            |graph: &Graph| graph.horizon.is_none_or(|horizon| graph.itinerary.repeats(length) <= horizon.into());
+        if let Some(at) = graphs.iter().position(|(known, stored)| *known == key && reaches(&stored.graph)) {
+            let found = graphs[at].1.clone();
+            graphs[at..].rotate_left(1);
+            return Ok(found);
+        }
+        // A graph of another grain for the same board may be about to be used.
+        let is_kin = |known: &Key| known.board == key.board && known.turned == key.turned && known.grain != key.grain;
+        while graphs.len() > KEPT.0 || graphs.iter().map(|(_, stored)| stored.graph.edges()).sum::<usize>() > KEPT.1 {
+            let Some(oldest) = graphs.iter().position(|(known, _)| !is_kin(known)) else { break };
+            graphs.remove(oldest);
+        }
+        drop(graphs);
+
+        let stored = Arc::new(Stored { graph: build()?, compiled: OnceLock::new() });
+        self.built.fetch_add(1, Ordering::Relaxed);
+        self.lock().push((key, stored.clone()));
+        Ok(stored)
+    }
+}

@@ -1,0 +1,79 @@
+//! What a route is expected to take.
+
+use super::{
+    job::Job,
+    shape::{BUILD_SECONDS, Shape},
+};
+use crate::{arith::Narrow, sweep::Axis};
+
+/// What a strategy expects a job to take.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The most states between two rows.
+    pub states: f64,
+    /// The edges that are stored.
+    pub edges: f64,
+    /// The time to build and to run.
+    pub seconds: f64,
+    /// The peak memory.
+    pub bytes: f64,
+    /// Whether states and edges are counted, not extrapolated.
+    pub exact: bool,
+}
+
+/// The arithmetic that a question needs for each edge.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Load {
+    pub(super) lanes: f64,
+    /// Sweeps, with one modulus in each.
+    pub(super) passes: f64,
+    pub(super) word_bytes: f64,
+}
+
+impl Load {
+    pub(super) fn of(job: &Job, shape: &Shape) -> Self {
+        // For each axis, the values up to the greatest one wanted, and all values.
+        let sizes = |axis: &Axis| match shape.extents.iter().find(|extent| extent.grade == axis.grade) {
+            Some(extent) if axis.least as f64 > extent.base + extent.span * extent.unit && shape.is_exact => (0.0, 0.0),
+            Some(extent) => {
+                (((axis.most as f64 - extent.base) / extent.unit).clamp(0.0, extent.span) + 1.0, extent.span + 1.0)
+            }
+            None => (1.0, 1.0),
+        };
+        let sizes: Vec<(f64, f64)> = job.goal.axes.iter().map(sizes).collect();
+        let cut = sizes.iter().map(|(asked, whole)| asked / whole.max(1.0)).fold(1.0, f64::min);
+        let lanes = (sizes.iter().map(|(_, whole)| whole).product::<f64>() * cut).round();
+        // With few units of a grade to place, the count is about the ways to choose their places.
+        let bits = sizes
+            .iter()
+            .map(|&(asked, whole)| asked * (3.0 * whole / asked.max(1.0)).log2().max(1.0))
+            .fold(shape.bits, f64::min);
+        let passes = if job.modulus.is_some() { 1.0 } else { (bits / 31.0).ceil().max(1.0) + 1.0 };
+        let is_wide = job.modulus.is_some_and(|modulus| modulus > Narrow::LARGEST);
+        Self {
+            lanes,
+            passes,
+            word_bytes: if job.goal.optimum.is_some() {
+                16.0
+            } else if is_wide {
+                8.0
+            } else {
+                4.0
+            },
+        }
+    }
+}
+
+impl Shape {
+    pub(super) fn build_seconds(&self) -> f64 {
+        if self.is_exact { 0.0 } else { self.build_work * BUILD_SECONDS }
+    }
+}
+
+impl Job<'_> {
+    /// The wall time of work that the threads can share.
+    pub(super) fn shared(&self, seconds: f64) -> f64 {
+        if seconds < 5e-3 { seconds } else { seconds / (0.2 + 0.8 * self.limits.threads() as f64) }
+    }
+}

@@ -1,0 +1,147 @@
+//! One question about one board, swept along one axis.
+
+use std::{cell::RefCell, sync::Arc};
+
+use super::{
+    cache::{Cache, Key, Stored},
+    shape::Shape,
+};
+use crate::{
+    arith::Count,
+    error::Result,
+    graph::{Budget, Graph},
+    limits::Limits,
+    lower::{Family, Source, View},
+    model::{Form, GradeTerm, Rule, Wrap},
+    sweep::{Goal, Request},
+};
+
+/// How finely a graph steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Grain {
+    Cells,
+    /// Whole rows: a row rule's own, or else composed from cells.
+    Rows,
+}
+
+#[derive(Clone)]
+pub(crate) struct Job<'a> {
+    pub(crate) rule: &'a Rule,
+    pub(crate) view: View<'a>,
+    /// How many boards: this one, and each next one a period longer.
+    pub(crate) terms: usize,
+    pub(crate) goal: &'a Goal,
+    pub(crate) modulus: Option<u64>,
+    pub(crate) limits: &'a Limits,
+    pub(crate) cache: &'a Cache,
+    /// The time of the best route so far, which bounds what is worth spending on estimates.
+    pub(crate) rival_seconds: f64,
+    pub(crate) shapes: RefCell<Vec<(Grain, Shape)>>,
+}
+
+impl Rule {
+    /// Whether the engine may sweep along either side.
+    pub(crate) fn can_turn(&self) -> bool {
+        self.cell_rule().is_some() || matches!(&self.form, Form::Rows(rule, _) if rule.is_symmetric())
+    }
+
+    /// The form that is taken a cell, or a knapsack's layer, at a time.
+    fn stepwise(&self, is_graded: bool) -> Option<Source<'_>> {
+        match &self.form {
+            Form::Cells(rule) | Form::Rows(_, Some(rule)) => Some(Source::Cells(rule)),
+            Form::Rows(_, None) => None,
+            Form::Machine(machine) => Some(Source::Machine(&**machine)),
+            Form::Knapsack(knapsack) if is_graded => Some(Source::KnapsackTotals(knapsack)),
+            Form::Knapsack(knapsack) => Some(Source::Knapsack(knapsack)),
+        }
+    }
+
+    /// The lengths that one graph of any grain serves.
+    pub(crate) fn family(&self, view: View) -> Option<Family> {
+        match &self.form {
+            Form::Rows(rule, None) => Source::Rows(&**rule).family(view),
+            // The terms of one sweep are a period apart, so both forms must have the same.
+            Form::Rows(_, Some(rule)) => Source::Cells(rule).family(view).filter(|family| family.period == 1),
+            _ => self.stepwise(false)?.family(view),
+        }
+    }
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn request(&self) -> Request<'a> {
+        Request {
+            goal: self.goal,
+            length: self.view.length(),
+            terms: self.terms,
+            modulus: self.modulus,
+            limits: self.limits,
+        }
+    }
+
+    /// The form of the rule that a graph of this grain is made from.
+    pub(super) fn source(&self, grain: Grain) -> Option<Source<'a>> {
+        let board = self.view.board;
+        match &self.rule.form {
+            // The cell rule alone knows what a hole or a seam means to the rule, and can be turned whatever its symmetry.
+            Form::Rows(rule, cells)
+                if grain == Grain::Rows
+                    && (cells.is_none()
+                        || board.map.is_none()
+                            && board.wrap == Wrap::None
+                            && (rule.is_symmetric() || !self.view.turned)) =>
+            {
+                Some(Source::Rows(&**rule))
+            }
+            _ => self.rule.stepwise(!self.goal.axes.is_empty()),
+        }
+    }
+
+    /// The grades to build with. A rule's only grade comes along unasked where it costs no states, so that one graph serves all questions.
+    fn tracked(&self, source: Source) -> Vec<usize> {
+        let is_free = match source {
+            Source::Rows(_) | Source::Machine(_) => true,
+            Source::Cells(rule) => {
+                rule.named_grades.is_empty()
+                    || matches!(&rule.named_grades[..], [grade] if matches!(grade.term, GradeTerm::EachTile))
+            }
+            _ => false,
+        };
+        if is_free { vec![0] } else { self.goal.grades() }
+    }
+
+    /// The length of the last term.
+    pub(super) fn longest(&self) -> Count {
+        let period = if self.terms > 1 { self.rule.family(self.view).map_or(1, |family| family.period) } else { 0 };
+        self.view.length() + &Count::from(((self.terms - 1) * period) as u64)
+    }
+
+    fn key(&self, source: Source, grain: Grain) -> Key {
+        let composed = grain == Grain::Rows && !matches!(source, Source::Rows(_));
+        let grades = if composed { self.goal.grades() } else { self.tracked(source) };
+        Key::new(self.view, source.family(self.view), grain, grades)
+    }
+
+    /// Builds a graph for any board, such as a narrower one, past the cache. The grain must have a source.
+    pub(super) fn build(&self, grain: Grain, view: View, budget: Budget) -> Result<Graph> {
+        let source = self.source(grain).expect("the strategy applies");
+        let grades = self.tracked(source);
+        let lowered = source.lower(view, &grades, self.limits, budget.work)?;
+        let repeats = u64::try_from(lowered.itinerary.repeats(&self.longest())).unwrap_or(u64::MAX);
+        let graph = Graph::build(lowered, &grades, repeats, budget)?;
+        if grain == Grain::Rows && !matches!(source, Source::Rows(_)) {
+            graph.with_whole_rows(&self.goal.grades(), budget)
+        } else {
+            Ok(graph)
+        }
+    }
+
+    /// The graph for this job, from the cache if it is there. The grain must have a source.
+    pub(super) fn graph(&self, grain: Grain, budget: Budget) -> Result<Arc<Stored>> {
+        let source = self.source(grain).expect("the strategy applies");
+        self.cache.get_or_build(self.key(source, grain), &self.longest(), || match source {
+            Source::Rows(_) => self.build(grain, self.view, budget),
+            _ if grain == Grain::Cells => self.build(grain, self.view, budget),
+            _ => self.graph(Grain::Cells, budget)?.graph.with_whole_rows(&self.goal.grades(), budget),
+        })
+    }
+}

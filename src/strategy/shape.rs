@@ -1,0 +1,217 @@
+//! The size of a job's graph: counted where it is small, and otherwise extrapolated from narrower boards.
+
+use std::sync::Arc;
+
+use dashu_int::ops::EstimatedLog2;
+use ndarray::{Array2, s};
+
+use super::job::{Grain, Job};
+use crate::{
+    error::{ErrorKind, Result},
+    graph::{Budget, Graph},
+    lower::{View, trial_over},
+    model::Board,
+};
+
+/// A graph that takes no more work than this is simply built.
+const FIRST_TRIAL: u64 = 12_000;
+
+/// No estimate spends more work than this on one board. A job is tried this far before it is refused on an estimate.
+const LAST_TRIAL: u64 = 1 << 20;
+
+/// The time of a unit of building work, from the `build` benchmark.
+pub(super) const BUILD_SECONDS: f64 = 80e-9;
+
+/// One tracked grade over the whole board.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Extent {
+    pub(super) grade: usize,
+    pub(super) base: f64,
+    pub(super) unit: f64,
+    /// In units.
+    pub(super) span: f64,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Shape {
+    pub(super) states: f64,
+    pub(super) edges: f64,
+    /// The edges and the rows that one sweep takes, for all terms.
+    pub(super) edges_swept: f64,
+    pub(super) rows_swept: f64,
+    pub(super) build_work: f64,
+    pub(super) build_bytes: f64,
+    /// About the binary digits of the total.
+    pub(super) bits: f64,
+    pub(super) extents: Vec<Extent>,
+    /// Whether the graph has been built, and these are its own figures.
+    pub(super) is_exact: bool,
+}
+
+impl Shape {
+    fn measure(graph: &Graph, job: &Job) -> Self {
+        let (itinerary, grading) = (&graph.itinerary, &graph.grading);
+        let repeats = itinerary.repeats(&job.longest()).to_f64().value().min(1e300);
+        let swept = |of: &dyn Fn(usize) -> f64| {
+            itinerary.total(repeats, of)
+                + (job.terms - 1) as f64 * itinerary.tail.iter().map(|run| of(run.row) * run.times as f64).sum::<f64>()
+        };
+        // Each step multiplies the count by about the mean number of ways out of a node.
+        let weights: Vec<f64> =
+            graph.labels.values().iter().map(|label| f64::from(label.weight.log2_est()).min(900.0).exp2()).collect();
+        let bits = |row: usize| {
+            let row = &graph.rows[row];
+            let sizes = [graph.ports[row.from]].into_iter().chain(row.layers.iter().map(|layer| layer.targets));
+            let ways =
+                row.layers.iter().map(|layer| layer.edges.iter().map(|edge| weights[edge.label as usize]).sum::<f64>());
+            ways.zip(sizes).map(|(ways, size)| (ways / size.max(1) as f64).log2().max(0.0)).sum()
+        };
+        let extent = |(place, &grade): (usize, &usize)| Extent {
+            grade,
+            base: itinerary.total(repeats, |row| grading.rows[row].base[place] as f64),
+            unit: grading.units[place] as f64,
+            span: itinerary.total(repeats, |row| grading.rows[row].span[place] as f64),
+        };
+        Self {
+            states: graph.states() as f64,
+            edges: graph.edges() as f64,
+            edges_swept: swept(&|row| graph.rows[row].edges() as f64),
+            rows_swept: swept(&|_| 1.0),
+            build_work: graph.effort.work as f64,
+            build_bytes: graph.effort.bytes,
+            bits: if job.modulus.is_none() { itinerary.total(repeats, bits) } else { 0.0 },
+            extents: grading.grades.iter().enumerate().map(extent).collect(),
+            is_exact: true,
+        }
+    }
+
+    /// Carries the trend of `probes`, of which there is one at least, on to `width`.
+    fn extrapolate(probes: &[(f64, Self)], width: f64) -> Self {
+        let (last_width, last) = &probes[probes.len() - 1];
+        let wider = width / last_width;
+        // Sizes grow exponentially in the width, unless the probes show their rate of growth falling as a power's does.
+        let trend = |of: fn(&Self) -> f64, per_column: bool| {
+            let point = |(width, shape): &(f64, Self)| {
+                (*width, (of(shape) / if per_column { *width } else { 1.0 }).max(1.0).ln())
+            };
+            let rates = |pair: &[(f64, Self)]| {
+                let (a, b) = (point(&pair[0]), point(&pair[1]));
+                ((b.1 - a.1).max(0.0) / (b.0 - a.0), (b.1 - a.1).max(0.0) / (b.0 / a.0).ln())
+            };
+            let growth = match probes.windows(2).map(rates).collect::<Vec<_>>()[..] {
+                [.., (_, earlier), (_, power)] if power <= earlier * 1.05 && *last_width >= 12.0 => power * wider.ln(),
+                [.., (rate, _)] => rate * (width - last_width),
+                [] => 0.0,
+            };
+            (of(last) * growth.exp() * if per_column { wider } else { 1.0 }).min(1e300)
+        };
+        Self {
+            states: trend(|shape| shape.states, false),
+            edges: trend(|shape| shape.edges, true),
+            edges_swept: trend(|shape| shape.edges_swept, true),
+            build_work: trend(|shape| shape.build_work, true),
+            build_bytes: trend(|shape| shape.build_work, true)
+                * (last.build_bytes / last.build_work.max(1.0)).min(200.0),
+            bits: last.bits * wider,
+            extents: last
+                .extents
+                .iter()
+                .map(|extent| Extent { base: extent.base * wider, span: extent.span * wider, ..*extent })
+                .collect(),
+            is_exact: false,
+            ..*last
+        }
+    }
+
+    /// What is known of a graph that outgrew a trial when no narrower one could be built.
+    fn at_least(work: u64, job: &Job) -> Self {
+        let (work, rows) = (work as f64, job.longest().0.to_f64().value().clamp(1.0, 1e300));
+        Self {
+            states: 1.0,
+            edges: work,
+            edges_swept: work.max(rows),
+            rows_swept: rows,
+            build_work: work,
+            build_bytes: 0.0,
+            bits: 0.0,
+            extents: Vec::new(),
+            is_exact: false,
+        }
+    }
+}
+
+/// The first `width` columns of the board, as the sweep sees it.
+fn narrowed(view: View, width: usize) -> Board {
+    fn crop<T: Clone>(grid: &Array2<T>, view: View, width: usize) -> Arc<Array2<T>> {
+        Arc::new(if view.turned { grid.slice(s![..width, ..]) } else { grid.slice(s![.., ..width]) }.to_owned())
+    }
+    let mut board = view.board.clone();
+    *view.orient((&mut board.width, &mut board.length)).0 = (width as u64).into();
+    board.map.iter_mut().for_each(|map| *map = crop(map, view, width));
+    board.data.values_mut().for_each(|data| *data = crop(data, view, width));
+    board
+}
+
+impl Job<'_> {
+    /// The grain must have a source.
+    pub(super) fn shape(&self, grain: Grain) -> Result<Shape> {
+        if let Some((_, known)) = self.shapes.borrow().iter().find(|(known, _)| *known == grain) {
+            return Ok(known.clone());
+        }
+        let shape = match self.trial(grain, FIRST_TRIAL)? {
+            Some(shape) => shape,
+            None => match self.probe(grain)? {
+                shape if self.limits.fits(shape.build_bytes) || self.rival_seconds < 10.0 => shape,
+                shape => self.trial(grain, LAST_TRIAL)?.unwrap_or(shape),
+            },
+        };
+        self.shapes.borrow_mut().push((grain, shape.clone()));
+        Ok(shape)
+    }
+
+    fn trial(&self, grain: Grain, work: u64) -> Result<Option<Shape>> {
+        match self.graph(grain, Budget { limits: self.limits, work }) {
+            Ok(stored) => Ok(Some(Shape::measure(&stored.graph, self))),
+            Err(error) if error == trial_over() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Builds ever wider boards, of the width's own parity, while that costs little beside the job.
+    fn probe(&self, grain: Grain) -> Result<Shape> {
+        let target = self.view.width().to_usize().filter(|_| self.rule.has_board()).unwrap_or(0);
+        let mut probes: Vec<(f64, Shape)> = Vec::new();
+        let (mut width, mut step) = (2 - target % 2, 2);
+        while width < target {
+            let board = narrowed(self.view, width);
+            let work = if probes.len() < 2 { LAST_TRIAL } else { self.probing_allowance(&probes, target) };
+            match self.build(grain, View { board: &board, ..self.view }, Budget { limits: self.limits, work }) {
+                Ok(graph) => probes.push((width as f64, Shape::measure(&graph, self))),
+                // A rule may well be in error at a width that it was not written for.
+                Err(error) if error.kind() == ErrorKind::BadInput => {}
+                Err(error) if error.kind() == ErrorKind::TooLarge => break,
+                Err(error) => return Err(error),
+            }
+            if let [.., (_, before), (_, last)] = &probes[..] {
+                step = if last.build_work < 2.0 * before.build_work && width >= 8 { 2 * step } else { step };
+                if Shape::extrapolate(&probes, (width + step) as f64).build_work
+                    > self.probing_allowance(&probes, target) as f64
+                {
+                    break;
+                }
+            }
+            width += step;
+        }
+        Ok(if probes.is_empty() {
+            Shape::at_least(FIRST_TRIAL, self)
+        } else {
+            Shape::extrapolate(&probes, target as f64)
+        })
+    }
+
+    /// A fortieth of the work of the real build, or of the best route so far.
+    fn probing_allowance(&self, probes: &[(f64, Shape)], target: usize) -> u64 {
+        let real = Shape::extrapolate(probes, target as f64).build_work.min(self.rival_seconds / BUILD_SECONDS);
+        ((real / 40.0) as u64).clamp(FIRST_TRIAL, LAST_TRIAL)
+    }
+}

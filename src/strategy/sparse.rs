@@ -1,0 +1,69 @@
+//! The strategies `cells` and `rows`: sweeps over a stored, contracted graph.
+
+use super::{
+    Assessment, Estimate, Strategy,
+    cost::Load,
+    job::{Grain, Job},
+};
+use crate::{
+    arith::LANES,
+    error::Result,
+    graph::Budget,
+    sweep::{Entry, sweep},
+};
+
+pub(super) struct Sparse {
+    name: &'static str,
+    grain: Grain,
+    /// The part of the edges that contraction leaves, and the slots for each state.
+    kept_edges: f64,
+    slots: f64,
+}
+
+pub(super) const CELLS: Sparse = Sparse { name: "cells", grain: Grain::Cells, kept_edges: 0.5, slots: 2.5 };
+pub(super) const ROWS: Sparse = Sparse { name: "rows", grain: Grain::Rows, kept_edges: 1.0, slots: 2.0 };
+
+impl Strategy for Sparse {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn assess(&self, job: &Job) -> Result<Assessment> {
+        if job.source(self.grain).is_none() {
+            return Ok(Assessment::Declines(
+                "the rule is stated only in whole rows; `RowRule::cell_rule` would give it cell by cell".into(),
+            ));
+        }
+        let shape = job.shape(self.grain)?;
+        let Load { lanes, passes, word_bytes } = Load::of(job, &shape);
+        // With no grades the lanes hold moduli, or there is just one word.
+        let is_batched = lanes == 1.0 && passes > 2.0 && job.goal.optimum.is_none();
+        let (words, passes) =
+            if is_batched { (LANES as f64, 0.7 + (passes / LANES as f64).ceil()) } else { (lanes, passes) };
+        let node_bytes = if words <= 1.0 { words } else { (words / LANES as f64).ceil() * LANES as f64 } * word_bytes;
+        let arena = shape.states * self.slots * node_bytes;
+        let byte_seconds = if arena < 1e6 {
+            6e-12
+        } else if arena < 3e7 {
+            15e-12
+        } else {
+            50e-12
+        };
+        let swept =
+            shape.edges_swept * self.kept_edges * (0.9e-9 + node_bytes * byte_seconds) + shape.rows_swept * 50e-9;
+        let seconds =
+            shape.build_seconds() + shape.edges * 15e-9 + if lanes == 0.0 { 0.0 } else { job.shared(swept * passes) };
+        let bytes = shape.build_bytes.max(shape.edges * 20.0 + arena);
+        Ok(Assessment::Applies(Estimate {
+            states: shape.states,
+            edges: shape.edges,
+            seconds,
+            bytes,
+            exact: shape.is_exact,
+        }))
+    }
+
+    fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
+        sweep(job.graph(self.grain, Budget::full(job.limits))?.compiled(job.limits)?, job.request())
+    }
+}

@@ -1,0 +1,49 @@
+//! What a sweep is to find, and what it finds.
+
+use crate::arith::Count;
+
+/// A question in terms of the rule's grades by number.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Goal {
+    /// The grades that are fixed or listed, each once; the listed ones in the order of the answer.
+    pub(crate) axes: Vec<Axis>,
+    pub(crate) optimum: Option<Optimum>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Axis {
+    pub(crate) grade: usize,
+    /// The values that count. `i64::MIN` and `i64::MAX` are no bounds.
+    pub(crate) least: i64,
+    pub(crate) most: i64,
+    /// If not, it has one value at most.
+    pub(crate) is_listed: bool,
+}
+
+/// Keep only the configurations at which `sign` times a grade is greatest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Optimum {
+    pub(crate) grade: usize,
+    pub(crate) sign: i64,
+}
+
+impl Goal {
+    /// The grades that a graph must carry, ascending.
+    pub(crate) fn grades(&self) -> Vec<usize> {
+        let mut grades: Vec<usize> =
+            self.axes.iter().map(|axis| axis.grade).chain(self.optimum.map(|optimum| optimum.grade)).collect();
+        grades.sort_unstable();
+        grades.dedup();
+        grades
+    }
+}
+
+/// The number of configurations with some values of the grades.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The values of [`Answer::grades`](crate::Answer::grades).
+    pub grades: Vec<i64>,
+    /// How many configurations have them.
+    pub count: Count,
+}

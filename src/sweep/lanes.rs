@@ -1,0 +1,187 @@
+//! Lays the grades of a question out as the lanes of each state.
+
+use dashu_int::{IBig, UBig, ops::DivEuclid};
+use itertools::Itertools;
+
+use super::{Axis, Goal};
+use crate::{
+    arith::Ring,
+    error::{Error, Result},
+    graph::Grading,
+    kernel::{Effect, Effects},
+    lower::{Itinerary, Label, Labels, grade_overflow},
+};
+
+/// The most lanes in a state.
+const MOST_LANES: usize = 1 << 28;
+
+/// One grade over a whole board, as a function of how often the body is taken.
+#[derive(Debug, Clone)]
+pub(super) struct Scale {
+    unit: i64,
+    /// Over head and tail, and over one period.
+    base: (IBig, IBig),
+    span: (IBig, IBig),
+}
+
+impl Scale {
+    pub(super) fn new(itinerary: &Itinerary, grading: &Grading, place: usize) -> Self {
+        Self {
+            unit: grading.units[place],
+            base: itinerary.sums(|run| IBig::from(grading.rows[run.row].base[place]) * run.times),
+            span: itinerary.sums(|run| IBig::from(grading.rows[run.row].span[place]) * run.times),
+        }
+    }
+
+    fn base(&self, repeats: &UBig) -> IBig {
+        &self.base.0 + &self.base.1 * repeats
+    }
+
+    /// No path's labels sum to more.
+    pub(super) fn span(&self, repeats: &UBig) -> IBig {
+        &self.span.0 + &self.span.1 * repeats
+    }
+
+    /// The grade of a path whose labels sum to `steps`. It stays within 2^62, so that a bound clamped to 64 bits is never met.
+    pub(super) fn grade(&self, repeats: &UBig, steps: i64) -> Result<i64> {
+        i64::try_from(self.base(repeats) + IBig::from(steps) * self.unit)
+            .ok()
+            .filter(|grade| grade.unsigned_abs() <= 1 << 62)
+            .ok_or_else(grade_overflow)
+    }
+
+    /// The least and the greatest sum of labels that an axis asks for; perhaps an empty range.
+    fn steps(&self, axis: Axis, repeats: &UBig) -> (IBig, IBig) {
+        let (base, unit, span) = (self.base(repeats), IBig::from(self.unit), self.span(repeats));
+        let least =
+            if axis.least == i64::MIN && axis.is_listed { IBig::ZERO } else { -(&base - axis.least).div_euclid(&unit) };
+        let most =
+            if axis.most == i64::MAX && axis.is_listed { span.clone() } else { (axis.most - base).div_euclid(&unit) };
+        (least.max(IBig::ZERO), most.min(span))
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Dimension {
+    axis: Axis,
+    place: usize,
+    scale: Scale,
+    size: usize,
+    stride: usize,
+}
+
+/// A lane's number has the sums of labels as its digits. Only the top digit may be cut short: a lower one would carry.
+/// A lower digit is long enough for every path that is accepted, and the others never reach the answer, whatever lane they are in.
+#[derive(Debug, Clone)]
+pub(crate) struct Lanes {
+    count: usize,
+    /// In the order of the goal's axes.
+    dimensions: Vec<Dimension>,
+    /// The place in a label that [`Best`](crate::arith::Best) scores, and its sign.
+    score: Option<(usize, i64)>,
+}
+
+/// A lane that is part of the answer, and the listed grades that it stands for.
+pub(super) struct Wanted {
+    pub(super) grades: Vec<i64>,
+    pub(super) lane: usize,
+}
+
+impl Lanes {
+    pub(super) fn single(score: Option<(usize, i64)>) -> Self {
+        Self { count: 1, dimensions: Vec::new(), score }
+    }
+
+    /// For boards that take the body from `repeats[0]` to `repeats[1]` times. `None` if no such board has a wanted grade.
+    /// `longest` gives the true greatest sum at a place, and is asked only where that may save much.
+    pub(super) fn new(
+        itinerary: &Itinerary,
+        grading: &Grading,
+        goal: &Goal,
+        repeats: [&UBig; 2],
+        longest: impl Fn(usize) -> Result<i64>,
+    ) -> Result<Option<Self>> {
+        let mut extents = Vec::new();
+        for &axis in &goal.axes {
+            let place = grading.place(axis.grade);
+            let scale = Scale::new(itinerary, grading, place);
+            let whole = scale.span(repeats[1]);
+            // Both ends of the range move linearly with the length.
+            let unclamped = |repeats| Scale { span: (whole.clone(), IBig::ZERO), ..scale.clone() }.steps(axis, repeats);
+            let [first, last] = repeats.map(unclamped);
+            let (least, most) = (first.0.min(last.0), first.1.max(last.1));
+            if least > most {
+                return Ok(None);
+            }
+            extents.push((Dimension { axis, place, scale, size: 0, stride: 0 }, most + 1u8, whole + 1u8));
+        }
+
+        let top = extents.iter().position_max_by(|a, b| (&a.2 * &b.1).cmp(&(&b.2 * &a.1)));
+        let loose: IBig = extents
+            .iter()
+            .enumerate()
+            .map(|(at, (_, asked, whole))| if Some(at) == top { asked } else { whole })
+            .product();
+        let mut count = 1usize;
+        for at in (0..extents.len()).filter(|&at| Some(at) != top).chain(top) {
+            let (dimension, asked, whole) = &mut extents[at];
+            let mut size = if Some(at) == top { asked.clone() } else { whole.clone() };
+            if loose > IBig::from(64) && &size * 4u8 > *whole && *whole < IBig::from(1u64 << 62) {
+                size = size.min(IBig::from(longest(dimension.place)?) + 1u8);
+            }
+            dimension.size = usize::try_from(size).unwrap_or(usize::MAX);
+            dimension.stride = count;
+            count = count.checked_mul(dimension.size).filter(|&count| count <= MOST_LANES).ok_or_else(|| {
+                Error::too_large(format!("the grades take more than {MOST_LANES} values, the limit: try a smaller -k or --up-to, or ask for `max` or `min`"))
+            })?;
+        }
+        let score = goal.optimum.map(|optimum| (grading.place(optimum.grade), optimum.sign));
+        Ok(Some(Self { count, dimensions: extents.into_iter().map(|(dimension, ..)| dimension).collect(), score }))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    /// How far these sums of labels move a lane; [`Self::count`] if out of sight.
+    pub(crate) fn shift(&self, grades: &[i64]) -> usize {
+        let digits = self.dimensions.iter().map(|dimension| {
+            usize::try_from(grades[dimension.place]).unwrap_or(usize::MAX).saturating_mul(dimension.stride)
+        });
+        digits.fold(0, usize::saturating_add).min(self.count)
+    }
+
+    /// What a label multiplies by, unless that is 1.
+    pub(crate) fn factor<R: Ring>(&self, ring: &R, label: &Label) -> Option<R::Factor> {
+        let score = self.score.map_or(0, |(place, sign)| sign * label.grades[place]);
+        (score != 0 || label.weight != UBig::ONE).then(|| ring.factor(&label.weight, score))
+    }
+
+    /// The effects of labels on an arena in which one lane is `words` long.
+    pub(crate) fn effects<R: Ring>(&self, ring: &R, labels: &Labels, words: usize) -> Effects<R::Factor> {
+        labels
+            .values()
+            .iter()
+            .map(|label| Effect { shift: self.shift(&label.grades) * words, factor: self.factor(ring, label) })
+            .collect()
+    }
+
+    /// The lanes of the answer for one length, by ascending grades.
+    pub(super) fn wanted(&self, repeats: &UBig) -> Result<Vec<Wanted>> {
+        let digits = self.dimensions.iter().map(|dimension| {
+            let (least, most) = dimension.scale.steps(dimension.axis, repeats);
+            let clamp = |steps: IBig| usize::try_from(steps.clamp(IBig::ZERO, dimension.size.into())).unwrap_or(0);
+            clamp(least)..clamp(most + 1u8)
+        });
+        let lane = |digits: Vec<usize>| {
+            let mut wanted = Wanted { grades: Vec::new(), lane: 0 };
+            for (dimension, digit) in self.dimensions.iter().zip(digits) {
+                let grade = dimension.scale.grade(repeats, digit as i64)?;
+                wanted.lane += digit * dimension.stride;
+                wanted.grades.extend(dimension.axis.is_listed.then_some(grade));
+            }
+            Ok(wanted)
+        };
+        digits.multi_cartesian_product().map(lane).collect()
+    }
+}

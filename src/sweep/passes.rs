@@ -1,0 +1,175 @@
+//! Chooses the arithmetic. A residue is one pass. An exact count is a pass that proves a bound, then enough primes to exceed it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use dashu_int::UBig;
+use rayon::prelude::*;
+
+use crate::{
+    arith::{Best, LANES, Magnitude, Moduli, Narrow, Remainders, Ring, Scored, Small, Wide, primes, primes_for},
+    error::{Error, Result},
+    limits::{Limits, MOST_BITS, show_number},
+};
+
+/// Less work than this, in additions, is done before a second thread could start.
+const SHARED_FROM: f64 = 4e6;
+
+/// A vector larger than this is better shared among the threads than held once by each.
+const CACHED_BYTES: f64 = (8 << 20) as f64;
+
+/// A computation that can run in any ring, and gives the same list of numbers in each.
+pub(super) trait Computation: Sync {
+    /// If `shared`, it spreads its work over the threads of the current pool.
+    fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>>;
+
+    /// The memory that all runs share, and that of each run in a ring of this batch and word size.
+    fn bytes(&self, batch: usize, word_bytes: usize) -> (f64, f64);
+
+    /// The vector additions in one run.
+    fn work(&self) -> f64;
+
+    fn batches_moduli(&self) -> bool;
+}
+
+/// Reports the progress of passes that may run side by side.
+pub(super) struct Meter<'a> {
+    limits: &'a Limits,
+    stage: &'static str,
+    passes: usize,
+    /// In 2^-32 of a pass.
+    done: AtomicU64,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(limits: &'a Limits, stage: &'static str, passes: usize) -> Self {
+        Self { limits, stage, passes, done: AtomicU64::new(0) }
+    }
+
+    pub(super) fn advance(&self, part_of_pass: f64) -> Result<()> {
+        const PASS: f64 = (1u64 << 32) as f64;
+        let step = (part_of_pass * PASS) as u64;
+        let done = self.done.fetch_add(step, Ordering::Relaxed) + step;
+        self.limits.report(self.stage, Some((done as f64 / PASS / self.passes as f64).min(1.0)))
+    }
+}
+
+/// Runs a computation in each ring, side by side or one after another with all threads on each.
+pub(super) fn run_all<R: Ring>(
+    computation: &impl Computation,
+    rings: &[R],
+    stage: &'static str,
+    limits: &Limits,
+) -> Result<Vec<Vec<R::Word>>> {
+    let (fixed, each) = computation.bytes(R::BATCH, size_of::<R::Word>());
+    limits.require(fixed + each, "the sweep")?;
+    let meter = Meter::new(limits, stage, rings.len());
+    let in_turn = |shared| rings.iter().map(|ring| computation.run(ring, shared, &meter)).collect();
+    let Some(pool) = (computation.work() * rings.len() as f64 >= SHARED_FROM).then(|| limits.pool()).flatten() else {
+        return in_turn(false);
+    };
+    let side_by_side = rings.len() > 1 && each < CACHED_BYTES && limits.fits(fixed + each * limits.threads() as f64);
+    pool.install(|| {
+        if side_by_side {
+            rings.par_iter().map(|ring| computation.run(ring, false, &meter)).collect()
+        } else {
+            in_turn(true)
+        }
+    })
+}
+
+/// The numbers of a computation, and their best scores if it keeps any.
+pub(super) struct Numbers {
+    pub(super) values: Vec<UBig>,
+    pub(super) scores: Vec<Option<i64>>,
+}
+
+/// The words of each pass, and the scores, which are the same in all.
+struct Words<W> {
+    passes: Vec<Vec<W>>,
+    scores: Vec<Option<i64>>,
+}
+
+fn run_scored<R: Ring<Word: Small>>(
+    computation: &impl Computation,
+    rings: Vec<R>,
+    is_scored: bool,
+    stage: &'static str,
+    limits: &Limits,
+) -> Result<Words<R::Word>> {
+    if !is_scored {
+        return Ok(Words { passes: run_all(computation, &rings, stage, limits)?, scores: Vec::new() });
+    }
+    let passes = run_all(computation, &rings.into_iter().map(Best).collect::<Vec<_>>(), stage, limits)?;
+    let ways = |pass: &Vec<Scored>| pass.iter().map(|word| Small::truncate(word.ways)).collect();
+    Ok(Words { passes: passes.iter().map(ways).collect(), scores: passes[0].iter().map(|word| word.score()).collect() })
+}
+
+pub(super) fn compute(
+    computation: &impl Computation,
+    modulus: Option<u64>,
+    is_scored: bool,
+    limits: &Limits,
+) -> Result<Numbers> {
+    fn residues<W: Small>(words: Words<W>) -> Numbers {
+        Numbers { values: words.passes[0].iter().map(|&word| UBig::from(word.into())).collect(), scores: words.scores }
+    }
+    match modulus {
+        Some(modulus @ ..=Narrow::LARGEST) => {
+            run_scored(computation, vec![Narrow(modulus as u32)], is_scored, "sweeping", limits).map(residues)
+        }
+        Some(modulus) => run_scored(computation, vec![Wide(modulus)], is_scored, "sweeping", limits).map(residues),
+        None => exact(computation, is_scored, limits),
+    }
+}
+
+/// The refusal of an exact count of about this many binary digits.
+pub(super) fn too_many_digits(bits: f64) -> Error {
+    let digits = |bits: f64| show_number(bits * std::f64::consts::LOG10_2);
+    Error::too_large(format!(
+        "the exact count has some {} digits, and the limit is {}: ask for a residue with --mod",
+        digits(bits),
+        digits(MOST_BITS as f64)
+    ))
+}
+
+fn exact(computation: &impl Computation, is_scored: bool, limits: &Limits) -> Result<Numbers> {
+    let Words { passes: bounds, scores } = run_scored(computation, vec![Magnitude], is_scored, "bounding", limits)?;
+    let bits: Vec<u64> = bounds[0].iter().map(|&bound| Magnitude::bits(bound)).collect();
+    let most = bits.iter().copied().max().unwrap_or(0);
+    if most > MOST_BITS {
+        return Err(too_many_digits(MOST_BITS as f64 * 1.01));
+    }
+    if most == 0 {
+        return Ok(Numbers { values: vec![UBig::ZERO; bits.len()], scores });
+    }
+
+    let needed = primes_for(most);
+    let (fixed, batched) = computation.bytes(LANES, 4);
+    let batch = if !is_scored && needed > 1 && computation.batches_moduli() && limits.fits(fixed + batched) {
+        LANES
+    } else {
+        1
+    };
+    let primes: Vec<u32> = primes().take(needed.next_multiple_of(batch)).collect();
+    limits.require(fixed + bits.len() as f64 * primes.len() as f64 * 12.0, "the answer")?;
+    let passes = match batch {
+        1 => {
+            run_scored(computation, primes.iter().copied().map(Narrow).collect(), is_scored, "sweeping", limits)?.passes
+        }
+        _ => run_all(
+            computation,
+            &primes.as_chunks().0.iter().copied().map(Moduli).collect::<Vec<_>>(),
+            "sweeping",
+            limits,
+        )?,
+    };
+
+    let remainders = Remainders::new(&primes[..needed]);
+    let value = |(number, &bits): (usize, &u64)| {
+        let residues = passes.iter().flat_map(|pass| &pass[number * batch..][..batch]);
+        limits
+            .report("sweeping", Some(1.0))
+            .map(|()| remainders.combine(&residues.copied().take(primes_for(bits)).collect::<Vec<_>>()))
+    };
+    Ok(Numbers { values: bits.iter().enumerate().map(value).collect::<Result<_>>()?, scores })
+}

@@ -1,0 +1,186 @@
+//! Takes a vector through every row of a board, and reads the answer off its lanes.
+
+use bytemuck::Zeroable;
+use dashu_int::{IBig, UBig};
+
+use super::{
+    Entry, Goal, Lanes, Operator, Runner,
+    lanes::{Scale, Wanted},
+    passes::{Computation, Meter, Numbers, compute, run_all, too_many_digits},
+};
+use crate::{
+    arith::{Best, Count, LANES, Magnitude, Narrow, Ring},
+    error::{Error, Result},
+    kernel::Processor,
+    limits::{Limits, MOST_BITS},
+    lower::{Run, grade_overflow},
+};
+
+/// Progress is reported after about this many additions.
+const REPORTED_WORK: f64 = 1e6;
+
+/// What to compute with an operator.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub(crate) goal: &'a Goal,
+    pub(crate) length: &'a Count,
+    /// How many boards: that of `length`, and each next one a period longer.
+    pub(crate) terms: usize,
+    pub(crate) modulus: Option<u64>,
+    pub(crate) limits: &'a Limits,
+}
+
+/// The entries for each term. Those of a table include counts of 0.
+pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Vec<Entry>>> {
+    let Request { goal, terms, modulus, limits, .. } = request;
+    let (itinerary, grading) = (operator.itinerary(), operator.grading());
+    let first = itinerary.repeats(request.length);
+    let last = &first + (terms - 1);
+    let repeats = u64::try_from(&first)
+        .ok()
+        .filter(|&repeats| repeats < 1 << 62)
+        .ok_or_else(|| Error::too_large("a sweep takes at most 2^62 rows"))?;
+    let processor = Processor::best(limits.simd_cap()?);
+    let plain = |lanes, repeats, terms| Sweep { operator, lanes, repeats, picks: vec![vec![0]; terms], processor };
+    if modulus.is_none() && goal.optimum.is_none() && repeats > 1 << 16 {
+        foresee_digits(|repeats| plain(Lanes::single(None), repeats, 64), goal, repeats, limits)?;
+    }
+
+    let longest = |place| {
+        let scores =
+            run_all(&plain(Lanes::single(Some((place, 1))), repeats, terms), &[Best(Narrow(1))], "bounding", limits)?;
+        Ok(scores[0].iter().filter_map(|word| word.score()).max().unwrap_or(0))
+    };
+    let Some(lanes) = Lanes::new(itinerary, grading, goal, [&first, &last], longest)? else {
+        return Ok(vec![Vec::new(); terms]);
+    };
+    let optimum =
+        goal.optimum.map(|optimum| (Scale::new(itinerary, grading, grading.place(optimum.grade)), optimum.sign));
+    if optimum.as_ref().is_some_and(|(scale, _)| scale.span(&last) >= IBig::from(1u64 << 62)) {
+        return Err(grade_overflow());
+    }
+    let listed = if goal.axes.iter().any(|axis| axis.is_listed) { lanes.count() } else { 1 };
+    limits.require(terms as f64 * listed as f64 * 256.0, "the answer")?;
+    let wanted = (0..terms).map(|term| lanes.wanted(&(&first + term))).collect::<Result<Vec<_>>>()?;
+    let picks = wanted.iter().map(|wanted| wanted.iter().map(|wanted| wanted.lane).collect()).collect();
+    let Numbers { values, scores } =
+        compute(&Sweep { operator, lanes, repeats, picks, processor }, modulus, optimum.is_some(), limits)?;
+
+    let (mut values, mut scores) = (values.into_iter(), scores.into_iter());
+    let mut entry = |repeats: &UBig, Wanted { mut grades, .. }| {
+        let count = Count(values.next()?);
+        if let Some((scale, sign)) = &optimum {
+            match scale.grade(repeats, scores.next()?? * sign) {
+                Ok(best) => grades.push(best),
+                Err(overflow) => return Some(Err(overflow)),
+            }
+        }
+        Some(Ok(Entry { grades, count }))
+    };
+    wanted
+        .into_iter()
+        .enumerate()
+        .map(|(term, wanted)| wanted.into_iter().filter_map(|wanted| entry(&(&first + term), wanted)).collect())
+        .collect()
+}
+
+/// Refuses, without sweeping the whole length, a count that grows exponentially and will be far past the limit.
+fn foresee_digits<'a, O: Operator + 'a>(
+    short: impl Fn(u64) -> Sweep<'a, O>,
+    goal: &Goal,
+    repeats: u64,
+    limits: &Limits,
+) -> Result<()> {
+    let bits = |repeats| {
+        run_all(&short(repeats), &[Magnitude], "bounding", limits)
+            .map(|bounds| bounds[0].iter().map(|&bound| Magnitude::bits(bound)).max().unwrap_or(0) as f64)
+    };
+    // A bounded grade keeps the count to a polynomial in the length.
+    if goal.axes.iter().any(|axis| axis.most.unsigned_abs() < repeats / 2) {
+        return Ok(());
+    }
+    let [quarter, half, whole] = [bits(1 << 10)?, bits(1 << 11)?, bits(1 << 12)?];
+    let foreseen = (whole - half) / 2048.0 * repeats as f64;
+    if whole - half > 1.8 * (half - quarter) && foreseen > 2.0 * MOST_BITS as f64 {
+        Err(too_many_digits(foreseen))
+    } else {
+        Ok(())
+    }
+}
+
+struct Sweep<'a, O> {
+    operator: &'a O,
+    lanes: Lanes,
+    /// Of the body, for the first term.
+    repeats: u64,
+    /// The wanted lanes of each term, ascending where there is one term.
+    picks: Vec<Vec<usize>>,
+    processor: Processor,
+}
+
+impl<O: Operator> Sweep<'_, O> {
+    fn total(&self, of: impl Fn(usize) -> f64) -> f64 {
+        let (itinerary, more_terms) = (self.operator.itinerary(), self.picks.len() as f64 - 1.0);
+        itinerary.total(self.repeats as f64 + more_terms, &of)
+            + more_terms * itinerary.tail.iter().map(|run| of(run.row) * run.times as f64).sum::<f64>()
+    }
+
+    fn vectors(&self) -> f64 {
+        self.lanes.count().div_ceil(LANES) as f64
+    }
+}
+
+impl<O: Operator> Computation for Sweep<'_, O> {
+    fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>> {
+        let (itinerary, grading) = (self.operator.itinerary(), self.operator.grading());
+        let mut runner = self.operator.runner(ring, &self.lanes, self.processor, shared)?;
+        let mut start = vec![R::Word::zeroed(); self.lanes.count() * R::BATCH];
+        (0..R::BATCH).for_each(|lane| start[lane] = ring.one(lane));
+        runner.restore(&start);
+
+        // A lane further below the lowest wanted one than the rows to come can shift is dead.
+        let rises: Vec<u128> = grading.rows.iter().map(|row| self.lanes.shift(&row.span) as u128).collect();
+        let (ends, period) = itinerary.sums(|run| rises[run.row] * run.times as u128);
+        let mut to_come = ends + period * u128::from(self.repeats);
+        let lowest =
+            if let [picks] = self.picks.as_slice() { picks.iter().copied().min().unwrap_or(0) as u128 } else { 0 };
+        let works: Vec<f64> = (0..rises.len()).map(|row| (self.operator.work(row) + 16.0) * self.vectors()).collect();
+        let (total, mut unreported) = (self.total(|row| works[row]), 0.0);
+        let mut take = |runner: &mut dyn Runner<R::Word>, row: usize| {
+            runner.take(row, lowest.saturating_sub(to_come) as usize);
+            to_come = to_come.saturating_sub(rises[row]);
+            unreported += works[row];
+            if unreported < REPORTED_WORK { Ok(()) } else { meter.advance(std::mem::take(&mut unreported) / total) }
+        };
+        let each_row =
+            |runs: &'_ [Run]| runs.to_vec().into_iter().flat_map(|run| std::iter::repeat_n(run.row, run.times));
+
+        each_row(&itinerary.head).try_for_each(|row| take(&mut runner, row))?;
+        let mut words = Vec::new();
+        for (term, picks) in self.picks.iter().enumerate() {
+            for _ in 0..if term == 0 { self.repeats } else { 1 } {
+                itinerary.body.iter().try_for_each(|&row| take(&mut runner, row))?;
+            }
+            let before_tail = (term + 1 < self.picks.len()).then(|| runner.save());
+            each_row(&itinerary.tail).try_for_each(|row| take(&mut runner, row))?;
+            let end = runner.save();
+            words.extend(picks.iter().flat_map(|&lane| &end[lane * R::BATCH..][..R::BATCH]));
+            before_tail.inspect(|saved| runner.restore(saved));
+        }
+        Ok(words)
+    }
+
+    fn bytes(&self, batch: usize, word_bytes: usize) -> (f64, f64) {
+        let (fixed, runner) = self.operator.bytes(self.lanes.count() * batch, word_bytes);
+        // A sequence also holds a copy of the vector while it takes the tail.
+        (fixed, runner * if self.picks.len() > 1 { 1.5 } else { 1.0 })
+    }
+
+    fn work(&self) -> f64 {
+        self.total(|row| self.operator.work(row)) * self.vectors()
+    }
+
+    fn batches_moduli(&self) -> bool {
+        O::BATCHES_MODULI && self.lanes.count() == 1
+    }
+}
