@@ -45,6 +45,11 @@ impl Error {
         Self::new(ErrorKind::Failed, message)
     }
 
+    /// The same error, with the place where it arose in front.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {self}"))
+    }
+
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -1,6 +1,8 @@
 //! What a user states: rules, boards and problems. Nothing here counts.
 
+mod arguments;
 mod board;
+mod catalogue;
 mod cell_rule;
 pub(crate) mod expr;
 mod knapsack;
@@ -10,15 +12,18 @@ mod problem;
 mod row_rule;
 mod rule;
 
+pub use arguments::Arguments;
 pub use board::{Board, Cell, Wrap};
+pub use catalogue::Catalogue;
 pub use cell_rule::{CellRule, Tile};
-pub(crate) use cell_rule::{Grade, GradeTerm};
+pub(crate) use cell_rule::{Grade, GradeTerm, Sum};
 pub use knapsack::Knapsack;
 pub(crate) use machine::{AnyMachine, MachineStates};
 pub use machine::{Machine, Step, Transition};
 pub use picture::Orient;
 pub(crate) use picture::{MOST_REACH, Offset, Picture};
-pub use problem::{Arguments, Problem};
+pub(crate) use problem::KnownAnswer;
+pub use problem::Problem;
 pub(crate) use row_rule::{AnyRowRule, Profiles};
 pub use row_rule::{RowRule, bit_masks};
 pub(crate) use rule::Form;

@@ -1,7 +1,168 @@
 //! Problems: named rules with parameters.
 
-/// The values of a problem's parameters.
-pub struct Arguments;
+use std::{fmt, sync::Arc};
 
-/// A named rule with parameters and known answers.
-pub struct Problem;
+use itertools::Itertools;
+
+use super::{Arguments, Rule};
+use crate::{
+    arith::parse_integer,
+    error::{Error, Result, unknown},
+};
+
+/// A named rule with parameters and known answers: what the command line needs to offer it.
+///
+/// ```
+/// use rowsweep::{Arguments, Board, CellRule, Counter, Problem, Query};
+///
+/// let problem = Problem::new("grids", "Grids of digits", |arguments| Ok(CellRule::new(arguments.u32("base")?).into()))
+///     .with_optional_parameter("base", "how many digits there are", 10)
+///     .with_answer("count 2x2", "10000", "10^4");
+///
+/// let rule = problem.rule(&Arguments::new().with("base", 3))?;
+/// assert_eq!(Counter::new(rule).count(&Board::new(2, 2), &Query::new())?, 81);
+/// # Ok::<(), rowsweep::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Problem {
+    name: String,
+    about: String,
+    build: Build,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) answers: Vec<KnownAnswer>,
+    pub(crate) judge: Option<Judge>,
+}
+
+type Build = Arc<dyn Fn(&Arguments) -> Result<Rule> + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) about: String,
+    pub(crate) default: Option<i64>,
+}
+
+#[derive(Clone)]
+pub(crate) struct KnownAnswer {
+    /// A command line without the problem.
+    pub(crate) request: String,
+    pub(crate) output: String,
+    pub(crate) source: String,
+}
+
+impl KnownAnswer {
+    /// The request, with the source if there is one.
+    pub(crate) fn citation(&self) -> String {
+        if self.source.is_empty() { self.request.clone() } else { format!("{} ({})", self.request, self.source) }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Judge {
+    pub(crate) fields: Vec<String>,
+    request: String,
+}
+
+impl Problem {
+    /// A problem with a name for the command line, one line on what it counts, and a way to build its rule.
+    ///
+    /// `build` is given a value for every parameter. It refuses those it cannot use with [`Error::bad_input`].
+    pub fn new(name: &str, about: &str, build: impl Fn(&Arguments) -> Result<Rule> + Send + Sync + 'static) -> Self {
+        Self {
+            name: name.to_owned(),
+            about: about.to_owned(),
+            build: Arc::new(build),
+            parameters: Vec::new(),
+            answers: Vec::new(),
+            judge: None,
+        }
+    }
+
+    /// Adds a parameter that must be given.
+    pub fn with_parameter(mut self, name: &str, about: &str) -> Self {
+        self.parameters.push(Parameter { name: name.to_owned(), about: about.to_owned(), default: None });
+        self
+    }
+
+    /// Adds a parameter with a default.
+    pub fn with_optional_parameter(mut self, name: &str, about: &str, default: i64) -> Self {
+        self.parameters.push(Parameter { name: name.to_owned(), about: about.to_owned(), default: Some(default) });
+        self
+    }
+
+    /// Adds an answer for `check` to confirm: a command line without the problem, its output, and where that is from.
+    pub fn with_answer(mut self, request: &str, output: &str, source: &str) -> Self {
+        let [request, output, source] = [request, output, source].map(str::to_owned);
+        self.answers.push(KnownAnswer { request, output, source });
+        self
+    }
+
+    /// Lets `judge` read a contest's input: one integer for each of `fields`, in order.
+    /// `request` is a command line without the problem, in which `{field}` stands for that integer.
+    pub fn with_judge(self, fields: &[&str], request: &str) -> Self {
+        let fields = fields.iter().map(|&field| field.to_owned()).collect();
+        Self { judge: Some(Judge { fields, request: request.to_owned() }), ..self }
+    }
+
+    /// The name on the command line.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it counts, in one line.
+    pub fn about(&self) -> &str {
+        &self.about
+    }
+
+    /// The rule for these values of the parameters, with defaults for the rest.
+    ///
+    /// # Errors
+    /// If a parameter is unknown or missing, or the problem refuses its value.
+    pub fn rule(&self, arguments: &Arguments) -> Result<Rule> {
+        let names = || self.parameters.iter().map(|parameter| parameter.name.as_str());
+        if let Some(stray) = arguments.values.keys().find(|given| !names().contains(given.as_str())) {
+            return Err(unknown("parameter", stray, names()).within(&self.name));
+        }
+        let mut complete = arguments.clone();
+        for Parameter { name, about, default } in &self.parameters {
+            if !arguments.values.contains_key(name) {
+                let missing = || Error::bad_input(format!("{} needs `{name}` ({about}): add {name}=VALUE", self.name));
+                complete = complete.with(name, default.ok_or_else(missing)?);
+            }
+        }
+        (self.build)(&complete)
+    }
+
+    /// The command line, without the problem, that answers a judge's input.
+    ///
+    /// # Errors
+    /// If the problem has no judge, or the input is not one integer for each field.
+    pub fn judge_request(&self, input: &str) -> Result<String> {
+        let Judge { fields, request } = self.expect_judge()?;
+        let words = input.trim_start_matches('\u{feff}').split_whitespace().collect_vec();
+        if words.len() != fields.len() {
+            return Err(Error::bad_input(format!(
+                "the judge's input is `{}`: give {} integers, not {}",
+                fields.join(" "),
+                fields.len(),
+                words.len()
+            )));
+        }
+        fields.iter().zip(words).try_fold(request.clone(), |request, (field, word)| {
+            parse_integer(word).map_err(|error| error.within(format_args!("the input's `{field}`")))?;
+            Ok(request.replace(&format!("{{{field}}}"), word))
+        })
+    }
+
+    pub(crate) fn expect_judge(&self) -> Result<&Judge> {
+        let none = || Error::bad_input(format!("{} has no judge's input format: use `count`", self.name));
+        self.judge.as_ref().ok_or_else(none)
+    }
+}
+
+impl fmt::Debug for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Problem").field("name", &self.name).finish_non_exhaustive()
+    }
+}
