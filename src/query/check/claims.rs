@@ -1,0 +1,38 @@
+//! What a row rule says of itself, and the engine takes on trust: its cell rule and its symmetry.
+
+use super::{
+    Allowance, Case,
+    report::{Report, difference},
+};
+use crate::{
+    brute::{self, Tally},
+    error::{ErrorKind, Result},
+    model::{Board, Form, Wrap},
+};
+
+pub(super) fn compare(case: &Case<'_>, allowance: &mut Allowance, report: &mut Report) {
+    let Case { rule, board, .. } = *case;
+    // Only its cell rule lets a row rule wrap, so there is nothing to compare that with.
+    let (Form::Rows(rows, cells), Wrap::None) = (&rule.form, board.wrap()) else { return };
+    if let Some(cells) = cells {
+        let found =
+            allowance.run(|budget| brute::count_cells(cells, board, budget)).map(|tally| tally.by_first_grade());
+        record("the cell rule against the row rule", ["the cell rule", "the row rule"], found, case, report);
+    }
+    if rows.is_symmetric() && board.is_uniform() && board.width() != board.length() {
+        let turned = Board::new(board.length().clone(), board.width().clone());
+        let found = allowance.run(|budget| brute::count(rule, &turned, budget));
+        record("`is_symmetric`", [&turned.to_string(), &board.to_string()], found, case, report);
+    }
+}
+
+fn record(subject: &str, [claim, reference]: [&str; 2], found: Result<Tally>, case: &Case<'_>, report: &mut Report) {
+    match found.map(|found| difference((claim, &found), (reference, &case.expected))) {
+        Ok(None) => report.agree(subject),
+        Ok(Some(difference)) => report.fail(subject, format!("on {}{difference}", case.label)),
+        Err(error) if error.kind() == ErrorKind::TooLarge => {
+            report.skip(subject, format!("on {}: {error}", case.label))
+        }
+        Err(error) => report.fail(subject, format!("on {}: {error}", case.label)),
+    }
+}

@@ -1,0 +1,143 @@
+//! The `check` command: the engine against brute force, a rule against its own claims, and the known answers.
+
+mod boards;
+mod claims;
+mod known;
+mod report;
+mod strategies;
+
+use std::io::Write;
+
+use self::{boards::Outgrown, report::Report};
+use super::{render::print, request::Request, trials::trials};
+use crate::{
+    Counter, Settings,
+    brute::{self, Budget, Tally},
+    error::{Error, ErrorKind, Result, unknown},
+    model::{Arguments, Board, Problem, Rule},
+};
+
+/// Brute force's allowance for all the cases that `check` picks itself, and for each of them.
+const STEPS_IN_ALL: u64 = 100_000_000;
+const STEPS_PER_CASE: u64 = 1_000_000;
+
+/// The engine's allowance on those cases. A small graph is also a quick one.
+const BYTES_PER_CASE: u64 = 64 << 20;
+
+/// How many sets of parameters to try: with a board, each of them is many cases.
+const TRIALS_WITH_BOARD: usize = 6;
+const TRIALS_WITHOUT_BOARD: usize = 50;
+
+/// A rule on a board, with its counts by brute force.
+struct Case<'a> {
+    rule: &'a Rule,
+    board: &'a Board,
+    label: String,
+    expected: Tally,
+}
+
+/// The steps that brute force may still take.
+struct Allowance {
+    left: u64,
+    each: u64,
+}
+
+impl Allowance {
+    fn run(&mut self, search: impl FnOnce(&mut Budget) -> Result<Tally>) -> Result<Tally> {
+        let mut budget = Budget::new(self.each.min(self.left));
+        let tally = search(&mut budget);
+        self.left -= budget.spent();
+        tally
+    }
+}
+
+pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
+    let mut report = Report::default();
+    compare_with_brute_force(request, problem, settings, &mut report)?;
+    for answer in &problem.answers {
+        known::confirm(answer, problem, settings, &mut report)?;
+    }
+    print(&report, request.format, out)?;
+    match report.failures() {
+        0 => Ok(()),
+        failures => Err(Error::failed(format!("{} failed {failures} of its checks", problem.name()))),
+    }
+}
+
+fn compare_with_brute_force(
+    request: &Request,
+    problem: &Problem,
+    settings: &Settings,
+    report: &mut Report,
+) -> Result<()> {
+    let operands = &request.operands;
+    let names = strategy_names(request, settings)?;
+    let mut rules = trials(problem, &operands.arguments, TRIALS_WITHOUT_BOARD)?;
+    let has_board = rules[0].1.has_board();
+    if has_board {
+        rules = trials(problem, &operands.arguments, TRIALS_WITH_BOARD)?;
+    }
+    // A single case is the user's own choice, and worth more patience.
+    let is_single = rules.len() == 1 && (operands.board.is_some() || !has_board);
+    let settings =
+        if is_single || request.memory.is_some() { settings.clone() } else { settings.clone().memory(BYTES_PER_CASE) };
+
+    let (mut compared, mut first_refusal) = (0, None);
+    for (arguments, rule) in &rules {
+        let share = STEPS_IN_ALL / rules.len() as u64;
+        let mut allowance = match (is_single, &operands.board) {
+            (true, _) => Allowance { left: u64::MAX, each: brute::MOST_STEPS },
+            (false, Some(_)) => Allowance { left: share, each: share },
+            (false, None) => Allowance { left: share, each: STEPS_PER_CASE },
+        };
+        let boards = if operands.board.is_none() && rule.has_board() {
+            boards::small(rule)
+        } else {
+            vec![operands.board_for(problem, rule)?]
+        };
+        let counter = Counter::new(rule.clone()).with_settings(settings.clone());
+        let mut outgrown = Outgrown::default();
+        for board in &boards {
+            if outgrown.includes(BRUTE_FORCE, board) {
+                continue;
+            }
+            let label = label(arguments, rule, board);
+            match allowance.run(|budget| brute::count(rule, board, budget)) {
+                Ok(expected) => {
+                    let case = Case { rule, board, label, expected };
+                    for name in &names {
+                        strategies::compare(&counter, name, &case, &mut outgrown, report)?;
+                    }
+                    claims::compare(&case, &mut allowance, report);
+                    compared += 1;
+                }
+                Err(error) => {
+                    if error.kind() == ErrorKind::TooLarge {
+                        outgrown.add(BRUTE_FORCE, board);
+                    } else {
+                        report.skip(BRUTE_FORCE, format!("on {label}: {error}"));
+                    }
+                    first_refusal.get_or_insert(error);
+                }
+            }
+        }
+    }
+    first_refusal.filter(|_| compared == 0).map_or(Ok(()), Err)
+}
+
+const BRUTE_FORCE: &str = "brute force";
+
+fn strategy_names<'a>(request: &'a Request, settings: &'a Settings) -> Result<Vec<&'a str>> {
+    let all = settings.strategies();
+    match request.query.strategy.as_deref() {
+        None => Ok(all),
+        Some(name) if all.contains(&name) => Ok(vec![name]),
+        Some(name) => Err(unknown("strategy", name, all)),
+    }
+}
+
+fn label(arguments: &Arguments, rule: &Rule, board: &Board) -> String {
+    let board = if rule.has_board() { boards::describe(board) } else { String::new() };
+    let label = format!("{board} {arguments}");
+    if label == " " { "its only case".to_owned() } else { label.trim().to_owned() }
+}

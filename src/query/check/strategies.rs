@@ -1,0 +1,101 @@
+//! One strategy against brute force, on one case.
+
+use super::{
+    BRUTE_FORCE, Case,
+    boards::Outgrown,
+    report::{Report, difference},
+};
+use crate::{
+    Counter,
+    arith::Count,
+    brute::{Grades, Tally},
+    counter::{Query, Question},
+    error::{ErrorKind, Result},
+};
+
+/// Composite and small, so that counts on small boards are really reduced.
+const MODULUS: u64 = 1000;
+
+/// A question, and what brute force says of it.
+struct Probe {
+    name: String,
+    question: Question,
+    query: Query,
+    expected: Tally,
+}
+
+pub(super) fn compare(
+    counter: &Counter,
+    strategy: &str,
+    case: &Case<'_>,
+    outgrown: &mut Outgrown,
+    report: &mut Report,
+) -> Result<()> {
+    let subject = format!("{strategy} against {BRUTE_FORCE}");
+    if outgrown.includes(strategy, case.board) {
+        return Ok(());
+    }
+    let mut has_answered = false;
+    for Probe { name, question, query, expected } in probes(case) {
+        let query = query.strategy(strategy);
+        let place = format!("on {}, {name}", case.label);
+        let answer = match counter.declines(strategy, question, case.board, &query) {
+            Ok(Some(reason)) => {
+                report.skip(&subject, reason);
+                continue;
+            }
+            Ok(None) => counter.answer(question, case.board, &query),
+            Err(error) => Err(error),
+        };
+        match answer {
+            Ok(answer) => {
+                let entries = answer.entries.into_iter().filter(|entry| !entry.count.is_zero());
+                let found = Tally(entries.map(|entry| (entry.grades.into(), entry.count)).collect());
+                if let Some(difference) = difference((strategy, &found), (BRUTE_FORCE, &expected)) {
+                    report.fail(&subject, format!("{place}{difference}"));
+                    return Ok(());
+                }
+                has_answered = true;
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            Err(error) if error.kind() == ErrorKind::TooLarge => {
+                report.skip(&subject, format!("{place}: {error}"));
+                if !has_answered {
+                    outgrown.add(strategy, case.board);
+                    return Ok(());
+                }
+            }
+            Err(error) => {
+                report.fail(&subject, format!("{place}: {error}"));
+                return Ok(());
+            }
+        }
+    }
+    if has_answered {
+        report.agree(&subject);
+    }
+    Ok(())
+}
+
+fn probes(case: &Case<'_>) -> Vec<Probe> {
+    let count = |name: String, query, count: Count| {
+        let expected = Tally([(Grades::new(), count)].into_iter().filter(|(_, count)| !count.is_zero()).collect());
+        Probe { name, question: Question::Count, query, expected }
+    };
+    let total = case.expected.total();
+    let mut probes = vec![
+        count("the total".to_owned(), Query::new(), total.clone()),
+        count(format!("the total modulo {MODULUS}"), Query::new().modulo(MODULUS), (&total % MODULUS).into()),
+    ];
+    if case.rule.grades().is_empty() {
+        return probes;
+    }
+    let query = case.rule.grades().iter().fold(Query::new(), |query, grade| query.by(grade));
+    let expected = Tally(case.expected.0.clone());
+    probes.push(Probe { name: "the table".to_owned(), question: Question::Table, query, expected });
+    let by_first = case.expected.by_first_grade().0;
+    if let Some((middle, ways)) = by_first.iter().nth(by_first.len() / 2) {
+        probes.push(count(format!("-k={}", middle[0]), Query::new().grade(middle[0]), ways.clone()));
+    }
+    probes
+}

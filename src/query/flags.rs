@@ -1,0 +1,162 @@
+//! The options of a request: one table, from which the command line also takes its help.
+
+use std::num::NonZeroUsize;
+
+use dashu_int::IBig;
+
+use super::request::{
+    Command::{self, Check, Count, Explain, Sequence, Table},
+    Request,
+};
+use crate::{
+    arith::parse_integer,
+    counter::{Query, Question},
+    error::{Error, Result, unknown},
+};
+
+pub(crate) struct Flag {
+    /// With its dashes.
+    pub(crate) name: &'static str,
+    /// What stands for the value in help.
+    pub(crate) value: &'static str,
+    pub(crate) help: &'static str,
+    pub(crate) commands: &'static [Command],
+    pub(crate) repeats: bool,
+    pub(super) apply: fn(&mut Request, &str) -> Result<()>,
+}
+
+const COUNTING: &[Command] = &[Count, Table, Sequence, Explain];
+const RUNNING: &[Command] = &[Count, Table, Sequence, Explain, Check];
+
+pub(crate) const FLAGS: &[Flag] = &[
+    Flag {
+        name: "-k",
+        value: "K",
+        help: "Count only the configurations whose grade is K; write a negative one as -k=-7",
+        commands: COUNTING,
+        repeats: true,
+        apply: |request, value| refine(request, grade(value)?, Query::grade),
+    },
+    Flag {
+        name: "--up-to",
+        value: "K",
+        help: "Stop the table at grade K",
+        commands: &[Table, Explain],
+        repeats: false,
+        apply: |request, value| {
+            request.question = Question::Table;
+            refine(request, grade(value)?, Query::up_to)
+        },
+    },
+    Flag {
+        name: "--mod",
+        value: "M",
+        help: "Reduce modulo M, from 1 to 2^63-1, prime or not [default: exact]",
+        commands: COUNTING,
+        repeats: false,
+        apply: |request, value| refine(request, modulus(value)?, Query::modulo),
+    },
+    Flag {
+        name: "--for",
+        value: "COMMAND",
+        help: "The command to explain: count or table [default: count, or table with --up-to]",
+        commands: &[Explain],
+        repeats: false,
+        apply: |request, value| question(value).map(|question| request.question = question),
+    },
+    Flag {
+        name: "--strategy",
+        value: "NAME",
+        help: "Insist on one of the strategies that `explain` lists [default: auto]",
+        commands: RUNNING,
+        repeats: false,
+        apply: |request, value| refine(request, value, Query::strategy),
+    },
+    Flag {
+        name: "--threads",
+        value: "N",
+        help: "Use at most N threads [default: all cores]",
+        commands: RUNNING,
+        repeats: false,
+        apply: |request, value| threads(value).map(|threads| request.threads = Some(threads)),
+    },
+    Flag {
+        name: "--memory",
+        value: "SIZE",
+        help: "Use at most this much memory, as in 512M or 8G [default: most of what the process may use]",
+        commands: RUNNING,
+        repeats: false,
+        apply: |request, value| bytes(value).map(|bytes| request.memory = Some(bytes)),
+    },
+    Flag {
+        name: "--format",
+        value: "FORMAT",
+        help: "Print as text, json or csv [default: text]",
+        commands: &Command::ALL,
+        repeats: false,
+        apply: |request, value| value.parse().map(|format| request.format = format),
+    },
+];
+
+fn refine<T>(request: &mut Request, value: T, with: fn(Query, T) -> Query) -> Result<()> {
+    request.query = with(std::mem::take(&mut request.query), value);
+    Ok(())
+}
+
+/// Saturates: a grade past 64 bits is a fair question, whose answer is 0.
+fn grade(text: &str) -> Result<i64> {
+    let value = parse_integer(text)?;
+    Ok(i64::try_from(&value).unwrap_or(if value < IBig::ZERO { i64::MIN } else { i64::MAX }))
+}
+
+fn modulus(text: &str) -> Result<u64> {
+    let modulus = u64::try_from(parse_integer(text)?).ok().filter(|modulus| (1..1 << 63).contains(modulus));
+    modulus.ok_or_else(|| Error::bad_input(format!("`{text:.60}` is out of range: give a modulus from 1 to 2^63-1")))
+}
+
+fn question(text: &str) -> Result<Question> {
+    match text {
+        "count" => Ok(Question::Count),
+        "table" => Ok(Question::Table),
+        _ => Err(unknown("command", text, ["count", "table"])),
+    }
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize> {
+    let threads = usize::try_from(parse_integer(text)?).ok().and_then(NonZeroUsize::new);
+    threads.ok_or_else(|| Error::bad_input(format!("`{text:.60}` is out of range: give 1 or more, as in --threads 4")))
+}
+
+/// Units are powers of 1024, however they are spelled.
+fn bytes(text: &str) -> Result<u64> {
+    let lower = text.to_ascii_lowercase();
+    let bare = lower.strip_suffix("ib").or_else(|| lower.strip_suffix('b')).unwrap_or(&lower);
+    let scaled = (1..).zip("kmgt".chars()).find_map(|(power, unit)| Some((bare.strip_suffix(unit)?, power)));
+    let (number, power) = scaled.unwrap_or((bare, 0));
+    let number = parse_integer(number).map(|whole| whole.to_f64().value()).or_else(|_| number.parse::<f64>());
+    let bytes = number.ok().map(|number| number * 1024f64.powi(power)).filter(|bytes| (1.0..f64::MAX).contains(bytes));
+    // The cast saturates, and a limit past 64 bits is no limit either way.
+    bytes.map(|bytes| bytes as u64).ok_or_else(|| {
+        Error::bad_input(format!("`{text:.60}` is not an amount of memory: write it like 512M, 8G or 1.5T"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_amounts_of_memory() {
+        for (text, amount) in [("4096", 4096), ("2^20", 1 << 20), ("4M", 4 << 20), ("8GiB", 8 << 30), ("1.5kb", 1536)] {
+            assert_eq!(bytes(text), Ok(amount), "{text}");
+        }
+        for text in ["", "G", "0", "-1G", "8X", "nan", "inf", "8 G"] {
+            assert!(bytes(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn grades_saturate() {
+        assert_eq!(["10^30", "-10^30", "-7"].map(grade), [Ok(i64::MAX), Ok(i64::MIN), Ok(-7)]);
+    }
+}

@@ -1,0 +1,20 @@
+//! Requests: a command line without the problem, read, run and printed. Nothing here needs a terminal.
+
+mod check;
+mod explain;
+mod flags;
+mod operands;
+mod render;
+mod request;
+mod run;
+mod sequence;
+mod show;
+mod trials;
+
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    flags::{FLAGS, Flag},
+    render::{Format, Render, aligned, print},
+    request::Command,
+};
+pub use request::Request;

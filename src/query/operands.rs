@@ -1,0 +1,102 @@
+//! The words of a request that are not options: the board, the parameters and the range of a sequence.
+
+use dashu_int::IBig;
+
+use crate::{
+    arith::parse_integer,
+    counter::Side,
+    error::{Error, Result},
+    model::{Arguments, Board, Problem, Rule},
+};
+
+/// What a sequence varies.
+const VARIABLE: &str = "N";
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Operands {
+    /// A side that is `N` stands as 0.
+    pub(super) board: Option<Board>,
+    pub(super) arguments: Arguments,
+    pub(super) varied_side: Option<Side>,
+    pub(super) varied_parameters: Vec<String>,
+    /// The first and the last value of `N`.
+    range: Option<(IBig, IBig)>,
+}
+
+impl Operands {
+    pub(super) fn read(&mut self, word: &str) -> Result<()> {
+        let Some((name, value)) = word.split_once('=') else { return self.read_board(word) };
+        let is_set = self.arguments.values.contains_key(name)
+            || self.varied_parameters.iter().any(|varied| varied == name)
+            || (name == VARIABLE && self.range.is_some());
+        if is_set {
+            return Err(Error::bad_input(format!("`{name}` is given twice: keep one")));
+        }
+        let integer = |text| parse_integer(text).map_err(|error| error.within(name));
+        if name == VARIABLE {
+            let (first, last) = value.split_once("..").unwrap_or((value, value));
+            self.range = Some((integer(first)?, integer(last)?));
+        } else if value == VARIABLE {
+            self.varied_parameters.push(name.to_owned());
+        } else {
+            self.arguments.values.insert(name.to_owned(), integer(value)?);
+        }
+        Ok(())
+    }
+
+    fn read_board(&mut self, word: &str) -> Result<()> {
+        if self.board.is_some() {
+            return Err(Error::bad_input(format!(
+                "`{word:.60}` is one word too many: give one board, and write parameters as name=value"
+            )));
+        }
+        let side = |text: &str| text.parse::<crate::Count>().map_err(|error| error.within(format_args!("{word:.60}")));
+        let (board, varied_side) = match word.split_once(['x', 'X', '×']) {
+            Some((VARIABLE, VARIABLE)) => (Board::new(0, 0), Some(Side::Both)),
+            Some((VARIABLE, length)) => (Board::new(0, side(length)?), Some(Side::Width)),
+            Some((width, VARIABLE)) => (Board::new(side(width)?, 0), Some(Side::Length)),
+            _ => (word.parse()?, None),
+        };
+        (self.board, self.varied_side) = (Some(board), varied_side);
+        Ok(())
+    }
+
+    /// A sequence needs `N` to stand for something, and no other command knows it.
+    pub(super) fn check_variable(&self, is_sequence: bool) -> Result<()> {
+        let is_used = self.varied_side.is_some() || !self.varied_parameters.is_empty();
+        if !is_sequence && (is_used || self.range.is_some()) {
+            return Err(Error::bad_input("only `sequence` knows N: use that command, or put a number in N's place"));
+        }
+        if is_sequence && !is_used {
+            return Err(Error::bad_input("a sequence needs N to stand for a side (4xN, NxN) or a parameter (name=N)"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn range(&self) -> Result<(&IBig, &IBig)> {
+        match &self.range {
+            None => Err(Error::bad_input("a sequence needs the range of N: add one, as in N=1..20")),
+            Some((first, last)) if first > last => {
+                Err(Error::bad_input("the range of N ends before it starts: put the smaller end first"))
+            }
+            Some((first, last)) => Ok((first, last)),
+        }
+    }
+
+    /// The arguments of the term for this `N`.
+    pub(super) fn arguments_at(&self, n: &IBig) -> Arguments {
+        let varied = self.varied_parameters.iter();
+        varied.fold(self.arguments.clone(), |arguments, name| arguments.with_integer(name, n.clone()))
+    }
+
+    /// The board, which must be given exactly if the rule has one.
+    pub(super) fn board_for(&self, problem: &Problem, rule: &Rule) -> Result<Board> {
+        let name = problem.name();
+        match (&self.board, rule.has_board()) {
+            (Some(board), true) => Ok(board.clone()),
+            (None, false) => Ok(Board::none()),
+            (None, true) => Err(Error::bad_input(format!("{name} needs a board: add WIDTHxLENGTH, as in 6x100"))),
+            (Some(_), false) => Err(Error::bad_input(format!("{name} has no board: give only its parameters"))),
+        }
+    }
+}

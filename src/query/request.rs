@@ -1,0 +1,110 @@
+//! A request, and how it is read from words.
+
+use std::{num::NonZeroUsize, str::FromStr};
+
+use super::{flags::FLAGS, operands::Operands, render::Format};
+use crate::{
+    counter::{Query, Question},
+    error::{Error, Result, unknown},
+};
+
+/// A command line without the program and the problem, such as `count 6x100 -k 20`.
+///
+/// ```
+/// use rowsweep::{CellRule, Orient, Problem, Request, Settings};
+///
+/// let problem = Problem::new("apart", "No two side by side", |_| Ok(CellRule::new(2).forbid("11", Orient::All).into()));
+/// let mut printed = Vec::new();
+/// "sequence 1xN N=1..3".parse::<Request>()?.run(&problem, &Settings::new(), &mut printed)?;
+/// assert_eq!(printed, b"1 2\n2 3\n3 5\n");
+/// # Ok::<(), rowsweep::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub(super) command: Command,
+    pub(super) operands: Operands,
+    pub(super) query: Query,
+    /// What `explain` explains.
+    pub(super) question: Question,
+    pub(super) format: Format,
+    pub(super) threads: Option<NonZeroUsize>,
+    pub(super) memory: Option<u64>,
+}
+
+/// What can be asked of one problem.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Command {
+    Count,
+    Table,
+    Sequence,
+    Explain,
+    Check,
+    Show,
+}
+
+impl Command {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Count, Self::Table, Self::Sequence, Self::Explain, Self::Check, Self::Show];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Count => "count",
+            Self::Table => "table",
+            Self::Sequence => "sequence",
+            Self::Explain => "explain",
+            Self::Check => "check",
+            Self::Show => "show",
+        }
+    }
+}
+
+impl Request {
+    /// Reads a request from its words: the command, then a board, `name=value` pairs and options in any order.
+    ///
+    /// # Errors
+    /// If a word makes no sense, whatever the problem.
+    pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut words = words.into_iter();
+        let name = words.next().unwrap_or_default();
+        let command = Command::ALL.into_iter().find(|command| command.name() == name);
+        let mut request = Self {
+            command: command.ok_or_else(|| unknown("command", name, Command::ALL.map(Command::name)))?,
+            operands: Operands::default(),
+            query: Query::new(),
+            question: Question::Count,
+            format: Format::Text,
+            threads: None,
+            memory: None,
+        };
+        let mut given = Vec::new();
+        while let Some(word) = words.next() {
+            if !word.starts_with('-') {
+                request.operands.read(word)?;
+                continue;
+            }
+            let (option, joined) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
+            let flags = FLAGS.iter().filter(|flag| flag.commands.contains(&request.command));
+            let flag = flags.clone().find(|flag| flag.name == option);
+            let flag = flag.ok_or_else(|| unknown("option", option, flags.map(|flag| flag.name)).within(name))?;
+            if given.contains(&option) && !flag.repeats {
+                return Err(Error::bad_input(format!("{option} is given twice: keep one")));
+            }
+            given.push(option);
+            let value = joined.or_else(|| words.next()).ok_or_else(|| {
+                Error::bad_input(format!("{option} needs a value: write {option} {}. {}", flag.value, flag.help))
+            })?;
+            (flag.apply)(&mut request, value).map_err(|error| error.within(option))?;
+        }
+        request.operands.check_variable(request.command == Command::Sequence)?;
+        Ok(request)
+    }
+}
+
+impl FromStr for Request {
+    type Err = Error;
+
+    /// Reads words that white space separates.
+    fn from_str(line: &str) -> Result<Self> {
+        Self::from_words(line.split_whitespace())
+    }
+}

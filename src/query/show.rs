@@ -1,0 +1,79 @@
+//! The `show` command: what a problem counts, and how to ask.
+
+use std::iter;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{
+    render::{Render, aligned, record},
+    trials::trials,
+};
+use crate::{
+    error::Result,
+    model::{Arguments, Problem, Rule},
+};
+
+pub(super) struct Description<'a> {
+    problem: &'a Problem,
+    /// Only a rule knows its grades, and whether it has a board.
+    rule: Rule,
+}
+
+impl<'a> Description<'a> {
+    pub(super) fn of(problem: &'a Problem, given: &Arguments) -> Result<Self> {
+        let (_, rule) = trials(problem, given, 1)?.swap_remove(0);
+        Ok(Self { problem, rule })
+    }
+
+    fn usage(&self) -> String {
+        let parameters = self.problem.parameters.iter().map(|parameter| match parameter.default {
+            Some(default) => format!("[{}={default}]", parameter.name),
+            None => format!("{}=VALUE", parameter.name),
+        });
+        let board = self.rule.has_board().then(|| "WIDTHxLENGTH".to_owned());
+        iter::once(self.problem.name().to_owned()).chain(board).chain(parameters).join(" ")
+    }
+
+    fn facts(&self) -> impl Iterator<Item = Vec<String>> {
+        let Problem { parameters, answers, judge, .. } = self.problem;
+        itertools::chain!(
+            [record(["about", self.problem.about()]), record(["usage", &self.usage()])],
+            parameters
+                .iter()
+                .map(|parameter| record(["parameter", &format!("{}: {}", parameter.name, parameter.about)])),
+            self.rule.grades().iter().map(|grade| record(["grade", grade])),
+            judge.iter().map(|judge| record(["judge", &judge.fields.join(" ")])),
+            answers.iter().map(|answer| record(["known", &answer.citation()])),
+        )
+    }
+}
+
+impl Render for Description<'_> {
+    fn lines(&self) -> impl Iterator<Item = String> {
+        aligned(self.facts())
+    }
+
+    fn json(&self) -> Value {
+        let Problem { parameters, answers, judge, .. } = self.problem;
+        let parameters = parameters
+            .iter()
+            .map(|parameter| json!({ "name": parameter.name, "about": parameter.about, "default": parameter.default }));
+        let answers = answers
+            .iter()
+            .map(|answer| json!({ "run": answer.request, "answer": answer.output, "source": answer.source }));
+        json!({
+            "name": self.problem.name(),
+            "about": self.problem.about(),
+            "board": self.rule.has_board(),
+            "parameters": parameters.collect_vec(),
+            "grades": self.rule.grades(),
+            "judge": judge.as_ref().map(|judge| &judge.fields),
+            "known": answers.collect_vec(),
+        })
+    }
+
+    fn records(&self) -> impl Iterator<Item = Vec<String>> {
+        iter::once(record(["key", "value"])).chain(self.facts())
+    }
+}
