@@ -1,0 +1,73 @@
+//! The commands and options as clap sees them. It gives help and usage errors; a request gives the words their meaning.
+
+use clap::{Arg, ArgAction, ArgMatches};
+
+use crate::query::{Command, FLAGS, Flag};
+
+pub(super) const LIST: &str = "list";
+pub(super) const JUDGE: &str = "judge";
+pub(super) const PROBLEM: &str = "PROBLEM";
+const OPERANDS: &str = "operands";
+
+pub(super) fn program() -> clap::Command {
+    let named = |names: &'static [&str]| FLAGS.iter().filter(|flag| names.contains(&flag.name)).map(option);
+    let list = clap::Command::new(LIST).about("List the problems").args(named(&["--format"]));
+    let judge = clap::Command::new(JUDGE)
+        .about("Answer a contest's input, read from standard input")
+        .arg(problem())
+        .args(named(&["--strategy", "--threads", "--memory"]));
+    clap::Command::new("rowsweep")
+        .about("Exact counts of configurations on boards, by transfer matrix")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands(Command::ALL.map(subcommand))
+        .subcommands([list, judge])
+}
+
+fn subcommand(command: Command) -> clap::Command {
+    const BOARD: &str = "The board, as WIDTHxLENGTH, and the problem's parameters";
+    let (about, operands) = match command {
+        Command::Count => ("Count the configurations, or those of one grade", BOARD),
+        Command::Table => ("Count the configurations of each grade", BOARD),
+        Command::Sequence => (
+            "Count for each N in a range, as an OEIS b-file",
+            "The board and the parameters, with N for a side or a value, and the range, as in N=1..20",
+        ),
+        Command::Explain => ("Estimate each strategy, and say which is chosen and why", BOARD),
+        Command::Check => (
+            "Compare every strategy with brute force, and run the known answers",
+            "A board and parameters to check on [default: many small ones]",
+        ),
+        Command::Show => ("Describe a problem, its parameters and its grades", "The problem's parameters"),
+    };
+    let shape = if command == Command::Show { "NAME=VALUE" } else { "BOARD | NAME=VALUE" };
+    clap::Command::new(command.name())
+        .about(about)
+        .arg(problem())
+        .arg(Arg::new(OPERANDS).value_name(shape).action(ArgAction::Append).help(operands))
+        .args(FLAGS.iter().filter(|flag| flag.commands.contains(&command)).map(option))
+}
+
+fn problem() -> Arg {
+    Arg::new(PROBLEM).required(true).help("One of the names that `list` prints")
+}
+
+fn option(flag: &Flag) -> Arg {
+    let action = if flag.repeats { ArgAction::Append } else { ArgAction::Set };
+    let arg = Arg::new(flag.name).value_name(flag.value).help(flag.help).action(action).allow_hyphen_values(true);
+    match flag.name.strip_prefix("--") {
+        Some(long) => arg.long(long),
+        None => arg.short(flag.name.chars().last()),
+    }
+}
+
+/// The operands and options of a command, as words of a request.
+pub(super) fn words(matches: &ArgMatches) -> Vec<String> {
+    let names = matches.ids().map(clap::Id::as_str).filter(|&name| name != PROBLEM);
+    let words = names.flat_map(|name| {
+        let values = matches.get_many::<String>(name).into_iter().flatten();
+        values.map(move |value| if name == OPERANDS { value.clone() } else { format!("{name}={value}") })
+    });
+    words.collect()
+}

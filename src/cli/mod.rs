@@ -1,0 +1,102 @@
+//! The command line, for any catalogue.
+
+mod examples;
+mod grammar;
+mod list;
+mod progress;
+mod screen;
+
+use std::{
+    env,
+    io::{self, BufWriter, Read, Write},
+    process::ExitCode,
+};
+
+use clap::ArgMatches;
+
+use self::{list::Listing, screen::Screen};
+use crate::{
+    Settings,
+    error::{Error, ErrorKind, Result},
+    model::{Catalogue, Problem},
+    query::{Format, Request, print},
+};
+
+/// Runs the process's command line on the problems of `catalogue`.
+///
+/// The exit status is 0 when done, 2 for bad input, 3 for a job refused as too large, and 1 for anything else.
+///
+/// ```no_run
+/// use rowsweep::{Catalogue, CellRule, Orient, Problem};
+///
+/// fn apart() -> Problem {
+///     Problem::new("apart", "No two side by side", |_| Ok(CellRule::new(2).forbid("11", Orient::All).into()))
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     rowsweep::cli::main(Catalogue::new().with(apart()))
+/// }
+/// ```
+#[must_use]
+pub fn main(catalogue: Catalogue) -> ExitCode {
+    let matches = match grammar::program().try_get_matches() {
+        Ok(matches) => matches,
+        Err(complaint) => return explain_usage(complaint, &catalogue),
+    };
+    let mut screen = Screen::new();
+    let settings = screen.settings();
+    let outcome = run(&matches, &catalogue, &settings, &mut BufWriter::new(&mut screen));
+    screen.clear_progress();
+    match outcome {
+        Err(error) if !screen.reader_has_left() => {
+            // If standard error is closed too, the status is all that is left to tell.
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::from(match error.kind() {
+                ErrorKind::BadInput => 2,
+                ErrorKind::TooLarge => 3,
+                ErrorKind::Interrupted | ErrorKind::Failed => 1,
+            })
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// Prints help, the version or a usage error. Examples load the whole catalogue, so only now are they added.
+fn explain_usage(complaint: clap::Error, catalogue: &Catalogue) -> ExitCode {
+    let program = examples::add(grammar::program(), catalogue, &program_name());
+    let complaint = program.try_get_matches().err().unwrap_or(complaint);
+    match complaint.print() {
+        _ if complaint.use_stderr() => ExitCode::from(2),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => ExitCode::FAILURE,
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn program_name() -> String {
+    let path = std::path::PathBuf::from(env::args_os().next().unwrap_or_default());
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn run(matches: &ArgMatches, catalogue: &Catalogue, settings: &Settings, out: &mut dyn Write) -> Result<()> {
+    let (command, matches) = matches.subcommand().expect("clap requires a command");
+    if command == grammar::LIST {
+        let format = matches.get_one::<String>("--format").map_or(Ok(Format::Text), |format| format.parse())?;
+        return print(&Listing::of(catalogue)?, format, out);
+    }
+    let problem = catalogue.get(matches.get_one::<String>(grammar::PROBLEM).expect("clap requires a problem"))?;
+    let opening = if command == grammar::JUDGE { read_judge_input(&problem)? } else { command.to_owned() };
+    let rest = grammar::words(matches);
+    Request::from_words(opening.split_whitespace().chain(rest.iter().map(String::as_str)))?.run(&problem, settings, out)
+}
+
+fn read_judge_input(problem: &Problem) -> Result<String> {
+    const MOST_BYTES: u64 = 16 << 20;
+    // Before reading, or the complaint would wait for the end of the input.
+    problem.expect_judge()?;
+    let input = io::read_to_string(io::stdin().take(MOST_BYTES + 1))
+        .map_err(|error| Error::bad_input(format!("cannot read the judge's input from standard input: {error}")))?;
+    if input.len() as u64 > MOST_BYTES {
+        return Err(Error::bad_input(format!("the judge's input is over {MOST_BYTES} bytes: give one case alone")));
+    }
+    problem.judge_request(&input)
+}
