@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    rowsweep::cli::main(rowsweep::Catalogue::new().with(artillery::problem()))
+}
