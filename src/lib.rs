@@ -4,6 +4,9 @@
 #![deny(unsafe_code)]
 
 mod arith;
+mod brute;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod counter;
 mod error;
 mod graph;
@@ -12,16 +15,24 @@ mod kernel;
 mod limits;
 mod lower;
 mod model;
+mod query;
 mod strategy;
 mod sweep;
 
 pub use arith::Count;
 pub use counter::{Answer, Counter, Query, Question, Settings, Side};
+
+pub use brute::brute_force;
 pub use error::{Error, ErrorKind, Result};
 pub use limits::{Progress, Simd};
 pub use model::{
-    Arguments, Board, Cell, CellRule, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile, Transition, Wrap,
-    bit_masks,
+    Arguments, Board, Catalogue, Cell, CellRule, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile,
+    Transition, Wrap, bit_masks,
 };
+pub use query::Request;
 pub use strategy::{Estimate, Explanation, Route};
 pub use sweep::Entry;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/plugins.md")]
+struct PluginTutorial;
