@@ -14,9 +14,9 @@ use smallvec::SmallVec;
 pub(crate) use self::cells::count as count_cells;
 use crate::{
     arith::Count,
-    counter::Entry,
     error::{Error, Result},
     model::{Board, Form, Rule, Wrap},
+    sweep::Entry,
 };
 
 /// The steps allowed for a board that the caller chose: a few seconds' worth.

@@ -10,8 +10,9 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::{
-    counter::{Answer, Entry},
+    counter::Answer,
     error::{Error, Result, unknown},
+    sweep::Entry,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
