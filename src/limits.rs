@@ -19,7 +19,7 @@ use crate::error::{Error, ErrorKind, Result, unknown};
 pub(crate) const MOST_SECONDS: f64 = 1e8;
 
 /// An exact count may have this many binary digits, about five million decimal ones.
-pub(crate) const MOST_BITS: u64 = (1 << 24) - 2;
+pub(crate) const MOST_BITS: u64 = (1 << 24) - 3;
 
 /// Any process has this much, so smaller jobs do not stop to ask the system.
 const SURELY_FREE: f64 = (4 << 20) as f64;

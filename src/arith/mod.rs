@@ -4,11 +4,13 @@ mod count;
 mod crt;
 mod integer;
 mod ring;
+mod words;
 
 pub use count::Count;
 pub(crate) use crt::{Remainders, primes, primes_for};
 pub(crate) use integer::parse_integer;
-pub(crate) use ring::{Best, LANES, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
+pub(crate) use ring::{Best, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
+pub(crate) use words::{LANES, Register, Words};
 
 /// The greatest common divisor of two numbers that are not negative; 0 for two zeros.
 pub(crate) fn gcd(a: i64, b: i64) -> i64 {

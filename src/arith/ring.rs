@@ -3,11 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use dashu_int::{UBig, ops::BitTest};
 
-/// The lanes of one vector.
-pub(crate) const LANES: usize = 16;
+use super::words::{LANES, Register, Words, wide_sum};
 
 /// Addition, and multiplication by constants that are prepared once.
 pub(crate) trait Ring: Sync {
+    /// Its size divides that of a register.
     type Word: Pod + PartialEq + Send + Sync;
     type Factor: Copy + Send + Sync;
 
@@ -25,6 +25,40 @@ pub(crate) trait Ring: Sync {
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor;
 
     fn scale(&self, lane: usize, a: Self::Word, factor: &Self::Factor) -> Self::Word;
+
+    /// [`Self::add`] on every word of a register.
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        word_by_word(a, b, |a, b| self.add(0, a, b))
+    }
+
+    /// [`Self::scale`] on every word of a register.
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, factor: &Self::Factor) -> V {
+        word_by_word(a, a, |a, _| self.scale(0, a, factor))
+    }
+}
+
+#[inline(always)]
+fn word_by_word<V: Register, W: Pod>(a: V, b: V, combine: impl Fn(W, W) -> W) -> V {
+    let [mut results, others]: [[u64; LANES / 2]; 2] = [bytemuck::cast(a.lanes()), bytemuck::cast(b.lanes())];
+    for (result, &other) in bytemuck::cast_slice_mut(&mut results).iter_mut().zip(bytemuck::cast_slice(&others)) {
+        *result = combine(*result, other);
+    }
+    a.with_lanes(bytemuck::cast(results))
+}
+
+/// Reduces a number below 2m <= 2^32. If it is below m, the difference wraps to something larger.
+#[inline(always)]
+fn reduce<W: Words>(number: W, modulus: W) -> W {
+    number.least(number.minus(modulus))
+}
+
+/// Shoup's multiplication by w, with the share floor(w 2^32 / m). The quotient is right or one too small,
+/// so the remainder is below 2m and its low word is all of it.
+#[inline(always)]
+fn multiply<W: Words>(a: W, weight: W, share: W, modulus: W) -> W {
+    reduce(a.low_product(weight).minus(a.high_product(share).low_product(modulus)), modulus)
 }
 
 /// Residues modulo m, for 1 <= m <= 2^31.
@@ -37,18 +71,16 @@ impl Narrow {
 
 impl Ring for Narrow {
     type Word = u32;
-    /// w and floor(w 2^32 / m), for Shoup's multiplication.
+    /// A weight and its share.
     type Factor = (u32, u32);
 
     fn one(&self, _: usize) -> u32 {
         1 % self.0
     }
 
-    /// The sum is below 2m <= 2^32. If it is below m, the difference wraps to something larger.
     #[inline(always)]
     fn add(&self, _: usize, a: u32, b: u32) -> u32 {
-        let sum = a.wrapping_add(b);
-        sum.min(sum.wrapping_sub(self.0))
+        reduce(a.plus(b), self.0)
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> (u32, u32) {
@@ -56,11 +88,19 @@ impl Ring for Narrow {
         (weight, ((u64::from(weight) << 32) / u64::from(self.0)) as u32)
     }
 
-    /// The quotient is right or one too small, so the remainder is below 2m and its low word is all of it.
     #[inline(always)]
-    fn scale(&self, lane: usize, a: u32, &(weight, share): &(u32, u32)) -> u32 {
-        let quotient = ((u64::from(a) * u64::from(share)) >> 32) as u32;
-        self.add(lane, a.wrapping_mul(weight).wrapping_sub(quotient.wrapping_mul(self.0)), 0)
+    fn scale(&self, _: usize, a: u32, &(weight, share): &(u32, u32)) -> u32 {
+        multiply(a, weight, share, self.0)
+    }
+
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        reduce(a.plus(b), a.constant(self.0))
+    }
+
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, &(weight, share): &(u32, u32)) -> V {
+        multiply(a, a.constant(weight), a.constant(share), a.constant(self.0))
     }
 }
 
@@ -78,8 +118,7 @@ impl Ring for Wide {
 
     #[inline(always)]
     fn add(&self, _: usize, a: u64, b: u64) -> u64 {
-        let sum = a.wrapping_add(b);
-        sum.min(sum.wrapping_sub(self.0))
+        wide_sum(a, b, self.0)
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> (u64, u64) {
@@ -88,9 +127,14 @@ impl Ring for Wide {
     }
 
     #[inline(always)]
-    fn scale(&self, lane: usize, a: u64, &(weight, share): &(u64, u64)) -> u64 {
+    fn scale(&self, _: usize, a: u64, &(weight, share): &(u64, u64)) -> u64 {
         let quotient = ((u128::from(a) * u128::from(share)) >> 64) as u64;
-        self.add(lane, a.wrapping_mul(weight).wrapping_sub(quotient.wrapping_mul(self.0)), 0)
+        wide_sum(a.wrapping_mul(weight).wrapping_sub(quotient.wrapping_mul(self.0)), 0, self.0)
+    }
+
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        a.wide_sum(b, self.0)
     }
 }
 
@@ -107,7 +151,6 @@ impl Ring for Moduli {
         Narrow(self.0[lane]).one(0)
     }
 
-    #[inline(always)]
     fn add(&self, lane: usize, a: u32, b: u32) -> u32 {
         Narrow(self.0[lane]).add(0, a, b)
     }
@@ -117,9 +160,18 @@ impl Ring for Moduli {
         (factors.map(|factor| factor.0), factors.map(|factor| factor.1))
     }
 
-    #[inline(always)]
     fn scale(&self, lane: usize, a: u32, (weights, shares): &Self::Factor) -> u32 {
-        Narrow(self.0[lane]).scale(0, a, &(weights[lane], shares[lane]))
+        multiply(a, weights[lane], shares[lane], self.0[lane])
+    }
+
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        reduce(a.plus(b), a.with_lanes(self.0))
+    }
+
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, &(weights, shares): &Self::Factor) -> V {
+        multiply(a, a.with_lanes(weights), a.with_lanes(shares), a.with_lanes(self.0))
     }
 }
 
@@ -132,21 +184,49 @@ impl Ring for Moduli {
 pub(crate) struct Magnitude;
 
 impl Magnitude {
-    const OVERFLOW: u32 = u32::MAX << 8;
+    const OVERFLOW: u32 = ((1 << 24) - 2) << 8;
 
     /// The count is below 2 to this power. After an overflow it is more than any limit.
     pub(crate) fn bits(bound: u32) -> u64 {
         if bound == Self::OVERFLOW { u64::MAX } else { (bound >> 8).into() }
     }
 
-    /// The least word that is at least `mantissa` 2^(exponent - 9), for 256 <= mantissa < 1024 and exponent < 2^26.
+    /// The exponent and the mantissa.
     #[inline(always)]
-    fn round_up(exponent: u32, mantissa: u32) -> u32 {
-        let carry = mantissa >> 9;
+    fn open<W: Words>(word: W) -> (W, W) {
+        (word.down(word.constant(8)), word.and(word.constant(255)).plus(word.constant(256)))
+    }
+
+    /// The least word that is at least `mantissa` 2^(exponent - 9), for 256 <= mantissa < 1024.
+    #[inline(always)]
+    fn round_up<W: Words>(exponent: W, mantissa: W) -> W {
+        let carry = mantissa.down(mantissa.constant(9));
         // A fraction that rounds up to 256 carries into the exponent, as it should.
-        let fraction = ((mantissa + carry) >> carry) - 256;
-        let exponent = exponent + carry;
-        if exponent >= Self::OVERFLOW >> 8 { Self::OVERFLOW } else { (exponent << 8) + fraction }
+        let fraction = mantissa.plus(carry).down(carry).minus(mantissa.constant(256));
+        let exponent = exponent.plus(carry).least(exponent.constant(Self::OVERFLOW >> 8));
+        exponent.up(exponent.constant(8)).plus(fraction).least(exponent.constant(Self::OVERFLOW))
+    }
+
+    /// All ones, unless the word is 0.
+    #[inline(always)]
+    fn presence<W: Words>(word: W) -> W {
+        word.constant(0).minus(word.least(word.constant(1)))
+    }
+
+    #[inline(always)]
+    fn sum<W: Words>(a: W, b: W) -> W {
+        let (one, smaller) = (a.constant(1), a.least(b));
+        let ((exponent, mantissa), (low_exponent, low_mantissa)) = (Self::open(a.greatest(b)), Self::open(smaller));
+        // (x - 1 >> gap) + 1 is x / 2^gap, rounded up.
+        let aligned = low_mantissa.minus(one).down(exponent.minus(low_exponent).least(a.constant(31))).plus(one);
+        Self::round_up(exponent, mantissa.plus(aligned.and(Self::presence(smaller))))
+    }
+
+    #[inline(always)]
+    fn product<W: Words>(a: W, b: W) -> W {
+        let ((a_exponent, a_mantissa), (b_exponent, b_mantissa)) = (Self::open(a), Self::open(b));
+        let mantissa = a_mantissa.low_product(b_mantissa).plus(a.constant(255)).down(a.constant(8));
+        Self::round_up(a_exponent.plus(b_exponent).minus(a.constant(1)), mantissa).and(Self::presence(a.least(b)))
     }
 }
 
@@ -160,11 +240,7 @@ impl Ring for Magnitude {
 
     #[inline(always)]
     fn add(&self, _: usize, a: u32, b: u32) -> u32 {
-        let (large, small) = (a.max(b), a.min(b));
-        // (x - 1 >> gap) + 1 is x / 2^gap, rounded up.
-        let aligned = (((small & 255) + 255) >> ((large >> 8) - (small >> 8)).min(31)) + 1;
-        let sum = Self::round_up(large >> 8, (large & 255) + 256 + aligned);
-        if small == 0 { large } else { sum }
+        Self::sum(a, b)
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> u32 {
@@ -178,9 +254,17 @@ impl Ring for Magnitude {
 
     #[inline(always)]
     fn scale(&self, _: usize, a: u32, &b: &u32) -> u32 {
-        let mantissa = (((a & 255) + 256) * ((b & 255) + 256) + 255) >> 8;
-        let product = Self::round_up(((a >> 8) + (b >> 8)).saturating_sub(1), mantissa);
-        if a == 0 || b == 0 { 0 } else { product }
+        Self::product(a, b)
+    }
+
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        Self::sum(a, b)
+    }
+
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, &b: &u32) -> V {
+        Self::product(a, a.constant(b))
     }
 }
 

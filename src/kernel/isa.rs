@@ -1,31 +1,39 @@
-//! The choice of instruction set. The loops are written once over arrays, and compiled for each.
+//! The choice of instruction set. The loops are written once, and compiled for each.
 
-use bytemuck::Pod;
+#[cfg(target_arch = "x86_64")]
+use super::x86;
+use crate::{
+    arith::{LANES, Register},
+    limits::Simd,
+};
 
-use crate::{arith::LANES, limits::Simd};
+/// A register, with its ways in and out of memory. The functions that make one require the processor to have its
+/// instruction set, so the operations on one that exists are safe.
+pub(super) trait Isa: Register {
+    /// # Safety
+    /// The processor has the instruction set.
+    unsafe fn zero() -> Self;
 
-/// One vector.
-pub(super) type Vector<W> = [W; LANES];
+    /// # Safety
+    /// The processor has the instruction set, and the lanes can be read.
+    unsafe fn load(start: *const u32) -> Self;
 
-/// What arrays cannot say. Words are a multiple of four bytes long.
-pub(super) trait Isa {
-    /// The vector at `start`, with zeros in place of its first `skip` lanes, which are not read. `skip` may exceed [`LANES`].
+    /// Has zeros in place of the first `skip <= LANES` lanes, which are not read.
     ///
     /// # Safety
     /// The processor has the instruction set, and the other lanes can be read.
-    #[inline(always)]
-    unsafe fn load_from<W: Pod>(start: *const W, skip: usize) -> Vector<W> {
-        let mut vector = [W::zeroed(); LANES];
-        for (lane, word) in vector.iter_mut().enumerate().skip(skip) {
-            // SAFETY: this is one of the lanes that can be read.
-            *word = unsafe { start.wrapping_add(lane).read() };
-        }
-        vector
-    }
+    unsafe fn load_from(start: *const u32, skip: usize) -> Self;
+
+    /// # Safety
+    /// The lanes can be written.
+    unsafe fn store(self, start: *mut u32);
 }
 
 /// A loop to compile for each instruction set.
 pub(super) trait Loop {
+    /// If not, only the portable form is compiled.
+    const VECTORISES: bool;
+
     /// # Safety
     /// The processor has `I`, and whatever the implementing type asks for holds.
     unsafe fn run<I: Isa>(self);
@@ -52,101 +60,41 @@ impl Processor {
     /// # Safety
     /// Whatever the loop's type asks for holds.
     #[inline]
-    pub(super) unsafe fn run<const VECTORISES: bool>(self, work: impl Loop) {
+    pub(super) unsafe fn run<L: Loop>(self, work: L) {
         // SAFETY: `best` chose an instruction set that the processor has, and the caller vouches for the loop.
         unsafe {
             match self.0 {
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx512 if VECTORISES => x86::with_avx512(work),
+                Simd::Avx512 if const { L::VECTORISES } => x86::with_avx512(work),
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx2 if VECTORISES => x86::with_avx2(work),
-                _ => work.run::<Portable>(),
+                Simd::Avx2 if const { L::VECTORISES } => x86::with_avx2(work),
+                _ => work.run::<[u32; LANES]>(),
             }
         }
     }
 }
 
-struct Portable;
-
-impl Isa for Portable {}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::arch::x86_64::*;
-
-    use super::{Isa, LANES, Loop, Pod, Simd, Vector};
-
-    pub(super) fn widest() -> Simd {
-        let has_avx2 =
-            is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt");
-        match has_avx2 {
-            true if is_x86_feature_detected!("avx512f")
-                && is_x86_feature_detected!("avx512dq")
-                && is_x86_feature_detected!("avx512vl") =>
-            {
-                Simd::Avx512
-            }
-            true => Simd::Avx2,
-            false => Simd::Scalar,
-        }
+impl Isa for [u32; LANES] {
+    #[inline(always)]
+    unsafe fn zero() -> Self {
+        [0; LANES]
     }
 
-    /// # Safety
-    /// As for [`Loop::run`].
-    #[target_feature(enable = "avx2,bmi2,popcnt")]
-    pub(super) unsafe fn with_avx2(work: impl Loop) {
-        // SAFETY: passed on to the caller.
-        unsafe { work.run::<Avx2>() }
+    #[inline(always)]
+    unsafe fn load(start: *const u32) -> Self {
+        // SAFETY: the lanes can be read.
+        unsafe { start.cast::<Self>().read() }
     }
 
-    /// # Safety
-    /// As for [`Loop::run`].
-    #[target_feature(enable = "avx2,bmi2,popcnt,avx512f,avx512dq,avx512vl")]
-    pub(super) unsafe fn with_avx512(work: impl Loop) {
-        // SAFETY: passed on to the caller.
-        unsafe { work.run::<Avx512>() }
+    #[inline(always)]
+    unsafe fn load_from(start: *const u32, skip: usize) -> Self {
+        // SAFETY: only lanes that can be read are.
+        std::array::from_fn(|lane| if lane < skip { 0 } else { unsafe { start.wrapping_add(lane).read() } })
     }
 
-    struct Avx2;
-
-    impl Isa for Avx2 {
-        #[inline(always)]
-        unsafe fn load_from<W: Pod>(start: *const W, skip: usize) -> Vector<W> {
-            let mut vector = [W::zeroed(); LANES];
-            let skipped = (skip.min(LANES) * size_of::<W>() / 4) as i32;
-            for part in 0..size_of::<Vector<W>>() / 32 {
-                // SAFETY: a masked load touches only the lanes that are asked for, and each part lies within `vector`.
-                unsafe {
-                    let wanted = _mm256_cmpgt_epi32(
-                        _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 8),
-                        _mm256_set1_epi32(skipped - 8 * part as i32),
-                    );
-                    let loaded = _mm256_maskload_epi32(start.cast::<i32>().wrapping_add(8 * part), wanted);
-                    vector.as_mut_ptr().cast::<__m256i>().add(part).write_unaligned(loaded);
-                }
-            }
-            vector
-        }
-    }
-
-    struct Avx512;
-
-    impl Isa for Avx512 {
-        #[inline(always)]
-        unsafe fn load_from<W: Pod>(start: *const W, skip: usize) -> Vector<W> {
-            let mut vector = [W::zeroed(); LANES];
-            let wanted = u64::MAX.unbounded_shl((skip.min(LANES) * size_of::<W>() / 4) as u32);
-            for part in 0..size_of::<Vector<W>>() / 64 {
-                // SAFETY: a masked load touches only the lanes that are asked for, and each part lies within `vector`.
-                unsafe {
-                    let loaded = _mm512_maskz_loadu_epi32(
-                        (wanted >> (16 * part)) as u16,
-                        start.cast::<i32>().wrapping_add(16 * part),
-                    );
-                    vector.as_mut_ptr().cast::<__m512i>().add(part).write_unaligned(loaded);
-                }
-            }
-            vector
-        }
+    #[inline(always)]
+    unsafe fn store(self, start: *mut u32) {
+        // SAFETY: the lanes can be written.
+        unsafe { start.cast::<Self>().write(self) }
     }
 }

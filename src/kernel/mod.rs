@@ -5,10 +5,12 @@ mod buffer;
 mod isa;
 mod program;
 mod pull;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub(crate) use self::{
     buffer::Buffer,
     isa::Processor,
     program::{Program, Sums},
-    pull::{Effect, Effects, Pull},
+    pull::{Effect, Pull},
 };

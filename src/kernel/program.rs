@@ -49,7 +49,6 @@ pub(crate) struct Program {
     pub(super) stages: Vec<Vec<Group>>,
     pub(super) code: Vec<u32>,
     pub(super) labels: usize,
-    inputs: usize,
     outputs: usize,
     slots: usize,
     edges: usize,
@@ -89,7 +88,6 @@ impl Program {
             stages: Vec::new(),
             code: Vec::new(),
             labels: 1,
-            inputs,
             outputs,
             slots: inputs.max(outputs),
             edges: 0,
@@ -153,10 +151,6 @@ impl Program {
         }
         self.edges += stage.terms.len();
         self.stages.extend((!groups.is_empty()).then_some(groups));
-    }
-
-    pub(crate) fn inputs(&self) -> usize {
-        self.inputs
     }
 
     pub(crate) fn outputs(&self) -> usize {

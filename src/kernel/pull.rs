@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{
-    isa::{Isa, Loop, Processor, Vector},
+    isa::{Isa, Loop, Processor},
     program::{Group, Program},
 };
 use crate::arith::{LANES, Ring};
@@ -20,23 +20,11 @@ pub(crate) struct Effect<F> {
     pub(crate) factor: Option<F>,
 }
 
-/// The effects of all labels, by number.
-pub(crate) struct Effects<F> {
-    effects: Vec<Effect<F>>,
-    has_factors: bool,
-}
-
-impl<F> FromIterator<Effect<F>> for Effects<F> {
-    fn from_iter<I: IntoIterator<Item = Effect<F>>>(effects: I) -> Self {
-        let effects: Vec<Effect<F>> = effects.into_iter().collect();
-        Self { has_factors: effects.iter().any(|effect| effect.factor.is_some()), effects }
-    }
-}
-
 /// How to run programs on an arena in which each slot has `stride` words: 1, or a multiple of [`LANES`].
 pub(crate) struct Pull<'a, R: Ring> {
     pub(crate) ring: &'a R,
-    pub(crate) effects: Effects<R::Factor>,
+    /// By label.
+    pub(crate) effects: Vec<Effect<R::Factor>>,
     pub(crate) processor: Processor,
     pub(crate) stride: usize,
 }
@@ -55,18 +43,13 @@ impl<R: Ring> Pull<'_, R> {
     /// If `shared`, large stages go to the threads of the current pool.
     pub(crate) fn run(&self, program: &Program, arena: &mut [R::Word], vectors: Range<usize>, shared: bool) {
         assert!(self.stride == 1 || (self.stride.is_multiple_of(LANES) && vectors.end <= self.stride / LANES));
-        assert!(program.slots() <= arena.len() / self.stride && program.labels <= self.effects.effects.len());
+        assert!(program.slots() <= arena.len() / self.stride && program.labels <= self.effects.len());
         let arena = Arena(arena.as_mut_ptr());
+        let parts = size_of::<R::Word>() / 4;
         let run = |groups: &[Group]| {
-            let work = Groups { pull: self, groups, code: &program.code, arena, vectors: vectors.clone() };
+            let work = Groups { pull: self, groups, code: &program.code, arena, registers: vectors.start * parts..vectors.end * parts };
             // SAFETY: the assertions and the promises of `Program` are what `Groups` asks for.
-            unsafe {
-                if const { R::VECTORISES } {
-                    self.processor.run::<true>(work)
-                } else {
-                    self.processor.run::<false>(work)
-                }
-            }
+            unsafe { if self.stride == 1 { work.words() } else { self.processor.run(work) } }
         };
         for stage in &program.stages {
             let words = stage.last().map_or(0, |last| last.code.end - stage[0].code.start);
@@ -79,39 +62,50 @@ impl<R: Ring> Pull<'_, R> {
     }
 }
 
-/// Some groups of one stage. To run them, every slot and label in their code must exist, `vectors` must lie within a slot,
+/// Some groups of one stage. To run them, every slot and label in their code must exist, `registers` must lie within a slot,
 /// and no other thread may write a slot that they touch or read one that they write.
 struct Groups<'a, R: Ring> {
     pull: &'a Pull<'a, R>,
     groups: &'a [Group],
     code: &'a [u32],
     arena: Arena<R::Word>,
-    vectors: Range<usize>,
+    registers: Range<usize>,
 }
 
+impl Group {
+    /// Each node's slot, the slots of its plain terms, and the slots and labels of the others.
+    #[inline(always)]
+    fn nodes<'a>(&self, code: &'a [u32]) -> impl Iterator<Item = Node<'a>> {
+        let plain = self.plain;
+        code[self.code.clone()].chunks_exact(1 + plain + 2 * self.labelled).map(move |record| {
+            // SAFETY: the record has room for these.
+            unsafe { (*record.get_unchecked(0), record.get_unchecked(1..1 + plain), record.get_unchecked(1 + plain..).as_chunks().0) }
+        })
+    }
+}
+
+type Node<'a> = (u32, &'a [u32], &'a [[u32; 2]]);
+
 impl<R: Ring> Loop for Groups<'_, R> {
+    const VECTORISES: bool = R::VECTORISES;
+
     #[inline(always)]
     unsafe fn run<I: Isa>(self) {
+        let Range { start, end } = self.registers;
         for group in self.groups {
-            let records = self.code[group.code.clone()].chunks_exact(1 + group.plain + 2 * group.labelled);
-            let Range { start, end } = self.vectors;
-            // SAFETY: the caller's promise covers each record, and every block lies within `vectors`.
+            // SAFETY: the caller's promise covers each node, and every block lies within `registers`.
             unsafe {
                 match end.saturating_sub(start) {
-                    _ if self.pull.stride == 1 => records.for_each(|record| self.word(record, group.plain)),
-                    0 => {}
-                    1 => records.for_each(|record| self.block::<I, 1>(record, group.plain, start)),
-                    2 => records.for_each(|record| self.block::<I, 2>(record, group.plain, start)),
+                    1 => self.blocks::<I, 1>(group, start),
+                    2 => self.blocks::<I, 2>(group, start),
+                    4 => self.blocks::<I, 4>(group, start),
                     count => {
-                        for record in records {
+                        for node in group.nodes(self.code) {
                             for block in 0..count / 4 {
-                                self.block::<I, 4>(record, group.plain, start + 4 * block);
+                                self.block::<I, 4>(node, start + 4 * block);
                             }
-                            if count & 2 != 0 {
-                                self.block::<I, 2>(record, group.plain, start + (count & !3));
-                            }
-                            if count & 1 != 0 {
-                                self.block::<I, 1>(record, group.plain, end - 1);
+                            for register in start + count / 4 * 4..end {
+                                self.block::<I, 1>(node, register);
                             }
                         }
                     }
@@ -123,81 +117,76 @@ impl<R: Ring> Loop for Groups<'_, R> {
 
 impl<R: Ring> Groups<'_, R> {
     /// # Safety
-    /// `record` is one of the groups', and the stride is 1.
-    #[inline(always)]
-    unsafe fn word(&self, record: &[u32], plain: usize) {
-        let (ring, arena) = (self.pull.ring, self.arena.0);
-        // SAFETY: a record has this shape, and its slots and labels exist.
-        unsafe {
-            let mut sum = R::Word::zeroed();
-            for &source in record.get_unchecked(1..=plain) {
-                sum = ring.add(0, sum, *arena.add(source as usize));
-                // Vector code for these short loops is slower than none.
-                std::hint::black_box(());
-            }
-            for &[source, label] in record.get_unchecked(1 + plain..).as_chunks().0 {
-                let effect = self.pull.effects.effects.get_unchecked(label as usize);
-                if effect.shift == 0 {
-                    let term = *arena.add(source as usize);
-                    sum = ring.add(0, sum, effect.factor.as_ref().map_or(term, |factor| ring.scale(0, term, factor)));
+    /// As for [`Loop::run`], and the stride is 1.
+    unsafe fn words(self) {
+        let (ring, arena, effects) = (self.pull.ring, self.arena.0, self.pull.effects.as_slice());
+        for group in self.groups {
+            for (slot, plain, labelled) in group.nodes(self.code) {
+                // SAFETY: the slots and labels exist.
+                unsafe {
+                    let mut terms = plain.iter().map(|&source| *arena.add(source as usize));
+                    let first = terms.next().unwrap_or(R::Word::zeroed());
+                    let mut sum = terms.fold(first, |sum, term| ring.add(0, sum, term));
+                    for &[source, label] in labelled {
+                        let (effect, term) = (effects.get_unchecked(label as usize), *arena.add(source as usize));
+                        if effect.shift == 0 {
+                            sum = ring.add(0, sum, effect.factor.as_ref().map_or(term, |factor| ring.scale(0, term, factor)));
+                        }
+                    }
+                    *arena.add(slot as usize) = sum;
                 }
             }
-            *arena.add(*record.get_unchecked(0) as usize) = sum;
         }
     }
 
-    /// Computes `N` vectors of one node, from vector `first` on, in registers.
+    /// # Safety
+    /// As for [`Self::block`].
+    #[inline(always)]
+    unsafe fn blocks<I: Isa, const N: usize>(&self, group: &Group, first: usize) {
+        for node in group.nodes(self.code) {
+            // SAFETY: passed on to the caller.
+            unsafe { self.block::<I, N>(node, first) }
+        }
+    }
+
+    /// Computes `N` registers of one node, from register `first` on.
     ///
     /// # Safety
-    /// `record` is one of the groups', and those vectors lie within a slot.
+    /// As for [`Loop::run`]; the node is one of the groups', and those registers lie within a slot.
     #[inline(always)]
-    unsafe fn block<I: Isa, const N: usize>(&self, record: &[u32], plain: usize, first: usize) {
-        let (ring, offset) = (self.pull.ring, first * LANES);
-        let add = |sums: &mut [Vector<R::Word>; N], terms: [Vector<R::Word>; N]| {
-            for vector in 0..N {
-                for lane in 0..LANES {
-                    sums[vector][lane] = ring.add(lane, sums[vector][lane], terms[vector][lane]);
-                }
-            }
-        };
-        // SAFETY: a record has this shape, and its slots and labels exist. A shifted read starts within its slot,
-        // or else skips the lanes that come before the slot.
+    unsafe fn block<I: Isa, const N: usize>(&self, (slot, plain, labelled): Node, first: usize) {
+        // Addresses and shifts are in 32-bit lanes here.
+        let parts = size_of::<R::Word>() / 4;
+        let (ring, offset, stride) = (self.pull.ring, first * LANES, self.pull.stride * parts);
+        let at = |slot: u32| self.arena.0.cast::<u32>().wrapping_add(slot as usize * stride + offset);
+        // SAFETY: the slots and labels exist. A shifted read starts within its slot, or skips the lanes that come before the slot.
         unsafe {
-            let at = |slot: u32| self.arena.0.add(slot as usize * self.pull.stride + offset);
-            let load = |start: *const R::Word| start.cast::<[Vector<R::Word>; N]>().read();
-            let mut sums = [[R::Word::zeroed(); LANES]; N];
-            if let Some((&source, rest)) = record.get_unchecked(1..=plain).split_first() {
-                sums = load(at(source));
+            let mut sums = [I::zero(); N];
+            if let Some((&source, rest)) = plain.split_first() {
+                for (register, sum) in sums.iter_mut().enumerate() {
+                    *sum = I::load(at(source).add(register * LANES));
+                }
                 for &source in rest {
-                    add(&mut sums, load(at(source)));
-                }
-            }
-            for &[source, label] in record.get_unchecked(1 + plain..).as_chunks().0 {
-                let effect = self.pull.effects.effects.get_unchecked(label as usize);
-                let start = at(source).wrapping_sub(effect.shift);
-                let mut terms = [[R::Word::zeroed(); LANES]; N];
-                if effect.shift <= offset {
-                    terms = load(start);
-                } else {
-                    for (vector, term) in terms.iter_mut().enumerate() {
-                        *term = I::load_from(
-                            start.wrapping_add(vector * LANES),
-                            effect.shift.saturating_sub(offset + vector * LANES),
-                        );
+                    for (register, sum) in sums.iter_mut().enumerate() {
+                        *sum = ring.add_all(*sum, I::load(at(source).add(register * LANES)));
                     }
                 }
-                if self.pull.effects.has_factors
-                    && let Some(factor) = &effect.factor
-                {
-                    for term in &mut terms {
-                        for (lane, word) in term.iter_mut().enumerate() {
-                            *word = ring.scale(lane, *word, factor);
-                        }
-                    }
-                }
-                add(&mut sums, terms);
             }
-            at(*record.get_unchecked(0)).cast::<[Vector<R::Word>; N]>().write(sums);
+            for &[source, label] in labelled {
+                let effect = self.pull.effects.get_unchecked(label as usize);
+                let shift = effect.shift * parts;
+                for (register, sum) in sums.iter_mut().enumerate() {
+                    let (start, before) = (at(source).wrapping_add(register * LANES).wrapping_sub(shift), offset + register * LANES);
+                    let mut term = if shift <= before { I::load(start) } else { I::load_from(start, (shift - before).min(LANES)) };
+                    if let Some(factor) = &effect.factor {
+                        term = ring.scale_all(term, factor);
+                    }
+                    *sum = ring.add_all(*sum, term);
+                }
+            }
+            for (register, sum) in sums.into_iter().enumerate() {
+                sum.store(at(slot).add(register * LANES));
+            }
         }
     }
 }
