@@ -24,6 +24,25 @@ pub(super) trait Isa: Register {
     /// The processor has the instruction set, and the other lanes can be read.
     unsafe fn load_from(start: *const u32, skip: usize) -> Self;
 
+    /// `N` registers that start `shift` lanes before `start`, with zeros for what lies more than `room` lanes before it.
+    ///
+    /// # Safety
+    /// The processor has the instruction set. `room` is a multiple of [`LANES`], and that many lanes before `start`
+    /// and `N` registers from it can be read.
+    #[inline(always)]
+    unsafe fn load_shifted<const N: usize>(start: *const u32, room: usize, shift: usize) -> [Self; N] {
+        // SAFETY: each read starts within the room, or skips the lanes before it.
+        unsafe {
+            let mut registers = [Self::zero(); N];
+            for (number, register) in registers.iter_mut().enumerate() {
+                let (from, room) = (start.add(number * LANES).wrapping_sub(shift), room + number * LANES);
+                *register =
+                    if shift <= room { Self::load(from) } else { Self::load_from(from, (shift - room).min(LANES)) };
+            }
+            registers
+        }
+    }
+
     /// # Safety
     /// The lanes can be written.
     unsafe fn store(self, start: *mut u32);

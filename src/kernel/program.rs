@@ -84,14 +84,8 @@ impl Program {
             needed_until.resize((needed_until.len() + stage.len()).min(nodes), number);
         }
 
-        let mut program = Self {
-            stages: Vec::new(),
-            code: Vec::new(),
-            labels: 1,
-            outputs,
-            slots: inputs.max(outputs),
-            edges: 0,
-        };
+        let mut program =
+            Self { stages: Vec::new(), code: Vec::new(), labels: 1, outputs, slots: inputs.max(outputs), edges: 0 };
         let mut slot_of: Vec<u32> = (0..inputs as u32).collect();
         let mut freed_after = vec![Vec::new(); stages.len()];
         (0..inputs).for_each(|input| freed_after[needed_until[input]].push(input as u32));

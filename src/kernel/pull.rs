@@ -47,7 +47,13 @@ impl<R: Ring> Pull<'_, R> {
         let arena = Arena(arena.as_mut_ptr());
         let parts = size_of::<R::Word>() / 4;
         let run = |groups: &[Group]| {
-            let work = Groups { pull: self, groups, code: &program.code, arena, registers: vectors.start * parts..vectors.end * parts };
+            let work = Groups {
+                pull: self,
+                groups,
+                code: &program.code,
+                arena,
+                registers: vectors.start * parts..vectors.end * parts,
+            };
             // SAFETY: the assertions and the promises of `Program` are what `Groups` asks for.
             unsafe { if self.stride == 1 { work.words() } else { self.processor.run(work) } }
         };
@@ -79,7 +85,13 @@ impl Group {
         let plain = self.plain;
         code[self.code.clone()].chunks_exact(1 + plain + 2 * self.labelled).map(move |record| {
             // SAFETY: the record has room for these.
-            unsafe { (*record.get_unchecked(0), record.get_unchecked(1..1 + plain), record.get_unchecked(1 + plain..).as_chunks().0) }
+            unsafe {
+                (
+                    *record.get_unchecked(0),
+                    record.get_unchecked(1..1 + plain),
+                    record.get_unchecked(1 + plain..).as_chunks().0,
+                )
+            }
         })
     }
 }
@@ -130,7 +142,11 @@ impl<R: Ring> Groups<'_, R> {
                     for &[source, label] in labelled {
                         let (effect, term) = (effects.get_unchecked(label as usize), *arena.add(source as usize));
                         if effect.shift == 0 {
-                            sum = ring.add(0, sum, effect.factor.as_ref().map_or(term, |factor| ring.scale(0, term, factor)));
+                            sum = ring.add(
+                                0,
+                                sum,
+                                effect.factor.as_ref().map_or(term, |factor| ring.scale(0, term, factor)),
+                            );
                         }
                     }
                     *arena.add(slot as usize) = sum;
@@ -159,7 +175,7 @@ impl<R: Ring> Groups<'_, R> {
         let parts = size_of::<R::Word>() / 4;
         let (ring, offset, stride) = (self.pull.ring, first * LANES, self.pull.stride * parts);
         let at = |slot: u32| self.arena.0.cast::<u32>().wrapping_add(slot as usize * stride + offset);
-        // SAFETY: the slots and labels exist. A shifted read starts within its slot, or skips the lanes that come before the slot.
+        // SAFETY: the slots and labels exist, and each slot has `offset` lanes before these registers.
         unsafe {
             let mut sums = [I::zero(); N];
             if let Some((&source, rest)) = plain.split_first() {
@@ -174,13 +190,13 @@ impl<R: Ring> Groups<'_, R> {
             }
             for &[source, label] in labelled {
                 let effect = self.pull.effects.get_unchecked(label as usize);
-                let shift = effect.shift * parts;
-                for (register, sum) in sums.iter_mut().enumerate() {
-                    let (start, before) = (at(source).wrapping_add(register * LANES).wrapping_sub(shift), offset + register * LANES);
-                    let mut term = if shift <= before { I::load(start) } else { I::load_from(start, (shift - before).min(LANES)) };
-                    if let Some(factor) = &effect.factor {
-                        term = ring.scale_all(term, factor);
+                let mut terms = I::load_shifted::<N>(at(source), offset, effect.shift * parts);
+                if let Some(factor) = &effect.factor {
+                    for term in &mut terms {
+                        *term = ring.scale_all(*term, factor);
                     }
+                }
+                for (sum, term) in sums.iter_mut().zip(terms) {
                     *sum = ring.add_all(*sum, term);
                 }
             }

@@ -81,6 +81,12 @@ pub(crate) struct Columns {
 
 impl Columns {
     pub(super) fn new(layout: Layout, width: usize) -> Self {
+        let seam = layout
+            .sites
+            .values()
+            .iter()
+            .find_map(|site| site.waits_beyond)
+            .map(|span| (span as i32 + 1) * width as i32);
         let mut steps = Interner::default();
         let kinds = layout
             .kinds
@@ -95,7 +101,7 @@ impl Columns {
             kinds: kinds.collect(),
             steps: steps.values().iter().map(|&(_, site)| Step { site, edits: Vec::new() }).collect(),
             joins: Joins {
-                symbols: Symbols::new(layout.functions, layout.splitter, width),
+                symbols: Symbols::new(layout.functions, layout.splitter, width, seam),
                 tables: Vec::new(),
                 bytes: 0,
             },

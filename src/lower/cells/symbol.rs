@@ -35,6 +35,9 @@ enum Role {
 struct Residual {
     depth: u32,
     role: Role,
+    /// Whether it reads both the first rows of a ring and its last. Merged with one that does not, it could pass
+    /// its far cells on from row to row, and the body would have to know how far away they are.
+    straddles: bool,
     /// The letter or the function.
     content: u32,
 }
@@ -51,14 +54,16 @@ pub(super) struct Outcome {
 pub(super) struct Symbols {
     functions: Functions,
     splitter: Splitter,
-    /// Each is sorted, and has at most one residual for each depth and role.
+    /// Each is sorted, and has at most one residual for each depth and role that straddles, and one that does not.
     sets: Interner<Vec<Residual>>,
     width: usize,
+    /// On a ring with a body, cells this far apart in sweep order lie on opposite sides of the seam.
+    seam: Option<Variable>,
 }
 
 impl Symbols {
-    pub(super) fn new(functions: Functions, splitter: Splitter, width: usize) -> Self {
-        Self { functions, splitter, sets: Interner::starting_with(Vec::new()), width }
+    pub(super) fn new(functions: Functions, splitter: Splitter, width: usize, seam: Option<Variable>) -> Self {
+        Self { functions, splitter, sets: Interner::starting_with(Vec::new()), width, seam }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -73,7 +78,7 @@ impl Symbols {
     fn number(&mut self, mut residuals: Vec<Residual>) -> Result<Option<Symbol>> {
         residuals.sort_unstable();
         let mut merged = Vec::with_capacity(residuals.len());
-        for alike in residuals.chunk_by(|a, b| (a.depth, a.role) == (b.depth, b.role)) {
+        for alike in residuals.chunk_by(|a, b| (a.depth, a.role, a.straddles) == (b.depth, b.role, b.straddles)) {
             let op = match alike[0].role {
                 Role::Covered if alike.len() > 1 => return Ok(None),
                 Role::Covered | Role::Constraint => Binary::And,
@@ -127,16 +132,8 @@ impl Symbols {
         column: usize,
         later: Vec<Residual>,
     ) -> Result<Option<Outcome>> {
-        let width = self.width;
-        let mut waiting = BTreeMap::from([(column, later)]);
-        let mut leave = |(distance, content): (Variable, u32), role| {
-            let distance = distance as usize;
-            waiting.entry((column + distance) % width).or_default().push(Residual {
-                depth: ((distance - 1) / width) as u32,
-                role,
-                content,
-            });
-        };
+        let mut left = Vec::new();
+        let mut leave = |(distance, content): (Variable, u32), role| left.push((distance as usize, role, content));
         let mut payments = choice.amounts.clone();
         choice.covers.iter().for_each(|&cover| leave(cover, Role::Covered));
         for &(role, function) in reading {
@@ -150,6 +147,14 @@ impl Symbols {
             } else {
                 self.splitter.anchored_parts(&mut self.functions, rest).into_iter().for_each(|part| leave(part, role));
             }
+        }
+
+        let mut waiting = BTreeMap::from([(column, later)]);
+        for (distance, role, content) in left {
+            let straddles = role != Role::Covered
+                && self.seam.is_some_and(|seam| self.functions.support(content).last() >= Some(&seam));
+            let residual = Residual { depth: ((distance - 1) / self.width) as u32, role, straddles, content };
+            waiting.entry((column + distance) % self.width).or_default().push(residual);
         }
 
         let mut outcome = Outcome { symbol: 0, deposits: Vec::new(), amounts: BTreeMap::new() };

@@ -1,0 +1,93 @@
+//! Operations that mean the same on one 32-bit word and on a register of them, so that each ring's formulas stand once.
+
+/// The 32-bit words of one register.
+pub(crate) const LANES: usize = 16;
+
+/// Lane by lane, unsigned and wrapping.
+pub(crate) trait Words: Copy {
+    /// `value` in every lane. It takes `self` because having a register is the proof that the processor can make one.
+    fn constant(self, value: u32) -> Self;
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn least(self, other: Self) -> Self;
+    fn greatest(self, other: Self) -> Self;
+    fn and(self, other: Self) -> Self;
+    /// The low and the high half of the product.
+    fn low_product(self, other: Self) -> Self;
+    fn high_product(self, other: Self) -> Self;
+    /// Shifts by less than 32.
+    fn up(self, bits: Self) -> Self;
+    fn down(self, bits: Self) -> Self;
+}
+
+/// 64 bytes that the kernel holds in registers.
+pub(crate) trait Register: Words {
+    fn with_lanes(self, lanes: [u32; LANES]) -> Self;
+    fn lanes(self) -> [u32; LANES];
+    /// Takes both as eight 64-bit residues, and adds them. The modulus is below 2^63.
+    fn wide_sum(self, other: Self, modulus: u64) -> Self;
+}
+
+/// The sum of two residues is below 2m, which fits. If it is below m, the difference wraps to something larger.
+#[inline(always)]
+pub(super) fn wide_sum(a: u64, b: u64, modulus: u64) -> u64 {
+    let sum = a.wrapping_add(b);
+    sum.min(sum.wrapping_sub(modulus))
+}
+
+macro_rules! lane_by_lane {
+    ($($name:ident: |$a:ident, $b:ident| $result:expr,)*) => {
+        impl Words for u32 {
+            #[inline(always)]
+            fn constant(self, value: u32) -> Self {
+                value
+            }
+            $(#[inline(always)]
+            fn $name(self, $b: Self) -> Self {
+                let $a = self;
+                $result
+            })*
+        }
+
+        impl Words for [u32; LANES] {
+            #[inline(always)]
+            fn constant(self, value: u32) -> Self {
+                [value; LANES]
+            }
+            $(#[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                std::array::from_fn(|lane| self[lane].$name(other[lane]))
+            })*
+        }
+    };
+}
+
+lane_by_lane! {
+    plus: |a, b| a.wrapping_add(b),
+    minus: |a, b| a.wrapping_sub(b),
+    least: |a, b| a.min(b),
+    greatest: |a, b| a.max(b),
+    and: |a, b| a & b,
+    low_product: |a, b| a.wrapping_mul(b),
+    high_product: |a, b| ((u64::from(a) * u64::from(b)) >> 32) as u32,
+    up: |a, b| a.wrapping_shl(b),
+    down: |a, b| a.wrapping_shr(b),
+}
+
+impl Register for [u32; LANES] {
+    #[inline(always)]
+    fn with_lanes(self, lanes: Self) -> Self {
+        lanes
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn wide_sum(self, other: Self, modulus: u64) -> Self {
+        let [a, b]: [[u64; LANES / 2]; 2] = [bytemuck::cast(self), bytemuck::cast(other)];
+        bytemuck::cast::<[u64; LANES / 2], _>(std::array::from_fn(|lane| wide_sum(a[lane], b[lane], modulus)))
+    }
+}

@@ -1,0 +1,236 @@
+//! The AVX2 and AVX-512 registers.
+//!
+//! A register can be made only by a function of [`Isa`], whose caller has found the instruction set.
+//! That is the argument for every intrinsic here that touches no memory.
+
+use std::arch::x86_64::*;
+
+use super::isa::{Isa, Loop};
+use crate::{
+    arith::{LANES, Register, Words},
+    limits::Simd,
+};
+
+pub(super) fn widest() -> Simd {
+    let has_avx2 =
+        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt");
+    match has_avx2 {
+        true if is_x86_feature_detected!("avx512f") => Simd::Avx512,
+        true => Simd::Avx2,
+        false => Simd::Scalar,
+    }
+}
+
+/// # Safety
+/// As for [`Loop::run`].
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) unsafe fn with_avx2(work: impl Loop) {
+    // SAFETY: passed on to the caller.
+    unsafe { work.run::<Avx2>() }
+}
+
+/// # Safety
+/// As for [`Loop::run`].
+#[target_feature(enable = "avx2,bmi2,popcnt,avx512f")]
+pub(super) unsafe fn with_avx512(work: impl Loop) {
+    // SAFETY: passed on to the caller.
+    unsafe { work.run::<Avx512>() }
+}
+
+#[derive(Clone, Copy)]
+struct Avx2([__m256i; 2]);
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512i);
+
+/// Each operation on half an [`Avx2`], and on an [`Avx512`].
+macro_rules! operations {
+    ($($name:ident($a:ident, $b:ident): $half:expr, $whole:expr;)*) => {
+        impl Words for Avx2 {
+            #[inline(always)]
+            fn constant(self, value: u32) -> Self {
+                // SAFETY: see the module's note.
+                Self([unsafe { _mm256_set1_epi32(value as i32) }; 2])
+            }
+            $(#[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                let mut halves = self.0;
+                for (half, $b) in halves.iter_mut().zip(other.0) {
+                    let $a = *half;
+                    // SAFETY: see the module's note.
+                    *half = unsafe { $half };
+                }
+                Self(halves)
+            })*
+        }
+
+        impl Words for Avx512 {
+            #[inline(always)]
+            fn constant(self, value: u32) -> Self {
+                // SAFETY: see the module's note.
+                Self(unsafe { _mm512_set1_epi32(value as i32) })
+            }
+            $(#[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                let ($a, $b) = (self.0, other.0);
+                // SAFETY: see the module's note.
+                Self(unsafe { $whole })
+            })*
+        }
+    };
+}
+
+operations! {
+    plus(a, b): _mm256_add_epi32(a, b), _mm512_add_epi32(a, b);
+    minus(a, b): _mm256_sub_epi32(a, b), _mm512_sub_epi32(a, b);
+    least(a, b): _mm256_min_epu32(a, b), _mm512_min_epu32(a, b);
+    greatest(a, b): _mm256_max_epu32(a, b), _mm512_max_epu32(a, b);
+    and(a, b): _mm256_and_si256(a, b), _mm512_and_si512(a, b);
+    low_product(a, b): _mm256_mullo_epi32(a, b), _mm512_mullo_epi32(a, b);
+    high_product(a, b):
+        _mm256_blend_epi32::<0xaa>(
+            _mm256_srli_epi64::<32>(_mm256_mul_epu32(a, b)),
+            _mm256_mul_epu32(_mm256_srli_epi64::<32>(a), _mm256_srli_epi64::<32>(b)),
+        ),
+        _mm512_mask_blend_epi32(
+            0xaaaa,
+            _mm512_srli_epi64::<32>(_mm512_mul_epu32(a, b)),
+            _mm512_mul_epu32(_mm512_srli_epi64::<32>(a), _mm512_srli_epi64::<32>(b)),
+        );
+    up(a, b): _mm256_sllv_epi32(a, b), _mm512_sllv_epi32(a, b);
+    down(a, b): _mm256_srlv_epi32(a, b), _mm512_srlv_epi32(a, b);
+}
+
+impl Register for Avx2 {
+    #[inline(always)]
+    fn with_lanes(self, lanes: [u32; LANES]) -> Self {
+        Self(bytemuck::cast(lanes))
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> [u32; LANES] {
+        bytemuck::cast(self.0)
+    }
+
+    /// AVX2 has no 64-bit minimum, but the sum less the modulus has its sign bit set exactly when it is negative.
+    #[inline(always)]
+    fn wide_sum(mut self, other: Self, modulus: u64) -> Self {
+        for (half, other) in self.0.iter_mut().zip(other.0) {
+            // SAFETY: see the module's note.
+            unsafe {
+                let sum = _mm256_add_epi64(*half, other);
+                let less = _mm256_castsi256_pd(_mm256_sub_epi64(sum, _mm256_set1_epi64x(modulus as i64)));
+                *half = _mm256_castpd_si256(_mm256_blendv_pd(less, _mm256_castsi256_pd(sum), less));
+            }
+        }
+        self
+    }
+}
+
+impl Register for Avx512 {
+    #[inline(always)]
+    fn with_lanes(self, lanes: [u32; LANES]) -> Self {
+        // SAFETY: the array is 64 bytes that can be read.
+        unsafe { Self::load(lanes.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> [u32; LANES] {
+        let mut lanes = [0; LANES];
+        // SAFETY: the array is 64 bytes that can be written.
+        unsafe { self.store(lanes.as_mut_ptr()) };
+        lanes
+    }
+
+    #[inline(always)]
+    fn wide_sum(self, other: Self, modulus: u64) -> Self {
+        // SAFETY: see the module's note.
+        unsafe {
+            let sum = _mm512_add_epi64(self.0, other.0);
+            Self(_mm512_min_epu64(sum, _mm512_sub_epi64(sum, _mm512_set1_epi64(modulus as i64))))
+        }
+    }
+}
+
+impl Isa for Avx2 {
+    #[inline(always)]
+    unsafe fn zero() -> Self {
+        Self(bytemuck::Zeroable::zeroed())
+    }
+
+    #[inline(always)]
+    unsafe fn load(start: *const u32) -> Self {
+        // SAFETY: the lanes can be read.
+        Self(unsafe { [_mm256_loadu_si256(start.cast()), _mm256_loadu_si256(start.add(8).cast())] })
+    }
+
+    #[inline(always)]
+    unsafe fn load_from(start: *const u32, skip: usize) -> Self {
+        static WANTED: [[u32; LANES]; 2] = [[0; LANES], [u32::MAX; LANES]];
+        // SAFETY: the mask lies within `WANTED`, and a masked load touches only the lanes that it asks for.
+        unsafe {
+            let Self([low, high]) = Self::load(WANTED.as_ptr().cast::<u32>().add(LANES - skip));
+            Self([_mm256_maskload_epi32(start.cast(), low), _mm256_maskload_epi32(start.wrapping_add(8).cast(), high)])
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, start: *mut u32) {
+        // SAFETY: the lanes can be written.
+        unsafe {
+            _mm256_storeu_si256(start.cast(), self.0[0]);
+            _mm256_storeu_si256(start.add(8).cast(), self.0[1]);
+        }
+    }
+}
+
+impl Isa for Avx512 {
+    #[inline(always)]
+    unsafe fn zero() -> Self {
+        // SAFETY: the processor has the instruction set.
+        Self(unsafe { _mm512_setzero_si512() })
+    }
+
+    #[inline(always)]
+    unsafe fn load(start: *const u32) -> Self {
+        // SAFETY: the lanes can be read.
+        Self(unsafe { _mm512_loadu_si512(start.cast()) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_from(start: *const u32, skip: usize) -> Self {
+        // SAFETY: a masked load touches only the lanes that it asks for.
+        Self(unsafe { _mm512_maskz_loadu_epi32((u32::MAX << skip) as u16, start.cast()) })
+    }
+
+    /// Whole cache lines and a permutation are quicker than loads that straddle two lines.
+    #[inline(always)]
+    unsafe fn load_shifted<const N: usize>(start: *const u32, room: usize, shift: usize) -> [Self; N] {
+        let (whole, rest) = (shift / LANES * LANES, shift % LANES);
+        // SAFETY: only whole registers from `room` lanes before `start` on are read, and none past the `N`th.
+        unsafe {
+            let mut registers = [Self::zero(); N];
+            let picks = _mm512_sub_epi32(
+                _mm512_setr_epi32(16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31),
+                _mm512_set1_epi32(rest as i32),
+            );
+            let mut below = if whole < room { Self::load(start.sub(whole + LANES)) } else { Self::zero() };
+            for (number, register) in registers.iter_mut().enumerate() {
+                let here = if whole <= room + number * LANES {
+                    Self::load(start.add(number * LANES).sub(whole))
+                } else {
+                    Self::zero()
+                };
+                *register = Self(_mm512_permutex2var_epi32(below.0, picks, here.0));
+                below = here;
+            }
+            registers
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, start: *mut u32) {
+        // SAFETY: the lanes can be written.
+        unsafe { _mm512_storeu_si512(start.cast(), self.0) }
+    }
+}
