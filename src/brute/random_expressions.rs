@@ -146,7 +146,8 @@ proptest! {
         data in vec(0..=2i64, 12),
     ) {
         let mut cells = vec![Cell::Free; width * length];
-        if let Some((place, mark)) = marked {
+        // A pin outside the region is bad input.
+        if let Some((place, mark)) = marked.filter(|&(_, mark)| mark == Cell::Hole || recipe.region.is_none()) {
             cells[place % (width * length)] = mark;
         }
         let mut board = Board::from_rows(&cells.chunks(width).map(<[_]>::to_vec).collect::<Vec<_>>())?.with_wrap(wrap);
