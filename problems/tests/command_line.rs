@@ -176,6 +176,7 @@ fn jobs_that_cannot_fit_are_refused() {
     assert_refused("rowsweep count knights 4x10^99999999999 --mod 7", 3, "digits");
     assert_refused("rowsweep count moore-nim piles=10^9 stones=5", 3, "piles");
     assert_refused("rowsweep check knights 100x100", 3, "smaller board");
+    assert_refused("rowsweep check knights --memory 1", 3, "memory");
 }
 
 #[test]

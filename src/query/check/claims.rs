@@ -31,7 +31,7 @@ fn record(subject: &str, [claim, reference]: [&str; 2], found: Result<Tally>, ca
         Ok(None) => report.agree(subject),
         Ok(Some(difference)) => report.fail(subject, format!("on {}{difference}", case.label)),
         Err(error) if error.kind() == ErrorKind::TooLarge => {
-            report.skip(subject, format!("on {}: {error}", case.label))
+            report.skip(subject, error.within(format_args!("on {}", case.label)))
         }
         Err(error) => report.fail(subject, format!("on {}: {error}", case.label)),
     }

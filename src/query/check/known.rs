@@ -16,7 +16,7 @@ pub(super) fn confirm(answer: &KnownAnswer, problem: &Problem, settings: &Settin
         Ok(None) => report.agree(&subject),
         Ok(Some(difference)) => report.fail(&subject, difference),
         Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
-        Err(error) if error.kind() == ErrorKind::TooLarge => report.skip(&subject, error.to_string()),
+        Err(error) if error.kind() == ErrorKind::TooLarge => report.skip(&subject, error),
         Err(error) => report.fail(&subject, error.to_string()),
     }
     Ok(())

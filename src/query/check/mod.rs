@@ -115,14 +115,17 @@ fn compare_with_brute_force(
                     if error.kind() == ErrorKind::TooLarge {
                         outgrown.add(BRUTE_FORCE, board);
                     } else {
-                        report.skip(BRUTE_FORCE, format!("on {label}: {error}"));
+                        report.skip(BRUTE_FORCE, error.clone().within(format_args!("on {label}")));
                     }
                     first_refusal.get_or_insert(error);
                 }
             }
         }
     }
-    first_refusal.filter(|_| compared == 0).map_or(Ok(()), Err)
+    // A check that compared nothing must not pass.
+    let obstacles: Option<Vec<&Error>> = names.iter().map(|name| report.obstacle(&strategies::subject(name))).collect();
+    let obstacle = obstacles.and_then(|obstacles| obstacles.first().copied().cloned());
+    first_refusal.filter(|_| compared == 0).or(obstacle).map_or(Ok(()), Err)
 }
 
 const BRUTE_FORCE: &str = "brute force";

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     brute::Tally,
+    error::Error,
     query::render::{Render, record},
 };
 
@@ -22,7 +23,7 @@ struct Finding {
     agreements: usize,
     failures: Vec<String>,
     /// The first reason why a case was left out.
-    skipped: Option<String>,
+    skipped: Option<Error>,
 }
 
 impl Report {
@@ -34,8 +35,14 @@ impl Report {
         self.finding(subject).failures.push(difference);
     }
 
-    pub(super) fn skip(&mut self, subject: &str, reason: String) {
+    pub(super) fn skip(&mut self, subject: &str, reason: Error) {
         self.finding(subject).skipped.get_or_insert(reason);
+    }
+
+    /// Why no case of this subject was compared, if none was.
+    pub(super) fn obstacle(&self, subject: &str) -> Option<&Error> {
+        let finding = self.findings.iter().find(|finding| finding.subject == subject)?;
+        finding.skipped.as_ref().filter(|_| finding.agreements == 0 && finding.failures.is_empty())
     }
 
     pub(super) fn failures(&self) -> usize {
@@ -58,7 +65,7 @@ impl Finding {
         match (self.failures.first(), cases) {
             (Some(first), 1) => ("FAILED", first.clone()),
             (Some(first), _) => ("FAILED", format!("{} of {cases} cases differ; {first}", self.failures.len())),
-            (None, 0) => ("skipped", self.skipped.clone().unwrap_or_default()),
+            (None, 0) => ("skipped", self.skipped.iter().join("")),
             (None, 1) => ("ok", "agrees".to_owned()),
             (None, _) => ("ok", format!("{cases} cases agree")),
         }

@@ -10,7 +10,7 @@ use crate::{
     arith::Count,
     brute::{Grades, Tally},
     counter::{Query, Question},
-    error::{ErrorKind, Result},
+    error::{Error, ErrorKind, Result},
 };
 
 /// Composite and small, so that counts on small boards are really reduced.
@@ -24,6 +24,10 @@ struct Probe {
     expected: Tally,
 }
 
+pub(super) fn subject(strategy: &str) -> String {
+    format!("{strategy} against {BRUTE_FORCE}")
+}
+
 pub(super) fn compare(
     counter: &Counter,
     strategy: &str,
@@ -31,7 +35,7 @@ pub(super) fn compare(
     outgrown: &mut Outgrown,
     report: &mut Report,
 ) -> Result<()> {
-    let subject = format!("{strategy} against {BRUTE_FORCE}");
+    let subject = subject(strategy);
     if outgrown.includes(strategy, case.board) {
         return Ok(());
     }
@@ -41,7 +45,7 @@ pub(super) fn compare(
         let place = format!("on {}, {name}", case.label);
         let answer = match counter.declines(strategy, question, case.board, &query) {
             Ok(Some(reason)) => {
-                report.skip(&subject, reason);
+                report.skip(&subject, Error::bad_input(reason));
                 continue;
             }
             Ok(None) => counter.answer(question, case.board, &query),
@@ -59,7 +63,7 @@ pub(super) fn compare(
             }
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
             Err(error) if error.kind() == ErrorKind::TooLarge => {
-                report.skip(&subject, format!("{place}: {error}"));
+                report.skip(&subject, error.within(&place));
                 if !has_answered {
                     outgrown.add(strategy, case.board);
                     return Ok(());
