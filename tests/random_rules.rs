@@ -194,6 +194,21 @@ proptest! {
     }
 }
 
+/// Long enough to have repeating rows between the two ends that the seam joins.
+#[test]
+fn long_rings() {
+    let is_run = |cells: &[Option<u32>]| cells[0] == cells[1] && cells[1] == cells[2];
+    let column = [(0, -1), (0, 0), (0, 1)];
+    let required = CellRule::new(2).require_with(&column, move |cells| !is_run(cells));
+    let graded = CellRule::new(2).grade_with("runs", &column, move |cells| is_run(cells).into());
+    for (name, rule) in [("required", Rule::from(required)), ("graded", graded.into())] {
+        for length in 1..=14 {
+            println!("{name} on 1x{length}");
+            assert_matches_brute_force(&rule, &Board::new(1, length).with_wrap(Wrap::Y), (Simd::Scalar, 1, 7));
+        }
+    }
+}
+
 #[test]
 fn threads_share_a_large_job_without_changing_a_digit() {
     let rule = Rule::from(CellRule::new(2).forbid("1../..1", Orient::All));
