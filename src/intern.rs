@@ -65,17 +65,33 @@ impl<T> Index<u32> for Interner<T> {
     }
 }
 
+/// Four words of a state. States are padded with zeros to whole ones, and hashed and compared one at a time.
+type Quad = [u16; 4];
+
+#[inline]
+fn hash_state(state: &[Quad]) -> u64 {
+    state.iter().fold(0x243f_6a88_85a3_08d3, |hash: u64, &quad| {
+        let product = u128::from(hash ^ bytemuck::cast::<Quad, u64>(quad)) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    })
+}
+
 /// An [`Interner`] for states of one length, stored end to end.
 #[derive(Debug, Clone)]
 pub(crate) struct States {
-    words: usize,
-    flat: Vec<u16>,
+    quads: usize,
+    flat: Vec<Quad>,
     numbers: HashTable<u32>,
 }
 
 impl States {
+    /// The length that states of this many words are padded to.
+    pub(crate) fn padded(words: usize) -> usize {
+        words.next_multiple_of(4)
+    }
+
     pub(crate) fn new(words: usize) -> Self {
-        Self { words, flat: Vec::new(), numbers: HashTable::new() }
+        Self { quads: words.div_ceil(4), flat: Vec::new(), numbers: HashTable::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -84,14 +100,16 @@ impl States {
 
     #[inline]
     pub(crate) fn get(&self, number: usize) -> &[u16] {
-        &self.flat[number * self.words..][..self.words]
+        self.flat[number * self.quads..][..self.quads].as_flattened()
     }
 
+    /// `state` must be padded.
     #[inline]
     pub(crate) fn number(&mut self, state: &[u16]) -> u32 {
-        let (flat, words, next) = (&mut self.flat, self.words, self.numbers.len() as u32);
-        let stored = |known: &u32| &flat[*known as usize * words..][..words];
-        match self.numbers.entry(hash(state), |known| stored(known) == state, |known| hash(stored(known))) {
+        let (flat, quads, next, state) = (&mut self.flat, self.quads, self.numbers.len() as u32, state.as_chunks().0);
+        let stored = |known: &u32| &flat[*known as usize * quads..][..quads];
+        let is_same = |known: &u32| stored(known).iter().zip(state).all(|(a, b)| a == b);
+        match self.numbers.entry(hash_state(state), is_same, |known| hash_state(stored(known))) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {
                 flat.extend_from_slice(state);
@@ -102,8 +120,8 @@ impl States {
 
     /// Makes room for `states` in all, which saves growing the table step by step.
     pub(crate) fn reserve(&mut self, states: usize) {
-        let (flat, words, more) = (&mut self.flat, self.words, states.saturating_sub(self.numbers.len()));
-        flat.reserve(more * words);
-        self.numbers.reserve(more, |&known| hash(&flat[known as usize * words..][..words]));
+        let (flat, quads, more) = (&mut self.flat, self.quads, states.saturating_sub(self.numbers.len()));
+        flat.reserve(more * quads);
+        self.numbers.reserve(more, |&known| hash_state(&flat[known as usize * quads..][..quads]));
     }
 }

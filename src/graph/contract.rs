@@ -43,7 +43,7 @@ fn contract(inputs: usize, layers: &[Layer], labels: &mut Labels, products: &mut
         let onward =
             layers.get(step + 1).map(|next| super::starts(next.edges.iter().map(|edge| edge.source), layer.targets));
         let (edges, starts) = layer.by_target();
-        let (mut next, mut stage) = (Sums::default(), Sums::default());
+        let (mut next, mut stage) = (Sums::with_capacity(layer.targets, 2 * edges.len()), Sums::default());
         for node in 0..layer.targets {
             terms.clear();
             for edge in &edges[starts[node] as usize..starts[node + 1] as usize] {

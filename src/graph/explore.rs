@@ -260,9 +260,9 @@ impl Explorer<'_> {
             let sources = step.checked_sub(1).map_or(&self.ports[from], |before| &self.drafts[row].inner[before]).len();
             let fresh = self.drafts[row].done[step]..sources;
             if let Some(targets) = self.drafts[row].inner.get_mut(step) {
-                targets.reserve(sources);
+                targets.reserve(sources + sources / 4);
             }
-            self.drafts[row].edges[step].reserve(fresh.len());
+            self.drafts[row].edges[step].reserve(fresh.len() + fresh.len() / 2);
             for source in fresh {
                 let draft = &mut self.drafts[row];
                 let state = step.checked_sub(1).map_or(&self.ports[from], |before| &draft.inner[before]).get(source);

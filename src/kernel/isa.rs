@@ -43,6 +43,17 @@ pub(super) trait Isa: Register {
         }
     }
 
+    /// A hint that this address will be read soon. It need not be valid.
+    #[inline(always)]
+    fn prefetch(address: *const u32) {
+        // SAFETY: every x86-64 processor has the instruction, and it never faults.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        }
+        let _ = address;
+    }
+
     /// # Safety
     /// The lanes can be written.
     unsafe fn store(self, start: *mut u32);

@@ -12,5 +12,5 @@ pub(crate) use self::{
     buffer::Buffer,
     isa::Processor,
     program::{Program, Sums},
-    pull::{Effect, Pull},
+    pull::{Effect, Effects, Pull},
 };

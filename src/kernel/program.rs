@@ -16,6 +16,10 @@ pub(crate) struct Sums {
 }
 
 impl Sums {
+    pub(crate) fn with_capacity(nodes: usize, terms: usize) -> Self {
+        Self { terms: Vec::with_capacity(terms), ends: Vec::with_capacity(nodes) }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, terms: &[(u32, u32)]) {
         terms.iter().for_each(|&term| self.terms.push(term));

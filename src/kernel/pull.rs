@@ -14,17 +14,39 @@ use crate::arith::{LANES, Ring};
 /// A stage with fewer vector operations than this is not worth waking other threads for.
 const SHARED_FROM: usize = 1 << 14;
 
+/// An arena of fewer cache lines than this stays near the processor. For a larger one, this many are asked for in advance.
+const CACHED_LINES: usize = 1 << 14;
+const LINES_AHEAD: usize = 256;
+
 /// What a label does to a node's words: moves them up, and multiplies them.
 pub(crate) struct Effect<F> {
     pub(crate) shift: usize,
     pub(crate) factor: Option<F>,
 }
 
+/// The effect of each label.
+pub(crate) struct Effects<R: Ring> {
+    all: Vec<Effect<R::Factor>>,
+    /// Whether none multiplies, or shifts by as much as a register: the usual case, which has a loop of its own.
+    are_nudges: bool,
+}
+
+impl<R: Ring> FromIterator<Effect<R::Factor>> for Effects<R> {
+    fn from_iter<I: IntoIterator<Item = Effect<R::Factor>>>(effects: I) -> Self {
+        let all: Vec<_> = effects.into_iter().collect();
+        Self {
+            are_nudges: all
+                .iter()
+                .all(|effect| effect.factor.is_none() && effect.shift < 4 * LANES / size_of::<R::Word>()),
+            all,
+        }
+    }
+}
+
 /// How to run programs on an arena in which each slot has `stride` words: 1, or a multiple of [`LANES`].
 pub(crate) struct Pull<'a, R: Ring> {
     pub(crate) ring: &'a R,
-    /// By label.
-    pub(crate) effects: Vec<Effect<R::Factor>>,
+    pub(crate) effects: Effects<R>,
     pub(crate) processor: Processor,
     pub(crate) stride: usize,
 }
@@ -43,9 +65,11 @@ impl<R: Ring> Pull<'_, R> {
     /// If `shared`, large stages go to the threads of the current pool.
     pub(crate) fn run(&self, program: &Program, arena: &mut [R::Word], vectors: Range<usize>, shared: bool) {
         assert!(self.stride == 1 || (self.stride.is_multiple_of(LANES) && vectors.end <= self.stride / LANES));
-        assert!(program.slots() <= arena.len() / self.stride && program.labels <= self.effects.len());
+        assert!(program.slots() <= arena.len() / self.stride && program.labels <= self.effects.all.len());
         let arena = Arena(arena.as_mut_ptr());
         let parts = size_of::<R::Word>() / 4;
+        let lines = (vectors.len() * parts).max(1);
+        let ahead = if program.slots() * lines < CACHED_LINES { 0 } else { (LINES_AHEAD / lines).max(6) };
         let run = |groups: &[Group]| {
             let work = Groups {
                 pull: self,
@@ -53,6 +77,7 @@ impl<R: Ring> Pull<'_, R> {
                 code: &program.code,
                 arena,
                 registers: vectors.start * parts..vectors.end * parts,
+                ahead,
             };
             // SAFETY: the assertions and the promises of `Program` are what `Groups` asks for.
             unsafe { if self.stride == 1 { work.words() } else { self.processor.run(work) } }
@@ -76,21 +101,25 @@ struct Groups<'a, R: Ring> {
     code: &'a [u32],
     arena: Arena<R::Word>,
     registers: Range<usize>,
+    /// How far ahead in the code to prefetch; 0 for not at all.
+    ahead: usize,
 }
 
 impl Group {
     /// Each node's slot, the slots of its plain terms, and the slots and labels of the others.
     #[inline(always)]
     fn nodes<'a>(&self, code: &'a [u32]) -> impl Iterator<Item = Node<'a>> {
-        let plain = self.plain;
-        code[self.code.clone()].chunks_exact(1 + plain + 2 * self.labelled).map(move |record| {
+        let (plain, length) = (self.plain, 1 + self.plain + 2 * self.labelled);
+        let mut rest = &code[self.code.clone()];
+        std::iter::from_fn(move || {
+            let record = rest.split_off(..length)?;
             // SAFETY: the record has room for these.
             unsafe {
-                (
+                Some((
                     *record.get_unchecked(0),
                     record.get_unchecked(1..1 + plain),
                     record.get_unchecked(1 + plain..).as_chunks().0,
-                )
+                ))
             }
         })
     }
@@ -103,25 +132,12 @@ impl<R: Ring> Loop for Groups<'_, R> {
 
     #[inline(always)]
     unsafe fn run<I: Isa>(self) {
-        let Range { start, end } = self.registers;
-        for group in self.groups {
-            // SAFETY: the caller's promise covers each node, and every block lies within `registers`.
-            unsafe {
-                match end.saturating_sub(start) {
-                    1 => self.blocks::<I, 1>(group, start),
-                    2 => self.blocks::<I, 2>(group, start),
-                    4 => self.blocks::<I, 4>(group, start),
-                    count => {
-                        for node in group.nodes(self.code) {
-                            for block in 0..count / 4 {
-                                self.block::<I, 4>(node, start + 4 * block);
-                            }
-                            for register in start + count / 4 * 4..end {
-                                self.block::<I, 1>(node, register);
-                            }
-                        }
-                    }
-                }
+        // SAFETY: passed on to the caller. Only rings that gain by it have the loop compiled twice.
+        unsafe {
+            if R::VECTORISES && self.pull.effects.are_nudges {
+                self.nodes::<I, true>()
+            } else {
+                self.nodes::<I, false>()
             }
         }
     }
@@ -131,7 +147,7 @@ impl<R: Ring> Groups<'_, R> {
     /// # Safety
     /// As for [`Loop::run`], and the stride is 1.
     unsafe fn words(self) {
-        let (ring, arena, effects) = (self.pull.ring, self.arena.0, self.pull.effects.as_slice());
+        let (ring, arena, effects) = (self.pull.ring, self.arena.0, self.pull.effects.all.as_slice());
         for group in self.groups {
             for (slot, plain, labelled) in group.nodes(self.code) {
                 // SAFETY: the slots and labels exist.
@@ -155,26 +171,70 @@ impl<R: Ring> Groups<'_, R> {
         }
     }
 
-    /// # Safety
-    /// As for [`Self::block`].
+    /// Asks the cache for the slots that are named a little further on in the code. Labels are taken for slots too, harmlessly.
     #[inline(always)]
-    unsafe fn blocks<I: Isa, const N: usize>(&self, group: &Group, first: usize) {
+    fn fetch_ahead<I: Isa>(&self, (_, plain, labelled): Node, registers: Range<usize>) {
+        if self.ahead == 0 {
+            return;
+        }
+        let here = (plain.as_ptr().addr() - self.code.as_ptr().addr()) / 4 + self.ahead;
+        for &slot in self.code.get(here..here + 1 + plain.len() + 2 * labelled.len()).unwrap_or_default() {
+            let start = self.arena.0.wrapping_add(slot as usize * self.pull.stride).cast::<u32>();
+            for register in registers.clone() {
+                I::prefetch(start.wrapping_add(register * LANES));
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Loop::run`]; and if `NUDGES`, the effects are.
+    #[inline(always)]
+    unsafe fn nodes<I: Isa, const NUDGES: bool>(&self) {
+        let Range { start, end } = self.registers;
+        for group in self.groups {
+            // SAFETY: the caller's promise covers each node, and every block lies within `registers`.
+            unsafe {
+                match (start, end.saturating_sub(start)) {
+                    (0, 1) => self.whole::<I, 1, NUDGES>(group),
+                    (0, 2) => self.whole::<I, 2, NUDGES>(group),
+                    (_, count) => {
+                        for node in group.nodes(self.code) {
+                            self.fetch_ahead::<I>(node, start..end);
+                            for block in 0..count / 4 {
+                                self.block::<I, 4, NUDGES>(node, start + 4 * block);
+                            }
+                            for register in start + count / 4 * 4..end {
+                                self.block::<I, 1, NUDGES>(node, register);
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::block`], from register 0.
+    #[inline(always)]
+    unsafe fn whole<I: Isa, const N: usize, const NUDGES: bool>(&self, group: &Group) {
         for node in group.nodes(self.code) {
+            self.fetch_ahead::<I>(node, 0..N);
             // SAFETY: passed on to the caller.
-            unsafe { self.block::<I, N>(node, first) }
+            unsafe { self.block::<I, N, NUDGES>(node, 0) }
         }
     }
 
     /// Computes `N` registers of one node, from register `first` on.
     ///
     /// # Safety
-    /// As for [`Loop::run`]; the node is one of the groups', and those registers lie within a slot.
+    /// As for [`Self::nodes`]; the node is one of the groups', and those registers lie within a slot.
     #[inline(always)]
-    unsafe fn block<I: Isa, const N: usize>(&self, (slot, plain, labelled): Node, first: usize) {
+    unsafe fn block<I: Isa, const N: usize, const NUDGES: bool>(&self, (slot, plain, labelled): Node, first: usize) {
         // Addresses and shifts are in 32-bit lanes here.
         let parts = size_of::<R::Word>() / 4;
         let (ring, offset, stride) = (self.pull.ring, first * LANES, self.pull.stride * parts);
-        let at = |slot: u32| self.arena.0.cast::<u32>().wrapping_add(slot as usize * stride + offset);
+        let (arena, effects) = (self.arena.0, self.pull.effects.all.as_slice());
+        let at = |slot: u32| arena.cast::<u32>().wrapping_add(slot as usize * stride + offset);
         // SAFETY: the slots and labels exist, and each slot has `offset` lanes before these registers.
         unsafe {
             let mut sums = [I::zero(); N];
@@ -189,9 +249,10 @@ impl<R: Ring> Groups<'_, R> {
                 }
             }
             for &[source, label] in labelled {
-                let effect = self.pull.effects.get_unchecked(label as usize);
+                let effect = effects.get_unchecked(label as usize);
+                std::hint::assert_unchecked(!NUDGES || effect.shift * parts < LANES);
                 let mut terms = I::load_shifted::<N>(at(source), offset, effect.shift * parts);
-                if let Some(factor) = &effect.factor {
+                if !NUDGES && let Some(factor) = &effect.factor {
                     for term in &mut terms {
                         *term = ring.scale_all(*term, factor);
                     }

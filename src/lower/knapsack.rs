@@ -5,6 +5,7 @@ use dashu_int::{UBig, ops::BitTest};
 use super::{Automaton, Itinerary, Label, Lowered, Moves};
 use crate::{
     error::{Error, Result},
+    intern::States,
     model::Knapsack,
 };
 
@@ -74,7 +75,7 @@ pub(super) fn lower_totals<'a>(knapsack: &Knapsack) -> Result<Lowered<'a>> {
 
 impl Automaton for Layers {
     fn words(&self) -> usize {
-        2
+        States::padded(2)
     }
 
     fn steps(&self) -> usize {
@@ -93,7 +94,7 @@ impl Automaton for Layers {
                     None if sum % 2 == kind => (sum / 2, *self.marks[breaks][t].get_or_insert_with(|| number(&[]))),
                     _ => continue,
                 };
-                moves.states.extend([carry as u16, state[1] | breaks as u16]);
+                moves.states.extend([carry as u16, state[1] | breaks as u16, 0, 0]);
                 moves.marks.push(mark);
             }
         }

@@ -74,7 +74,7 @@ impl Moves {
 
 /// A rule at one width. A state is a fixed number of words, and the start is all zeros.
 pub(crate) trait Automaton {
-    /// The length of a state; at least 1.
+    /// The length of a state: a positive multiple of four, as [`States::padded`](crate::intern::States::padded) gives.
     fn words(&self) -> usize;
 
     /// The steps in a row; at least 1.

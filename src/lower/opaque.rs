@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Automaton, Itinerary, Label, Lowered, Moves, View, pair, read_pair};
 use crate::{
     error::{Error, Result},
-    intern::Interner,
+    intern::{Interner, States},
     limits::Limits,
     model::{AnyMachine, AnyRowRule, Cell, MachineStates, Profiles, Step, Transition, Wrap},
 };
@@ -82,7 +82,7 @@ pub(super) fn lower_rows<'a>(
     Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: false })
 }
 
-/// A state is the last rows, oldest first, each as its profile's number plus 1, with 0 above the board.
+/// A state is the last rows, newest first, each as its profile's number plus 1, with 0 above the board.
 struct Windows<'a> {
     profiles: Box<dyn Profiles + 'a>,
     window: usize,
@@ -93,12 +93,12 @@ struct Windows<'a> {
 }
 
 fn earlier(state: &[u16]) -> SmallVec<[u32; 4]> {
-    state.chunks_exact(2).filter_map(|words| read_pair(words).checked_sub(1)).collect()
+    state.chunks_exact(2).rev().filter_map(|words| read_pair(words).checked_sub(1)).collect()
 }
 
 impl Automaton for Windows<'_> {
     fn words(&self) -> usize {
-        2 * self.window.max(1)
+        States::padded(2 * self.window.max(1))
     }
 
     fn steps(&self) -> usize {
@@ -109,8 +109,9 @@ impl Automaton for Windows<'_> {
         moves.rejected += self.profiles.len() as u64;
         self.profiles.successors(&earlier(state), &mut |profile, grade| {
             if self.fitting[kind][profile as usize] {
-                moves.states.extend_from_slice(&state[2..]);
-                moves.states.extend(pair(if self.window == 0 { 0 } else { profile + 1 }));
+                let newest = pair(profile + 1);
+                let window = newest.iter().chain(state).copied().take(2 * self.window);
+                moves.states.extend(window.chain(std::iter::repeat(0)).take(state.len()));
                 moves.marks.push(if self.graded {
                     moves.labels.number(Label { grades: [grade][..].into(), ..Label::unit(0) })
                 } else {
@@ -171,7 +172,7 @@ struct Stepper<'a> {
 
 impl Automaton for Stepper<'_> {
     fn words(&self) -> usize {
-        2
+        States::padded(2)
     }
 
     fn steps(&self) -> usize {
@@ -182,7 +183,7 @@ impl Automaton for Stepper<'_> {
         let step = Step { x, width: self.width, cell: self.kinds[kind][x], wrap: self.wrap };
         self.states.successors(step, read_pair(state), &mut |Transition { state, grade, multiplicity, .. }| {
             if !multiplicity.is_zero() {
-                moves.states.extend(pair(state));
+                moves.states.extend([pair(state), [0; 2]].as_flattened());
                 moves.marks.push(moves.labels.number(Label {
                     grades: self.graded.then_some(grade).into_iter().collect(),
                     weight: multiplicity.0,

@@ -158,7 +158,8 @@ impl Job<'_> {
         if let Some((_, known)) = self.shapes.borrow().iter().find(|(known, _)| *known == grain) {
             return Ok(known.clone());
         }
-        let shape = match self.trial(grain, FIRST_TRIAL)? {
+        // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
+        let shape = match self.trial(grain, if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX })? {
             Some(shape) => shape,
             None => match self.probe(grain)? {
                 shape if self.limits.fits(shape.build_bytes) || self.rival_seconds < 10.0 => shape,
@@ -179,7 +180,7 @@ impl Job<'_> {
 
     /// Builds ever wider boards, of the width's own parity, while that costs little beside the job.
     fn probe(&self, grain: Grain) -> Result<Shape> {
-        let target = self.view.width().to_usize().filter(|_| self.rule.has_board()).unwrap_or(0);
+        let target = self.view.width().to_usize().unwrap_or(0);
         let mut probes: Vec<(f64, Shape)> = Vec::new();
         let (mut width, mut step) = (2 - target % 2, 2);
         while width < target {

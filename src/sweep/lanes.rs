@@ -8,7 +8,7 @@ use crate::{
     arith::Ring,
     error::{Error, Result},
     graph::Grading,
-    kernel::Effect,
+    kernel::{Effect, Effects},
     lower::{Itinerary, Label, Labels, grade_overflow},
 };
 
@@ -158,7 +158,7 @@ impl Lanes {
     }
 
     /// The effects of labels on an arena in which one lane is `words` long.
-    pub(crate) fn effects<R: Ring>(&self, ring: &R, labels: &Labels, words: usize) -> Vec<Effect<R::Factor>> {
+    pub(crate) fn effects<R: Ring>(&self, ring: &R, labels: &Labels, words: usize) -> Effects<R> {
         labels
             .values()
             .iter()

@@ -108,6 +108,10 @@ fn foresee_digits<'a, O: Operator + 'a>(
     }
 }
 
+fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
+    runs.iter().flat_map(|run| std::iter::repeat_n(run.row, run.times))
+}
+
 struct Sweep<'a, O> {
     operator: &'a O,
     lanes: Lanes,
@@ -152,8 +156,6 @@ impl<O: Operator> Computation for Sweep<'_, O> {
             unreported += works[row];
             if unreported < REPORTED_WORK { Ok(()) } else { meter.advance(std::mem::take(&mut unreported) / total) }
         };
-        let each_row =
-            |runs: &'_ [Run]| runs.to_vec().into_iter().flat_map(|run| std::iter::repeat_n(run.row, run.times));
 
         each_row(&itinerary.head).try_for_each(|row| take(&mut runner, row))?;
         let mut words = Vec::new();

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    intern::Interner,
+    intern::{Interner, States},
     lower::{Automaton, Label, Labels, Moves, pair, read_pair},
 };
 
@@ -152,7 +152,7 @@ fn count(counters: &mut [u16], additions: &[(Tally, i64)], closes: &[Tally], tot
 
 impl Automaton for Columns {
     fn words(&self) -> usize {
-        self.width + 2 * self.counters
+        States::padded(self.width + 2 * self.counters)
     }
 
     fn steps(&self) -> usize {
