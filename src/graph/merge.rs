@@ -8,7 +8,11 @@ use std::hash::BuildHasher;
 use hashbrown::{HashMap, HashSet};
 
 use super::{Edge, Graph, Layer, Row, coalesce};
-use crate::{error::Result, limits::Limits, lower::Labels};
+use crate::{
+    error::Result,
+    limits::Limits,
+    lower::{Label, Labels},
+};
 
 /// Refinement of a loop gives up, and merges none of its states, after this many passes and this many edges.
 const PATIENCE: (usize, usize) = (64, 1 << 28);
@@ -20,24 +24,19 @@ fn mix(x: u64) -> u64 {
     x ^ x >> 31
 }
 
-/// A fingerprint is linear in the weights, so parallel edges count as their sum. A large prime keeps even weights apart.
-const PRIME: u64 = (1 << 61) - 1;
-
 struct Fingerprints {
-    /// For each label, a hash of its grades, and its weight modulo the prime.
-    labels: Vec<(u64, u64)>,
+    /// For each label, an odd hash of its grades times its weight. A fingerprint is linear in these, so parallel edges count as their sum.
+    labels: Vec<u64>,
 }
 
 impl Fingerprints {
     fn of_sources(&self, layer: &Layer, sources: usize, targets: &[u64]) -> Vec<u64> {
         let mut prints = vec![0u64; sources];
         for edge in &layer.edges {
-            let (grades, weight) = self.labels[edge.label as usize];
-            let product = u128::from(mix(targets[edge.target as usize].wrapping_add(grades)) >> 3) * u128::from(weight);
-            let sum = prints[edge.source as usize] + (product as u64 & PRIME) + (product >> 61) as u64;
-            let sum = (sum & PRIME) + (sum >> 61);
-            prints[edge.source as usize] = sum.min(sum.wrapping_sub(PRIME));
+            let print = &mut prints[edge.source as usize];
+            *print = print.wrapping_add(targets[edge.target as usize].wrapping_mul(self.labels[edge.label as usize]));
         }
+        prints.iter_mut().for_each(|print| *print = mix(*print));
         prints
     }
 
@@ -56,11 +55,11 @@ impl Fingerprints {
         ports[row.from]
             .iter_mut()
             .zip(futures)
-            .for_each(|(print, future)| *print = mix(mix(*print ^ PRIME).wrapping_add(future)));
+            .for_each(|(print, future)| *print = mix(print.wrapping_add(future.rotate_left(7))));
     }
 
     fn of_ports(&self, graph: &Graph, limits: &Limits) -> Result<Vec<Vec<u64>>> {
-        let mut ports: Vec<Vec<u64>> = graph.ports.iter().map(|&size| vec![1; size]).collect();
+        let mut ports: Vec<Vec<u64>> = graph.ports.iter().map(|&size| vec![mix(1); size]).collect();
         let mut leaving = vec![Vec::new(); ports.len()];
         graph.rows.iter().for_each(|row| leaving[row.from].push(row));
         let mut end = ports.len();
@@ -81,7 +80,7 @@ impl Fingerprints {
                 looping.iter().for_each(|row| self.refine(row, &mut ports));
                 passes += 1;
                 if passes > PATIENCE.0 && passes * edges > PATIENCE.1 {
-                    ports[start..end].iter_mut().flatten().zip(0..).for_each(|(print, number)| *print = mix(number));
+                    ports[start..end].iter_mut().flatten().zip(0..).for_each(|(print, number)| *print = mix(!number));
                 }
                 if std::mem::replace(&mut known, classes(&ports)) == known {
                     break;
@@ -137,12 +136,13 @@ fn quotient(layer: &Layer, sources: &Partition, targets: &Partition, labels: &mu
 
 pub(super) fn merge(graph: &mut Graph, limits: &Limits) -> Result<()> {
     let hasher = foldhash::quality::FixedState::default();
+    let low_word = |label: &Label| &label.weight & u64::MAX;
     let fingerprints = Fingerprints {
         labels: graph
             .labels
             .values()
             .iter()
-            .map(|label| (hasher.hash_one(&label.grades), &label.weight % PRIME))
+            .map(|label| (hasher.hash_one(&label.grades) | 1).wrapping_mul(low_word(label)))
             .collect(),
     };
     let prints = fingerprints.of_ports(graph, limits)?;

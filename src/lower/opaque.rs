@@ -78,7 +78,8 @@ pub(super) fn lower_rows<'a>(
         .iter()
         .map(|row| (0..profiles.len() as u32).map(|profile| fits(row, profile)).collect())
         .collect::<Result<_>>()?;
-    let automaton = Windows { profiles, window: rule.window(), fitting, graded, bytes };
+    let automaton =
+        Windows { profiles, window: rule.window(), fitting, graded, marks: hashbrown::HashMap::new(), bytes };
     Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: false })
 }
 
@@ -89,6 +90,8 @@ struct Windows<'a> {
     /// By kind of row and profile.
     fitting: Vec<Vec<bool>>,
     graded: bool,
+    /// The label of each grade.
+    marks: hashbrown::HashMap<i64, u32>,
     bytes: usize,
 }
 
@@ -107,16 +110,22 @@ impl Automaton for Windows<'_> {
 
     fn expand(&mut self, kind: usize, _: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
         moves.rejected += self.profiles.len() as u64;
+        let kept = 2 * self.window.saturating_sub(1);
+        let mut aged: SmallVec<[u16; 8]> = smallvec::smallvec![0; state.len()];
+        aged[2..2 + kept].copy_from_slice(&state[..kept]);
         self.profiles.successors(&earlier(state), &mut |profile, grade| {
             if self.fitting[kind][profile as usize] {
-                let newest = pair(profile + 1);
-                let window = newest.iter().chain(state).copied().take(2 * self.window);
-                moves.states.extend(window.chain(std::iter::repeat(0)).take(state.len()));
-                moves.marks.push(if self.graded {
-                    moves.labels.number(Label { grades: [grade][..].into(), ..Label::unit(0) })
-                } else {
-                    0
-                });
+                let start = moves.states.len();
+                moves.states.extend_from_slice(&aged);
+                if self.window > 0 {
+                    moves.states[start..start + 2].copy_from_slice(&pair(profile + 1));
+                }
+                let label = || {
+                    moves
+                        .labels
+                        .number(Label { grades: self.graded.then_some(grade).into_iter().collect(), ..Label::unit(0) })
+                };
+                moves.marks.push(*self.marks.entry(grade).or_insert_with(label));
             }
         });
         Ok(())

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Less work than this, in additions, is done before a second thread could start.
-const SHARED_FROM: f64 = 4e6;
+const SHARED_FROM: f64 = 1e7;
 
 /// A vector larger than this is better shared among the threads than held once by each.
 const CACHED_BYTES: f64 = (8 << 20) as f64;

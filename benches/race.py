@@ -1,0 +1,59 @@
+"""Times the release build beside the hand-written programs in baselines/, as whole processes.
+
+Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++)
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+MOD = "--mod 1e9+7"
+
+RACES = [
+    (f"count knights 6x100 -k 20 {MOD}", "knights_rows 6 100 20"),
+    (f"count knights 8x100 -k 20 {MOD} --strategy rows", "knights_rows 8 100 20"),
+    (f"count knights 12x100 -k 20 {MOD}", "leapers_cells knights 12 100 20"),
+    (f"count knights 12x100 -k 200 {MOD}", "leapers_cells knights 12 100 200"),
+]
+
+
+def timed(command: list[str]) -> tuple[float, float]:
+    """Wall seconds and peak MiB."""
+    silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=silence), 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def race(ours: list[str], theirs: list[str]) -> str:
+    pairs: list[tuple[tuple[float, float], tuple[float, float]]] = []
+    while len(pairs) < 3 or (len(pairs) < 31 and sum(a[0] + b[0] for a, b in pairs) < 3):
+        pairs.append((timed(ours), timed(theirs)))
+    mine, other = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
+    return f"{other:.4f} s | {mine:.4f} s | {other / mine:.1f} | {max(a[1] for a, _ in pairs):.0f} MiB"
+
+
+def main() -> None:
+    os.chdir(ROOT)
+    subprocess.run(["cargo", "build", "--release", "--quiet"], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for job, rival in RACES:
+            if all(text in job for text in sys.argv[1:]):
+                name, *arguments = rival.split()
+                program = Path(folder, name)
+                if not program.exists():
+                    source = f"benches/baselines/{name}.cpp"
+                    subprocess.run(["g++", "-O3", "-march=native", "-o", program, source], check=True)
+                figures = race(["target/release/rowsweep", *job.split()], [str(program), *arguments])
+                print(f"| {job} | {rival} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
