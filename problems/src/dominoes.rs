@@ -28,6 +28,10 @@ impl Machine for Dominoes {
         covered == 0
     }
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
     fn max_width(&self) -> usize {
         u64::BITS as usize
     }

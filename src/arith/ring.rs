@@ -177,34 +177,42 @@ impl Ring for Moduli {
 
 /// Upper bounds on natural numbers: floats that always round up, so that a sweep in this ring proves a bound.
 ///
-/// The word `e << 8 | f` with e >= 1 stands for (256 + f) 2^(e - 9), and 0 for 0. All numbers are whole, so nothing
-/// underflows, and a bound is 0 exactly when the count is. Each operation adds less than 1 part in 128.
-/// Overflow sticks at [`Self::OVERFLOW`].
+/// With p bits of fraction, the word `e << p | f` with e >= 1 stands for (1 + f / 2^p) 2^(e - 1), and 0 for 0. All numbers
+/// are whole, so nothing underflows, and a bound is 0 exactly when the count is. Each operation adds less than 4 parts in 2^p.
+/// Overflow sticks at the largest exponent.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Magnitude;
+pub(crate) struct Magnitude {
+    fraction: u32,
+}
 
 impl Magnitude {
-    const OVERFLOW: u32 = ((1 << 24) - 2) << 8;
+    /// From the tightest to the widest in range. Rounding adds up along a path, so a long board with a small count needs the first.
+    pub(crate) const LADDER: [Self; 3] = [Self { fraction: 22 }, Self { fraction: 15 }, Self { fraction: 8 }];
 
-    /// The count is below 2 to this power. After an overflow it is more than any limit.
-    pub(crate) fn bits(bound: u32) -> u64 {
-        if bound == Self::OVERFLOW { u64::MAX } else { (bound >> 8).into() }
+    fn overflow(self) -> u32 {
+        ((u32::MAX >> self.fraction) - 1) << self.fraction
     }
 
-    /// The exponent and the mantissa.
-    #[inline(always)]
-    fn open<W: Words>(word: W) -> (W, W) {
-        (word.down(word.constant(8)), word.and(word.constant(255)).plus(word.constant(256)))
+    /// The count is below 2 to this power, unless the bound has overflowed.
+    pub(crate) fn bits(self, bound: u32) -> Option<u64> {
+        (bound != self.overflow()).then_some((bound >> self.fraction).into())
     }
 
-    /// The least word that is at least `mantissa` 2^(exponent - 9), for 256 <= mantissa < 1024.
+    /// The exponent, and the mantissa with its leading 1.
     #[inline(always)]
-    fn round_up<W: Words>(exponent: W, mantissa: W) -> W {
-        let carry = mantissa.down(mantissa.constant(9));
-        // A fraction that rounds up to 256 carries into the exponent, as it should.
-        let fraction = mantissa.plus(carry).down(carry).minus(mantissa.constant(256));
-        let exponent = exponent.plus(carry).least(exponent.constant(Self::OVERFLOW >> 8));
-        exponent.up(exponent.constant(8)).plus(fraction).least(exponent.constant(Self::OVERFLOW))
+    fn open<W: Words>(self, word: W) -> (W, W) {
+        let one = word.constant(1 << self.fraction);
+        (word.down(word.constant(self.fraction)), word.and(one.minus(word.constant(1))).plus(one))
+    }
+
+    /// The least word that is no less, for a mantissa that stands for 1 or more and less than 4.
+    #[inline(always)]
+    fn round_up<W: Words>(self, exponent: W, mantissa: W) -> W {
+        let carry = mantissa.down(mantissa.constant(self.fraction + 1));
+        // A fraction that rounds up to a whole carries into the exponent, as it should.
+        let fraction = mantissa.plus(carry).down(carry).minus(mantissa.constant(1 << self.fraction));
+        let exponent = exponent.plus(carry).least(exponent.constant(self.overflow() >> self.fraction));
+        exponent.up(exponent.constant(self.fraction)).plus(fraction).least(exponent.constant(self.overflow()))
     }
 
     /// All ones, unless the word is 0.
@@ -214,19 +222,20 @@ impl Magnitude {
     }
 
     #[inline(always)]
-    fn sum<W: Words>(a: W, b: W) -> W {
+    fn sum<W: Words>(self, a: W, b: W) -> W {
         let (one, smaller) = (a.constant(1), a.least(b));
-        let ((exponent, mantissa), (low_exponent, low_mantissa)) = (Self::open(a.greatest(b)), Self::open(smaller));
+        let ((exponent, mantissa), (low_exponent, low_mantissa)) = (self.open(a.greatest(b)), self.open(smaller));
         // (x - 1 >> gap) + 1 is x / 2^gap, rounded up.
         let aligned = low_mantissa.minus(one).down(exponent.minus(low_exponent).least(a.constant(31))).plus(one);
-        Self::round_up(exponent, mantissa.plus(aligned.and(Self::presence(smaller))))
+        self.round_up(exponent, mantissa.plus(aligned.and(Self::presence(smaller))))
     }
 
     #[inline(always)]
-    fn product<W: Words>(a: W, b: W) -> W {
-        let ((a_exponent, a_mantissa), (b_exponent, b_mantissa)) = (Self::open(a), Self::open(b));
-        let mantissa = a_mantissa.low_product(b_mantissa).plus(a.constant(255)).down(a.constant(8));
-        Self::round_up(a_exponent.plus(b_exponent).minus(a.constant(1)), mantissa).and(Self::presence(a.least(b)))
+    fn product<W: Words>(self, a: W, b: W) -> W {
+        let ((a_exponent, a_mantissa), (b_exponent, b_mantissa), one) = (self.open(a), self.open(b), a.constant(1));
+        // The mantissas' product over 2^p, rounded down; then 1 more.
+        let mantissa = a_mantissa.up(a.constant(31 - self.fraction)).high_product(b_mantissa.up(one)).plus(one);
+        self.round_up(a_exponent.plus(b_exponent).minus(one), mantissa).and(Self::presence(a.least(b)))
     }
 }
 
@@ -235,12 +244,12 @@ impl Ring for Magnitude {
     type Factor = u32;
 
     fn one(&self, _: usize) -> u32 {
-        1 << 8
+        1 << self.fraction
     }
 
     #[inline(always)]
     fn add(&self, _: usize, a: u32, b: u32) -> u32 {
-        Self::sum(a, b)
+        self.sum(a, b)
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> u32 {
@@ -248,23 +257,23 @@ impl Ring for Magnitude {
         if bits == 0 {
             return 0;
         }
-        let mantissa = u32::try_from((((weight << 9) - 1u8) >> bits) + 1u8).unwrap_or(512);
-        Self::round_up(bits.min(1 << 24) as u32, mantissa)
+        let mantissa = (((weight << (self.fraction as usize + 1)) - 1u8) >> bits) + 1u8;
+        self.round_up(bits.min(1 << 24) as u32, &mantissa & u32::MAX)
     }
 
     #[inline(always)]
     fn scale(&self, _: usize, a: u32, &b: &u32) -> u32 {
-        Self::product(a, b)
+        self.product(a, b)
     }
 
     #[inline(always)]
     fn add_all<V: Register>(&self, a: V, b: V) -> V {
-        Self::sum(a, b)
+        self.sum(a, b)
     }
 
     #[inline(always)]
     fn scale_all<V: Register>(&self, a: V, &b: &u32) -> V {
-        Self::product(a, a.constant(b))
+        self.product(a, a.constant(b))
     }
 }
 
@@ -359,25 +368,31 @@ mod tests {
 
     #[test]
     fn magnitudes_round_up_and_stay_close() {
-        let value =
-            |word: u32| if word == 0 { 0.0 } else { f64::from(256 + (word & 255)) * 2f64.powi((word >> 8) as i32 - 9) };
-        let close = |bound: u32, exact: f64| {
-            assert!(exact <= value(bound) && value(bound) <= exact * (1.0 + 1.0 / 128.0), "{exact}")
-        };
-        let words = || [0].into_iter().chain(256..1024).chain((1024..40 << 8).step_by(37));
-        for (a, b) in iproduct!(words(), words()) {
-            close(Magnitude.add(0, a, b), value(a) + value(b));
-            close(Magnitude.scale(0, a, &b), value(a) * value(b));
+        for ring in Magnitude::LADDER {
+            let one = ring.one(0);
+            let value = |word: u32| {
+                if word == 0 {
+                    0.0
+                } else {
+                    f64::from(one + word % one) / f64::from(one) * 2f64.powi((word / one) as i32 - 1)
+                }
+            };
+            let close = |bound: u32, exact: f64| {
+                assert!(exact <= value(bound) && value(bound) <= exact * (1.0 + 4.0 / f64::from(one)), "{exact}")
+            };
+            let fractions = [0, 1, 2, one / 3, one / 2, one / 7 * 5, one - 2, one - 1];
+            let words = || iproduct!(1..26, fractions).map(|(exponent, fraction)| exponent * one + fraction).chain([0]);
+            for (a, b) in iproduct!(words(), words()) {
+                close(ring.add(0, a, b), value(a) + value(b));
+                close(ring.scale(0, a, &b), value(a) * value(b));
+            }
+            for weight in (0..5000u64).chain([(1 << 40) - 1, 1 << 40, (1 << 40) + 1]) {
+                let bound = ring.factor(&weight.into(), 0);
+                close(bound, weight as f64);
+                assert!(ring.bits(bound).is_some_and(|bits| weight < 1 << bits));
+            }
+            let top = ring.overflow();
+            assert_eq!([ring.add(0, top - 1, top - 1), ring.add(0, top, one), ring.scale(0, top, &top)], [top; 3]);
         }
-        for weight in (0..5000u64).chain([(1 << 40) - 1, 1 << 40, (1 << 40) + 1]) {
-            let bound = Magnitude.factor(&weight.into(), 0);
-            close(bound, weight as f64);
-            assert!(weight < 1 << Magnitude::bits(bound));
-        }
-        let top = Magnitude::OVERFLOW;
-        assert_eq!(
-            [Magnitude.add(0, top - 1, top - 1), Magnitude.add(0, top, 256), Magnitude.scale(0, top, &top)],
-            [top; 3]
-        );
     }
 }

@@ -14,8 +14,11 @@ use crate::{
     sweep::{Axis, Goal},
 };
 
+/// The terms of the first sweep. Each further sweep has 16 times as many, so the first terms come at once and little is redone.
+const FIRST_TERMS: usize = 1 << 10;
+
 /// The most terms that are held at once.
-const MOST_TERMS: usize = 1 << 18;
+const MOST_TERMS: usize = 1 << 22;
 
 fn resized(board: &Board, side: Side, size: &Count) -> Board {
     let pick = |varies: bool, fixed: &Count| if varies { size } else { fixed }.clone();
@@ -29,7 +32,7 @@ fn resized(board: &Board, side: Side, size: &Count) -> Board {
 impl Counter {
     /// Calls `each` with n and the count for `board` with `side` replaced by n, for each n of `range` in order.
     ///
-    /// Where the rows repeat, all terms come from one sweep. The terms given before an error stand.
+    /// Where the rows repeat, one sweep gives a thousand terms or more. The terms given before an error stand.
     pub fn sequence(
         &self,
         board: &Board,
@@ -46,14 +49,15 @@ impl Counter {
         let (goal, _) = query.goal(Question::Count, &self.rule)?;
         let (mut next, last) = range.into_inner();
         let view = View { board, turned: side == Side::Width };
-        let family = (side == Side::Length || (side == Side::Width && self.rule.can_turn()))
+        let family = (side == Side::Length || (side == Side::Width && self.rule.can_turn(board)))
             .then(|| self.rule.family(view))
             .flatten();
-        let mut most = MOST_TERMS;
+        let (mut batch, mut most) = (FIRST_TERMS, MOST_TERMS);
         while next <= last {
-            let terms = Count(&last.0 - &next.0).to_usize().map_or(most, |more| more.saturating_add(1).min(most));
+            let terms =
+                Count(&last.0 - &next.0).to_usize().unwrap_or(usize::MAX).saturating_add(1).min(batch).min(most);
             // Boards that are shorter than they are wide are quicker turned, each on its own.
-            let is_short = self.rule.can_turn() && Count(&next.0 + terms) <= *view.width();
+            let is_short = self.rule.can_turn(board) && Count(&next.0 + terms) <= *view.width();
             let counts = match family.filter(|family| family.contains(&next) && terms > 1 && !is_short) {
                 None => vec![self.count(&resized(board, side, &next), query)?],
                 Some(family) => match self.sweep_terms(view, family, (&next, terms), &goal, query) {
@@ -64,6 +68,7 @@ impl Counter {
                     counts => counts?,
                 },
             };
+            batch = batch.max(16 * counts.len());
             for count in counts {
                 each(next.clone(), count)?;
                 next.0 += 1u8;

@@ -40,7 +40,7 @@ impl<'a> Budget<'a> {
         if bytes > f64::from(1 << 30) * EDGE_BYTES {
             return Err(Error::too_large("a stored graph may have at most 2^30 edges: try a narrower board"));
         }
-        self.limits.require(bytes, "the graph, before it is even finished,")?;
+        self.limits.require(bytes, "the part of the graph built so far")?;
         self.limits.report("building", None)
     }
 }

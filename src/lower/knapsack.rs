@@ -6,6 +6,7 @@ use super::{Automaton, Itinerary, Label, Lowered, Moves};
 use crate::{
     error::{Error, Result},
     intern::States,
+    limits::Limits,
     model::Knapsack,
 };
 
@@ -48,9 +49,15 @@ struct Layers {
     largest: Option<i64>,
 }
 
-fn lowered<'a>(knapsack: &Knapsack, largest: Option<i64>, kind: impl Fn(&UBig, usize) -> usize) -> Result<Lowered<'a>> {
-    let weights = layer_weights(knapsack)?;
+fn lowered<'a>(
+    knapsack: &Knapsack,
+    limits: &Limits,
+    largest: Option<i64>,
+    kind: impl Fn(&UBig, usize) -> usize,
+) -> Result<Lowered<'a>> {
+    let weights = if knapsack.total.is_some() { layer_weights(knapsack)? } else { Default::default() };
     let total = knapsack.total.clone().unwrap_or_default().0;
+    limits.require(64.0 * total.bit_len() as f64, "the list of the total's bits")?;
     let automaton = Layers {
         marks: weights.each_ref().map(|ways| vec![None; ways.len()]),
         weights,
@@ -63,14 +70,14 @@ fn lowered<'a>(knapsack: &Knapsack, largest: Option<i64>, kind: impl Fn(&UBig, u
     Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: true })
 }
 
-pub(super) fn lower_carries<'a>(knapsack: &Knapsack) -> Result<Lowered<'a>> {
-    lowered(knapsack, None, |total, bit| total.bit(bit).into())
+pub(super) fn lower_carries<'a>(knapsack: &Knapsack, limits: &Limits) -> Result<Lowered<'a>> {
+    lowered(knapsack, limits, None, |total, bit| total.bit(bit).into())
 }
 
-pub(super) fn lower_totals<'a>(knapsack: &Knapsack) -> Result<Lowered<'a>> {
+pub(super) fn lower_totals<'a>(knapsack: &Knapsack, limits: &Limits) -> Result<Lowered<'a>> {
     let largest =
         knapsack.total.as_ref().map_or(Ok(0), |total| i64::try_from(&total.0).map_err(|_| super::grade_overflow()))?;
-    lowered(knapsack, Some(largest), |_, bit| bit)
+    lowered(knapsack, limits, Some(largest), |_, bit| bit)
 }
 
 impl Automaton for Layers {

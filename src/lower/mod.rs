@@ -118,8 +118,8 @@ impl<'a> Source<'a> {
             Self::Rows(rule) => opaque::lower_rows(rule, view, !grades.is_empty(), limits, most_work),
             Self::Cells(rule) => cells::lower(rule, view, grades, limits),
             Self::Machine(machine) => opaque::lower_machine(machine, view, !grades.is_empty()),
-            Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack),
-            Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack),
+            Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack, limits),
+            Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack, limits),
         }
     }
 

@@ -33,6 +33,11 @@ pub trait Machine: Send + Sync + 'static {
         wrap == Wrap::None
     }
 
+    /// Whether swapping rows and columns changes neither the rule nor the grade. If so, the engine sweeps along the longer side.
+    fn is_symmetric(&self) -> bool {
+        false
+    }
+
     /// The most columns that the state has room for. Wider boards are refused.
     fn max_width(&self) -> usize {
         usize::MAX
@@ -96,6 +101,8 @@ pub(crate) trait AnyMachine: Send + Sync {
 
     fn handles_wrap(&self, wrap: Wrap) -> bool;
 
+    fn is_symmetric(&self) -> bool;
+
     fn max_width(&self) -> usize;
 
     fn states(&self, width: usize) -> Box<dyn MachineStates + '_>;
@@ -118,6 +125,10 @@ impl<M: Machine> AnyMachine for M {
 
     fn handles_wrap(&self, wrap: Wrap) -> bool {
         Machine::handles_wrap(self, wrap)
+    }
+
+    fn is_symmetric(&self) -> bool {
+        Machine::is_symmetric(self)
     }
 
     fn max_width(&self) -> usize {

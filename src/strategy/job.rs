@@ -12,7 +12,7 @@ use crate::{
     graph::{Budget, Graph},
     limits::Limits,
     lower::{Family, Source, View},
-    model::{Form, GradeTerm, Rule, Wrap},
+    model::{Board, Form, GradeTerm, Rule, Wrap},
     sweep::{Goal, Request},
 };
 
@@ -41,8 +41,13 @@ pub(crate) struct Job<'a> {
 
 impl Rule {
     /// Whether the engine may sweep along either side.
-    pub(crate) fn can_turn(&self) -> bool {
-        self.cell_rule().is_some() || matches!(&self.form, Form::Rows(rule, _) if rule.is_symmetric())
+    pub(crate) fn can_turn(&self, board: &Board) -> bool {
+        match &self.form {
+            Form::Rows(rule, None) => rule.is_symmetric(),
+            Form::Machine(machine) => machine.is_symmetric() && matches!(board.wrap, Wrap::None | Wrap::XY),
+            Form::Knapsack(_) => false,
+            Form::Cells(_) | Form::Rows(_, Some(_)) => true,
+        }
     }
 
     /// The form that is taken a cell, or a knapsack's layer, at a time.

@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
     /// Weighs the strategies along both axes, if the job has one term and its rule can be turned. Unless `thorough`, it stops early.
     pub(crate) fn new(job: Job<'a>, strategies: &'a [Arc<dyn Strategy>], thorough: bool) -> Result<Self> {
         let mut views = vec![job.view];
-        if job.terms == 1 && job.rule.can_turn() && !job.view.is_empty() {
+        if job.terms == 1 && job.rule.can_turn(job.view.board) && !job.view.is_empty() {
             views.push(View { turned: !job.view.turned, ..job.view });
             views.sort_by_key(|view| view.width());
         }

@@ -66,6 +66,8 @@ impl Shape {
                 row.layers.iter().map(|layer| layer.edges.iter().map(|edge| weights[edge.label as usize]).sum::<f64>());
             ways.zip(sizes).map(|(ways, size)| (ways / size.max(1) as f64).log2().max(0.0)).sum()
         };
+        let bits: Vec<f64> =
+            (0..graph.rows.len()).map(|row| if job.modulus.is_none() { bits(row) } else { 0.0 }).collect();
         let extent = |(place, &grade): (usize, &usize)| Extent {
             grade,
             base: itinerary.total(repeats, |row| grading.rows[row].base[place] as f64),
@@ -79,7 +81,7 @@ impl Shape {
             rows_swept: swept(&|_| 1.0),
             build_work: graph.effort.work as f64,
             build_bytes: graph.effort.bytes,
-            bits: if job.modulus.is_none() { itinerary.total(repeats, bits) } else { 0.0 },
+            bits: itinerary.total(repeats, |row| bits[row]),
             extents: grading.grades.iter().enumerate().map(extent).collect(),
             is_exact: true,
         }

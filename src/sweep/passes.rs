@@ -126,19 +126,30 @@ pub(super) fn compute(
 pub(super) fn too_many_digits(bits: f64) -> Error {
     let digits = |bits: f64| show_number(bits * std::f64::consts::LOG10_2);
     Error::too_large(format!(
-        "the exact count has some {} digits, and the limit is {}: ask for a residue with --mod",
+        "the exact count may have {} digits, and the limit is {}: ask for a residue with --mod",
         digits(bits),
         digits(MOST_BITS as f64)
     ))
 }
 
-fn exact(computation: &impl Computation, is_scored: bool, limits: &Limits) -> Result<Numbers> {
-    let Words { passes: bounds, scores } = run_scored(computation, vec![Magnitude], is_scored, "bounding", limits)?;
-    let bits: Vec<u64> = bounds[0].iter().map(|&bound| Magnitude::bits(bound)).collect();
-    let most = bits.iter().copied().max().unwrap_or(0);
-    if most > MOST_BITS {
-        return Err(too_many_digits(MOST_BITS as f64 * 1.01));
+/// Proves for each number that it is below 2 to some power, and gives those powers and the scores.
+pub(super) fn bound(
+    computation: &impl Computation,
+    is_scored: bool,
+    limits: &Limits,
+) -> Result<(Vec<u64>, Vec<Option<i64>>)> {
+    for ring in Magnitude::LADDER {
+        let Words { passes, scores } = run_scored(computation, vec![ring], is_scored, "bounding", limits)?;
+        if let Some(bits) = passes[0].iter().map(|&bound| ring.bits(bound)).collect() {
+            return Ok((bits, scores));
+        }
     }
+    Err(too_many_digits(MOST_BITS as f64 * 1.01))
+}
+
+fn exact(computation: &impl Computation, is_scored: bool, limits: &Limits) -> Result<Numbers> {
+    let (bits, scores) = bound(computation, is_scored, limits)?;
+    let most = bits.iter().copied().max().unwrap_or(0);
     if most == 0 {
         return Ok(Numbers { values: vec![UBig::ZERO; bits.len()], scores });
     }

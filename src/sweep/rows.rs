@@ -6,10 +6,10 @@ use dashu_int::{IBig, UBig};
 use super::{
     Entry, Goal, Lanes, Operator, Runner,
     lanes::{Scale, Wanted},
-    passes::{Computation, Meter, Numbers, compute, run_all, too_many_digits},
+    passes::{Computation, Meter, Numbers, bound, compute, run_all, too_many_digits},
 };
 use crate::{
-    arith::{Best, Count, LANES, Magnitude, Narrow, Ring},
+    arith::{Best, Count, LANES, Narrow, Ring},
     error::{Error, Result},
     kernel::Processor,
     limits::{Limits, MOST_BITS},
@@ -42,9 +42,6 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
         .ok_or_else(|| Error::too_large("a sweep takes at most 2^62 rows"))?;
     let processor = Processor::best(limits.simd_cap()?);
     let plain = |lanes, repeats, terms| Sweep { operator, lanes, repeats, picks: vec![vec![0]; terms], processor };
-    if modulus.is_none() && goal.optimum.is_none() && repeats > 1 << 16 {
-        foresee_digits(|repeats| plain(Lanes::single(None), repeats, 64), goal, repeats, limits)?;
-    }
 
     let longest = |place| {
         let scores =
@@ -54,6 +51,9 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
     let Some(lanes) = Lanes::new(itinerary, grading, goal, [&first, &last], longest)? else {
         return Ok(vec![Vec::new(); terms]);
     };
+    if modulus.is_none() && goal.optimum.is_none() && repeats > 1 << 16 {
+        foresee_digits(|repeats| plain(Lanes::single(None), repeats, 1), goal, repeats + terms as u64 - 1, limits)?;
+    }
     let optimum =
         goal.optimum.map(|optimum| (Scale::new(itinerary, grading, grading.place(optimum.grade)), optimum.sign));
     if optimum.as_ref().is_some_and(|(scale, _)| scale.span(&last) >= IBig::from(1u64 << 62)) {
@@ -84,24 +84,24 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
         .collect()
 }
 
-/// Refuses, without sweeping the whole length, a count that grows exponentially and will be far past the limit.
+/// Refuses, without sweeping the whole length, a count that grows exponentially and will be past the limit.
 fn foresee_digits<'a, O: Operator + 'a>(
     short: impl Fn(u64) -> Sweep<'a, O>,
     goal: &Goal,
     repeats: u64,
     limits: &Limits,
 ) -> Result<()> {
-    let bits = |repeats| {
-        run_all(&short(repeats), &[Magnitude], "bounding", limits)
-            .map(|bounds| bounds[0].iter().map(|&bound| Magnitude::bits(bound)).max().unwrap_or(0) as f64)
-    };
+    // Whether a count is 0 often turns on the length's residue, so the short boards keep it modulo all numbers up to 8.
+    const STRIDE: u64 = 840;
+    let bits =
+        |strides| bound(&short(strides * STRIDE + repeats % STRIDE), false, limits).map(|(bits, _)| bits[0] as f64);
     // A bounded grade keeps the count to a polynomial in the length.
     if goal.axes.iter().any(|axis| axis.most.unsigned_abs() < repeats / 2) {
         return Ok(());
     }
-    let [quarter, half, whole] = [bits(1 << 10)?, bits(1 << 11)?, bits(1 << 12)?];
-    let foreseen = (whole - half) / 2048.0 * repeats as f64;
-    if whole - half > 1.8 * (half - quarter) && foreseen > 2.0 * MOST_BITS as f64 {
+    let [quarter, half, whole] = [bits(1)?, bits(2)?, bits(4)?];
+    let foreseen = (whole - half) / (2 * STRIDE) as f64 * repeats as f64;
+    if whole - half > 1.8 * (half - quarter) && foreseen > 1.02 * MOST_BITS as f64 {
         Err(too_many_digits(foreseen))
     } else {
         Ok(())
