@@ -4,12 +4,13 @@ use super::{
     Assessment, Estimate, Strategy,
     cost::Load,
     job::{Grain, Job},
+    shape::Shape,
 };
 use crate::{
     arith::LANES,
     error::Result,
     graph::Budget,
-    sweep::{Entry, sweep},
+    sweep::{Entry, sweep, sweep_scattered},
 };
 
 pub(super) struct Sparse {
@@ -36,6 +37,16 @@ impl Strategy for Sparse {
         }
         let shape = job.shape(self.grain)?;
         let Load { lanes, passes, word_bytes } = Load::of(job, &shape);
+        if is_scattered(job, &shape) {
+            let (seconds, bytes) = (shape.build_seconds() + shape.edges_swept * 1e-4, shape.build_bytes);
+            return Ok(Assessment::Applies(Estimate {
+                states: shape.states,
+                edges: shape.edges,
+                seconds,
+                bytes,
+                exact: shape.is_exact,
+            }));
+        }
         // With no grades the lanes hold moduli, or there is just one word.
         let is_batched = lanes == 1.0 && passes > 2.0 && job.goal.optimum.is_none();
         let (words, passes) =
@@ -64,6 +75,21 @@ impl Strategy for Sparse {
     }
 
     fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
-        sweep(job.graph(self.grain, Budget::full(job.limits))?.compiled(job.limits)?, job.request())
+        let stored = job.graph(self.grain, Budget::full(job.limits))?;
+        if is_scattered(job, &job.shape(self.grain)?) {
+            return Ok(vec![sweep_scattered(&stored.graph, job.request())?]);
+        }
+        sweep(stored.compiled(job.limits)?, job.request())
     }
+}
+
+/// Whether the grades span far more values than the board has steps, so that most lanes would stay empty.
+fn is_scattered(job: &Job, shape: &Shape) -> bool {
+    let lanes = Load::of(job, shape).lanes;
+    let steps = shape.rows_swept * job.view.width().0.to_f64().value();
+    let is_hopeless = lanes > 1e7 || !job.limits.fits(lanes * shape.states * 10.0);
+    job.terms == 1
+        && job.rule.has_board()
+        && is_hopeless
+        && lanes > 64.0 * steps.powi(job.goal.axes.len() as i32).min(1e9)
 }

@@ -51,7 +51,7 @@ impl Scale {
     }
 
     /// The least and the greatest sum of labels that an axis asks for; perhaps an empty range.
-    fn steps(&self, axis: Axis, repeats: &UBig) -> (IBig, IBig) {
+    pub(super) fn steps(&self, axis: Axis, repeats: &UBig) -> (IBig, IBig) {
         let (base, unit, span) = (self.base(repeats), IBig::from(self.unit), self.span(repeats));
         let least =
             if axis.least == i64::MIN && axis.is_listed { IBig::ZERO } else { -(&base - axis.least).div_euclid(&unit) };

@@ -4,6 +4,7 @@ mod goal;
 mod lanes;
 mod passes;
 mod rows;
+mod scattered;
 mod stored;
 
 pub use self::goal::Entry;
@@ -11,6 +12,7 @@ pub(crate) use self::{
     goal::{Axis, Goal, Optimum},
     lanes::Lanes,
     rows::{Request, sweep},
+    scattered::sweep_scattered,
 };
 use crate::{arith::Ring, error::Result, graph::Grading, kernel::Processor, lower::Itinerary};
 

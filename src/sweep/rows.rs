@@ -108,7 +108,7 @@ fn foresee_digits<'a, O: Operator + 'a>(
     }
 }
 
-fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
+pub(super) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
     runs.iter().flat_map(|run| std::iter::repeat_n(run.row, run.times))
 }
 

@@ -1,0 +1,90 @@
+//! The sweep for grades that are few and far between, such as sums of large weights: each node lists the values that reach it.
+
+use dashu_int::{UBig, ops::BitTest};
+use itertools::Itertools;
+
+use super::{Entry, Request, lanes::Scale, rows::each_row};
+use crate::{
+    arith::Count,
+    error::{Error, Result},
+    graph::Graph,
+    lower::{Grades, Label},
+};
+
+/// The most values of the grades that the nodes of one layer may hold together.
+const MOST_VALUES: usize = 1 << 23;
+
+/// The entries for one term. Counts are exact throughout, since a best grade must be found even if its residue is 0.
+pub(crate) fn sweep_scattered(
+    graph: &Graph,
+    Request { goal, length, modulus, limits, .. }: Request,
+) -> Result<Vec<Entry>> {
+    let (itinerary, grading) = (&graph.itinerary, &graph.grading);
+    let repeats = itinerary.repeats(length);
+    let scale = |grade: usize| (grading.place(grade), Scale::new(itinerary, grading, grading.place(grade)));
+    let axes = goal.axes.iter().map(|&axis| (axis, scale(axis.grade))).collect_vec();
+    let ceilings = axes
+        .iter()
+        .map(|(axis, (place, scale))| (*place, i64::try_from(scale.steps(*axis, &repeats).1).unwrap_or(i64::MAX)))
+        .collect_vec();
+
+    let body = (0..u64::try_from(&repeats).unwrap_or(u64::MAX)).flat_map(|_| itinerary.body.iter().copied());
+    let layers =
+        each_row(&itinerary.head).chain(body).chain(each_row(&itinerary.tail)).flat_map(|row| &graph.rows[row].layers);
+    let mut nodes = vec![vec![Label::unit(grading.grades.len())]];
+    for layer in layers {
+        limits.report("sweeping", None)?;
+        let values = layer.edges.iter().map(|edge| nodes[edge.source as usize].len()).sum::<usize>();
+        if values > MOST_VALUES {
+            return Err(Error::too_large(format!(
+                "the grades take more than {MOST_VALUES} values on the way, the limit: try a smaller -k or --up-to, or ask for `max` or `min`"
+            )));
+        }
+        let digits = nodes.iter().flatten().map(|path| path.weight.bit_len()).max().unwrap_or(0);
+        limits.require(values as f64 * (200 + digits / 4) as f64, "the list of the grades' values")?;
+        let mut next = vec![Vec::new(); layer.targets];
+        for edge in &layer.edges {
+            for path in &nodes[edge.source as usize] {
+                let path = path.then(&graph.labels[edge.label])?;
+                next[edge.target as usize]
+                    .extend(ceilings.iter().all(|&(place, most)| path.grades[place] <= most).then_some(path));
+            }
+        }
+        nodes = next
+            .into_iter()
+            .map(|paths| {
+                gather(paths.into_iter().map(|path| (path.grades, path.weight)), |grades, weight| Label {
+                    grades,
+                    weight,
+                })
+            })
+            .collect();
+    }
+
+    let mut found = Vec::new();
+    for path in nodes.concat() {
+        let grade = |(place, scale): &(usize, Scale)| scale.grade(&repeats, path.grades[*place]);
+        let values: Vec<i64> = axes.iter().map(|(_, scale)| grade(scale)).try_collect()?;
+        if goal.axes.iter().zip(&values).all(|(axis, value)| (axis.least..=axis.most).contains(value)) {
+            let listed = goal.axes.iter().zip(values).filter(|(axis, _)| axis.is_listed).map(|(_, value)| value);
+            found.push((
+                listed.chain(goal.optimum.map(|optimum| grade(&scale(optimum.grade))).transpose()?).collect(),
+                path.weight,
+            ));
+        }
+    }
+    let reduced = |count: UBig| Count(modulus.map_or_else(|| count.clone(), |modulus| (&count % modulus).into()));
+    let entries = gather(found.into_iter(), |grades, count| Entry { grades: grades.into_vec(), count: reduced(count) });
+    Ok(match goal.optimum {
+        Some(optimum) => entries.into_iter().max_by_key(|entry| optimum.sign * entry.grades[0]).into_iter().collect(),
+        None => entries,
+    })
+}
+
+/// Adds up the counts of equal grades, in ascending order.
+fn gather<T>(counts: impl Iterator<Item = (Grades, UBig)>, make: impl Fn(Grades, UBig) -> T) -> Vec<T> {
+    let sums = counts
+        .sorted_by(|a, b| a.0.cmp(&b.0))
+        .coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) });
+    sums.map(|(grades, count)| make(grades, count)).collect()
+}
