@@ -19,6 +19,7 @@ RACES = [
     (f"count knights 8x100 -k 20 {MOD} --strategy rows", "knights_rows 8 100 20"),
     (f"count knights 12x100 -k 20 {MOD}", "leapers_cells knights 12 100 20"),
     (f"count knights 12x100 -k 200 {MOD}", "leapers_cells knights 12 100 200"),
+    (f"count docs/knights.toml 12x100 -k 200 {MOD}", "leapers_cells knights 12 100 200"),
 ]
 
 

@@ -37,26 +37,28 @@ impl Compiled {
 fn contract(inputs: usize, layers: &[Layer], labels: &mut Labels, products: &mut Products) -> Result<Program> {
     // Each node of the current layer, as a sum over the nodes that are kept.
     let mut current = Sums::default();
-    (0..inputs as u32).for_each(|input| current.push(&[(input, 0)]));
-    let (mut stages, mut kept, mut terms) = (Vec::new(), inputs as u32, Vec::new());
+    (0..inputs as u32).for_each(|input| current.copy(input));
+    let (mut stages, mut kept) = (Vec::new(), inputs as u32);
     for (step, layer) in layers.iter().enumerate() {
         let onward =
             layers.get(step + 1).map(|next| super::starts(next.edges.iter().map(|edge| edge.source), layer.targets));
         let (edges, starts) = layer.by_target();
-        let (mut next, mut stage) = (Sums::with_capacity(layer.targets, 2 * edges.len()), Sums::default());
+        let (mut next, mut stage) =
+            (Sums::with_capacity(layer.targets, 2 * edges.len()), Sums::with_capacity(layer.targets / 2, edges.len()));
         for node in 0..layer.targets {
-            terms.clear();
-            for edge in &edges[starts[node] as usize..starts[node + 1] as usize] {
+            let entering = &edges[starts[node] as usize..starts[node + 1] as usize];
+            let terms: usize = entering.iter().map(|edge| current.get(edge.source as usize).len()).sum();
+            let fan_out = onward.as_ref().map(|starts| (starts[node + 1] - starts[node]) as usize);
+            let is_spliced = fan_out.is_some_and(|fan_out| terms * fan_out <= terms + fan_out);
+            let sums = if is_spliced { &mut next } else { &mut stage };
+            for edge in entering {
                 for &(source, label) in current.get(edge.source as usize) {
-                    terms.push((source, products.of(labels, label, edge.label)?));
+                    sums.add((source, products.of(labels, label, edge.label)?));
                 }
             }
-            let fan_out = onward.as_ref().map(|starts| (starts[node + 1] - starts[node]) as usize);
-            if fan_out.is_some_and(|fan_out| terms.len() * fan_out <= terms.len() + fan_out) {
-                next.push(&terms);
-            } else {
-                stage.push(&terms);
-                next.push(&[(kept, 0)]);
+            sums.close();
+            if !is_spliced {
+                next.copy(kept);
                 kept += 1;
             }
         }

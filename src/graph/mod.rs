@@ -101,11 +101,12 @@ impl Row {
 struct Products(hashbrown::HashMap<(u32, u32), u32>);
 
 impl Products {
-    #[inline]
+    #[inline(always)]
     fn of(&mut self, labels: &mut Labels, first: u32, second: u32) -> Result<u32> {
-        if first == 0 || second == 0 {
-            return Ok(first | second);
-        }
+        if first == 0 || second == 0 { Ok(first | second) } else { self.look_up(labels, first, second) }
+    }
+
+    fn look_up(&mut self, labels: &mut Labels, first: u32, second: u32) -> Result<u32> {
         if let Some(&known) = self.0.get(&(first, second)) {
             return Ok(known);
         }

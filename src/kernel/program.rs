@@ -20,10 +20,23 @@ impl Sums {
         Self { terms: Vec::with_capacity(terms), ends: Vec::with_capacity(nodes) }
     }
 
+    /// Adds a term to the node in the making.
     #[inline]
-    pub(crate) fn push(&mut self, terms: &[(u32, u32)]) {
-        terms.iter().for_each(|&term| self.terms.push(term));
+    pub(crate) fn add(&mut self, term: (u32, u32)) {
+        self.terms.push(term);
+    }
+
+    /// Finishes that node.
+    #[inline]
+    pub(crate) fn close(&mut self) {
         self.ends.push(self.terms.len() as u32);
+    }
+
+    /// Adds a node that only copies another.
+    #[inline]
+    pub(crate) fn copy(&mut self, node: u32) {
+        self.add((node, 0));
+        self.close();
     }
 
     #[inline]
@@ -72,7 +85,7 @@ impl Program {
         for (source, _) in &mut last.terms {
             if let Some(copy) = copy_of.get_mut(*source as usize) {
                 *source = *copy.get_or_insert_with(|| {
-                    copies.push(&[(*source, 0)]);
+                    copies.copy(*source);
                     (nodes + copies.len() - 1) as u32
                 });
             }
@@ -119,32 +132,46 @@ impl Program {
     }
 
     fn add_stage(&mut self, stage: &Sums, earlier: &[u32], slots: &[u32]) {
-        let shape = |node: usize| {
-            let labelled = stage.get(node).iter().filter(|&&(_, label)| label != 0).count();
-            (stage.get(node).len() - labelled, labelled)
-        };
-        // One key holds both numbers of the shape, cut off at 16 bits, and the node.
-        let mut order: Vec<u64> = (0..stage.len())
-            .map(|node| (shape(node), node as u64))
-            .map(|((plain, labelled), node)| (plain as u64 & 0xffff) << 48 | (labelled as u64 & 0xffff) << 32 | node)
-            .collect();
-        order.chunks_mut(SORTED_NODES).for_each(<[u64]>::sort_unstable);
-        let mut groups: Vec<Group> = Vec::new();
-        for node in order.into_iter().map(|key| key as u32 as usize) {
-            let ((plain, labelled), start) = (shape(node), self.code.len());
-            self.code.push(slots[node]);
-            for &(source, _) in stage.get(node).iter().filter(|&&(_, label)| label == 0) {
-                self.code.push(earlier[source as usize]);
+        let labelled: Vec<usize> =
+            (0..stage.len()).map(|node| stage.get(node).iter().filter(|&&(_, label)| label != 0).count()).collect();
+        // A counting sort of each run of nodes. The few with many terms share a bucket.
+        let bucket = |node: usize| (stage.get(node).len() - labelled[node]).min(7) * 8 + labelled[node].min(7);
+        let mut order = vec![0; stage.len()];
+        for (run, sorted) in order.chunks_mut(SORTED_NODES).enumerate() {
+            let (nodes, mut next) = (run * SORTED_NODES..run * SORTED_NODES + sorted.len(), [0; 65]);
+            nodes.clone().for_each(|node| next[bucket(node) + 1] += 1);
+            (0..64).for_each(|bucket| next[bucket + 1] += next[bucket]);
+            for node in nodes {
+                let place = &mut next[bucket(node)];
+                sorted[*place] = node;
+                *place += 1;
             }
-            for &(source, label) in stage.get(node).iter().filter(|&&(_, label)| label != 0) {
-                self.code.extend([earlier[source as usize], label]);
-                self.labels = self.labels.max(label as usize + 1);
+        }
+
+        let mut end = self.code.len();
+        self.code.resize(end + stage.len() + stage.terms.len() + labelled.iter().sum::<usize>(), 0);
+        let mut groups: Vec<Group> = Vec::new();
+        for node in order {
+            let (terms, labelled, start) = (stage.get(node), labelled[node], end);
+            let plain = terms.len() - labelled;
+            end += 1 + plain + 2 * labelled;
+            let (record, mut next_plain, mut next_labelled) = (&mut self.code[start..end], 1, 1 + plain);
+            record[0] = slots[node];
+            for &(source, label) in terms {
+                if label == 0 {
+                    record[next_plain] = earlier[source as usize];
+                    next_plain += 1;
+                } else {
+                    record[next_labelled..][..2].copy_from_slice(&[earlier[source as usize], label]);
+                    next_labelled += 2;
+                    self.labels = self.labels.max(label as usize + 1);
+                }
             }
             match groups.last_mut() {
                 Some(group) if (group.plain, group.labelled) == (plain, labelled) && group.code.len() < GROUP_EDGES => {
-                    group.code.end = self.code.len()
+                    group.code.end = end
                 }
-                _ => groups.push(Group { plain, labelled, code: start..self.code.len() }),
+                _ => groups.push(Group { plain, labelled, code: start..end }),
             }
         }
         self.edges += stage.terms.len();
