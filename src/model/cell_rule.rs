@@ -5,6 +5,8 @@ use std::{fmt, sync::Arc};
 use super::{
     MOST_REACH, Offset, Orient, Picture,
     expr::{Binary, Expr, Node},
+    parser::{Parameters, Role, Scope},
+    source::Excerpt,
 };
 use crate::error::{Error, Result};
 
@@ -76,7 +78,9 @@ pub struct Tile {
 impl Tile {
     /// A tile drawn with `#` for its cells, `.` for gaps and `/` between rows.
     pub fn new(name: &str, shape: &str, orient: Orient) -> Self {
-        let shapes = Picture::of_shape(shape).map(|shape| shape.orientations(orient));
+        let shapes = Excerpt::alone(&format!("tile `{name}`"), shape)
+            .read(Picture::of_shape)
+            .map(|shape| shape.orientations(orient));
         Self {
             name: name.to_owned(),
             mistake: shapes.as_ref().err().cloned(),
@@ -116,8 +120,8 @@ impl CellRule {
     pub fn tiling(tiles: impl IntoIterator<Item = Tile>) -> Self {
         let tiles: Vec<Tile> = tiles.into_iter().collect();
         Self::new(tiles.len().try_into().unwrap_or(u32::MAX)).try_to(|rule| {
-            if let Some((tile, mistake)) = tiles.iter().find_map(|tile| Some((tile, tile.mistake.as_ref()?))) {
-                return Err(Error::new(mistake.kind(), format!("tile `{}`: {mistake}", tile.name)));
+            if let Some(mistake) = tiles.iter().find_map(|tile| tile.mistake.clone()) {
+                return Err(mistake);
             }
             rule.tiles = tiles;
             Ok(())
@@ -126,7 +130,48 @@ impl CellRule {
 
     /// Forbids a picture wherever all its digits fall on cells. A digit is that value, `.` is anything, and `/` starts a row.
     pub fn forbid(self, picture: &str, orient: Orient) -> Self {
-        self.try_to(|rule| rule.add_forbidden(picture, orient))
+        self.try_to(|rule| rule.add_forbidden(&Excerpt::alone("forbid", picture), orient))
+    }
+
+    /// Requires an expression to hold at every cell. Expressions are those of problem files.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Query};
+    ///
+    /// let rooks = CellRule::new(2).sum("v", "row", "s == 1").sum("v", "column", "s == 1");
+    /// let derangements = rooks.require("v == 0 or x != y");
+    /// assert_eq!(Counter::new(derangements.into()).count(&Board::new(4, 4), &Query::new())?, 9);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn require(self, expression: &str) -> Self {
+        self.try_to(|rule| {
+            rule.required.push(rule.parse("require", expression, Role::Cell)?);
+            Ok(())
+        })
+    }
+
+    /// Adds a grade: the sum of an expression over the cells. The first grade added replaces the default.
+    pub fn grade(self, name: &str, expression: &str) -> Self {
+        self.try_to(|rule| rule.add_grade(name, rule.parse(&format!("grade `{name}`"), expression, Role::Cell)?))
+    }
+
+    /// Makes a hole of each cell where an expression of position and data is false. A second call replaces the first.
+    pub fn only_where(self, expression: &str) -> Self {
+        self.try_to(|rule| {
+            rule.region = Some(rule.parse("only_where", expression, Role::Region)?);
+            Ok(())
+        })
+    }
+
+    /// Sums the expression `of` over groups of cells, and requires `is` of each total `s`.
+    /// `per` is `board`, `row`, `column`, or an expression of position and data whose values tell the groups apart.
+    pub fn sum(self, of: &str, per: &str, is: &str) -> Self {
+        let [of, per, is] = [of, per, is].map(|text| Excerpt::alone("sum", text));
+        self.try_to(|rule| {
+            let scope = Scope { parameters: &Parameters::default(), tiles: &rule.tiles };
+            rule.sums.push(scope.sum(&of, Some(&per), &is)?);
+            Ok(())
+        })
     }
 
     /// Requires `holds` at every cell. It is given the values at `offsets` (right, down) from that cell, `None` where there is no cell.
@@ -154,14 +199,12 @@ impl CellRule {
         self.try_to(|rule| rule.add_grade(name, call(name, offsets, term)?))
     }
 
-    pub(crate) fn add_forbidden(&mut self, picture: &str, orient: Orient) -> Result<()> {
-        let picture = Picture::of_digits(picture)?;
-        if let Some((_, value)) = picture.0.iter().find(|&&(_, value)| value >= self.values) {
-            return Err(Error::bad_input(format!(
-                "the picture shows the value {value}, but cells take only {} values, from 0: raise `values`",
-                self.values
-            )));
-        }
+    fn parse(&self, name: &str, text: &str, role: Role) -> Result<Expr> {
+        Scope { parameters: &Parameters::default(), tiles: &self.tiles }.expression(&Excerpt::alone(name, text), role)
+    }
+
+    pub(crate) fn add_forbidden(&mut self, picture: &Excerpt, orient: Orient) -> Result<()> {
+        let picture = picture.read(|text| Picture::of_digits(text, self.values))?;
         self.forbidden.extend(picture.orientations(orient));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::error::{Error, Result};
+use super::source::{Mistake, span_of};
 
 /// A displacement: columns to the right, and rows down.
 pub(crate) type Offset = (i32, i32);
@@ -28,45 +28,60 @@ pub enum Orient {
 pub(crate) struct Picture(pub(crate) Vec<(Offset, u32)>);
 
 impl Picture {
-    /// Reads digits and `.`, with `/` or a line break before each further row.
-    pub(crate) fn of_digits(text: &str) -> Result<Self> {
-        Self::parse(text, "picture", "digit", |mark| mark.to_digit(10))
+    /// Reads digits below `values` and `.`, with `/` or a line break before each further row.
+    pub(crate) fn of_digits(text: &str, values: u32) -> Result<Self, Mistake> {
+        let picture = Self::parse(text, "picture", "digit", |mark| mark.to_digit(10))?;
+        match text.match_indices(|mark: char| mark.to_digit(10).is_some_and(|value| value >= values)).next() {
+            None => Ok(picture),
+            Some((_, digit)) => Err(Mistake::new(
+                span_of(digit, text),
+                format!(
+                    "the picture shows the value {digit}, but cells take only {values} values, from 0: raise `values`"
+                ),
+            )),
+        }
     }
 
     /// Reads `#` and `.` in the same way.
-    pub(crate) fn of_shape(text: &str) -> Result<Self> {
+    pub(crate) fn of_shape(text: &str) -> Result<Self, Mistake> {
         Self::parse(text, "shape", "`#`", |mark| (mark == '#').then_some(0))
     }
 
-    fn parse(text: &str, kind: &str, marks: &str, value: impl Fn(char) -> Option<u32>) -> Result<Self> {
+    fn parse(text: &str, kind: &str, marks: &str, value: impl Fn(char) -> Option<u32>) -> Result<Self, Mistake> {
+        let whole = span_of(text.trim(), text);
         let rows: Vec<&str> = text.trim().split(['/', '\n']).map(str::trim).collect();
         let width = rows[0].chars().count();
         if rows.len().max(width) > MOST_REACH as usize + 1 {
-            return Err(Error::too_large(format!(
-                "the {kind} is {width}x{}, and the limit is {} cells a side: draw a smaller one",
-                rows.len(),
-                MOST_REACH + 1
-            )));
+            return Err(Mistake::too_large(
+                whole,
+                format!(
+                    "the {kind} is {width}x{}, and the limit is {} cells a side: draw a smaller one",
+                    rows.len(),
+                    MOST_REACH + 1
+                ),
+            ));
         }
         let mut cells = Vec::new();
         for (y, row) in (0..).zip(&rows) {
-            if row.chars().count() != width {
-                return Err(Error::bad_input(format!(
-                    "row {} of the {kind} is not as long as the first: fill the shorter with `.`",
-                    y + 1
-                )));
-            }
-            for (x, mark) in (0..).zip(row.chars()).filter(|&(_, mark)| mark != '.') {
+            let span = span_of(row, text);
+            for (x, (at, mark)) in (0..).zip(row.char_indices()).filter(|&(_, (_, mark))| mark != '.') {
                 let value = value(mark).ok_or_else(|| {
-                    Error::bad_input(format!(
-                        "{mark:?} has no meaning in a {kind}: use a {marks}, `.`, or `/` between rows"
-                    ))
+                    Mistake::new(
+                        span.start + at..span.start + at + mark.len_utf8(),
+                        format!("{mark:?} has no meaning in a {kind}: use a {marks}, `.`, or `/` between rows"),
+                    )
                 })?;
                 cells.push(((x, y), value));
             }
+            if row.chars().count() != width {
+                return Err(Mistake::new(
+                    span,
+                    format!("row {} of the {kind} is not as long as the first: fill the shorter with `.`", y + 1),
+                ));
+            }
         }
         if cells.is_empty() {
-            return Err(Error::bad_input(format!("the {kind} has no {marks}: give it one at least")));
+            return Err(Mistake::new(whole, format!("the {kind} has no {marks}: give it one at least")));
         }
         Ok(Self::new(cells))
     }

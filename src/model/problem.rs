@@ -1,6 +1,6 @@
 //! Problems: named rules with parameters.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, path::PathBuf, sync::Arc};
 
 use itertools::Itertools;
 
@@ -32,6 +32,10 @@ pub struct Problem {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) answers: Vec<KnownAnswer>,
     pub(crate) judge: Option<Judge>,
+    /// The problem file, if there is one.
+    pub(crate) text: Option<Arc<str>>,
+    /// What paths in the known answers are relative to.
+    pub(crate) folder: Option<PathBuf>,
 }
 
 type Build = Arc<dyn Fn(&Arguments) -> Result<Rule> + Send + Sync>;
@@ -76,6 +80,8 @@ impl Problem {
             parameters: Vec::new(),
             answers: Vec::new(),
             judge: None,
+            text: None,
+            folder: None,
         }
     }
 

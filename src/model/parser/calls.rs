@@ -1,0 +1,156 @@
+//! Calls of the built-in functions, and names that are not built in.
+
+use std::sync::Arc;
+
+use super::{
+    Parsed, Parser, Precedence, Role, Tree,
+    names::{EDGE_NAMES, FUNCTIONS, NEIGHBOURHOODS, VARIABLES, look_up},
+    token::Token,
+};
+use crate::{
+    error::{nearest, unknown},
+    model::{
+        MOST_REACH, Offset,
+        expr::{Binary, Node, Unary},
+        source::{Mistake, Span, brief, span_of},
+    },
+};
+
+impl Parser<'_> {
+    /// Reads from the `(` after `name`.
+    pub(super) fn call(&mut self, name: &str, span: Span) -> Parsed {
+        let usage = self.usage(name, &span)?;
+        if name == "placed" {
+            return self.placed(span.start);
+        }
+        self.advance()?;
+        let hood = if name == "count" { self.neighbourhood()? } else { &[] };
+        let outer = self.role;
+        if matches!(name, "at" | "has" | "joined") {
+            self.role = Role::Constant;
+        }
+        let mut arguments = Vec::new();
+        while self.token != Token::Close {
+            arguments.push(self.expression(Precedence::Or)?);
+            if self.token != Token::Close {
+                self.expect(Token::Comma, "an operator, `,` or `)`")?;
+            }
+        }
+        self.role = outer;
+        applied(name, usage, hood, arguments, span.start..self.advance()?.end)
+    }
+
+    /// An example of a call, if the function exists and may stand here.
+    fn usage(&self, name: &str, span: &Span) -> Parsed<&'static str> {
+        refuse_edge_name(name, span)?;
+        let usage = look_up(&FUNCTIONS, name).ok_or_else(|| Mistake {
+            span: span.clone(),
+            error: unknown("function", &brief(name), FUNCTIONS.map(|(name, _)| name)),
+        })?;
+        self.admit(name, span)?;
+        if matches!(name, "joined" | "placed") && self.scope.tiles.is_empty() {
+            return Err(Mistake::new(
+                span.clone(),
+                format!("`{name}` asks about tiles, and the rule has none: add some"),
+            ));
+        }
+        Ok(usage)
+    }
+
+    fn neighbourhood(&mut self) -> Parsed<&'static [Offset]> {
+        let Token::Name(name) = self.token else {
+            return Err(self.unexpected("a neighbourhood, as in count(orth, value)"));
+        };
+        let hood = look_up(&NEIGHBOURHOODS, name).ok_or_else(|| Mistake {
+            span: self.span.clone(),
+            error: unknown("neighbourhood", &brief(name), NEIGHBOURHOODS.map(|(name, _)| name)),
+        })?;
+        self.advance()?;
+        self.expect(Token::Comma, "`,` and a value, as in count(orth, value)")?;
+        Ok(hood)
+    }
+
+    /// The name is taken as it stands, so that a tile may be called `2x1` or `L-shape`.
+    fn placed(&mut self, start: usize) -> Parsed {
+        let text = &*self.excerpt.text;
+        let (inside, _) = text[self.span.end..]
+            .split_once(')')
+            .ok_or_else(|| Mistake::new(self.span.clone(), "this `(` is never closed: write placed(name)"))?;
+        let name = inside.trim();
+        let names = self.scope.tiles.iter().map(|tile| tile.name.as_str());
+        let tile = names
+            .clone()
+            .position(|known| known == name)
+            .ok_or_else(|| Mistake { span: span_of(name, text), error: unknown("tile", &brief(name), names) })?;
+        self.span.end += inside.len() + 1;
+        Ok(Tree::leaf(Node::Placed(tile), start..self.advance()?.end))
+    }
+
+    /// A name that is neither a variable nor a parameter. Only the board can tell whether it is a grid or a slip.
+    pub(super) fn data(&self, name: &str, span: &Span) -> Parsed<Node> {
+        refuse_edge_name(name, span)?;
+        let refuse = |complaint: String| Err(Mistake::new(span.clone(), complaint));
+        if let Some(usage) = look_up(&FUNCTIONS, name) {
+            return refuse(format!("`{name}` is a function: write {usage}"));
+        }
+        if look_up(&NEIGHBOURHOODS, name).is_some() {
+            return refuse(format!("`{name}` is a neighbourhood: write count({name}, value)"));
+        }
+        if self.role == Role::Constant {
+            let error = unknown("parameter", &brief(name), self.scope.parameters.keys().map(String::as_str));
+            return Err(Mistake { span: span.clone(), error });
+        }
+        let (excerpt, parameters, role, span) =
+            (self.excerpt.clone(), self.scope.parameters.clone(), self.role, span.clone());
+        let origin = move |name: &str| {
+            let groups = ["row", "column", "board"].into_iter().filter(|_| role == Role::Group);
+            let variables = VARIABLES.into_iter().filter(|known| role.objection(known).is_none());
+            let known = parameters.keys().map(String::as_str).chain(variables).chain(groups);
+            let guess = nearest(name, known).map_or(String::new(), |known| format!(" did you mean `{known}`?"));
+            let name = brief(name);
+            let complaint = format!("unknown name `{name}`:{guess} If it is a grid of data, add --data {name}=FILE");
+            excerpt.point(Mistake::new(span.clone(), complaint))
+        };
+        Ok(Node::Data(name.to_owned(), Arc::new(origin)))
+    }
+}
+
+fn refuse_edge_name(name: &str, span: &Span) -> Parsed<()> {
+    if EDGE_NAMES.contains(&name) {
+        let complaint = format!("`{name}` is kept for rules on edges, which are not supported in this version");
+        return Err(Mistake::new(span.clone(), complaint));
+    }
+    Ok(())
+}
+
+fn applied(name: &str, usage: &str, hood: &'static [Offset], mut arguments: Vec<Tree>, span: Span) -> Parsed {
+    match (name, &arguments[..]) {
+        ("at", [dx, dy]) => Ok(Tree::leaf(Node::At(offset(dx, dy)?), span)),
+        ("has", [dx, dy]) => Ok(Tree::leaf(Node::Has(offset(dx, dy)?), span)),
+        ("joined", [dx1, dy1, dx2, dy2]) => Ok(Tree::leaf(Node::Joined(offset(dx1, dy1)?, offset(dx2, dy2)?), span)),
+        ("abs", [_]) => Tree::unary(Unary::Abs, arguments.remove(0), span),
+        ("count", [_]) => {
+            let value = arguments.remove(0);
+            Tree::above(value.depth, Node::Count(hood, value.node.into()), span)
+        }
+        ("min" | "max", [_, _, ..]) => {
+            let op = if name == "min" { Binary::Min } else { Binary::Max };
+            let first = arguments.remove(0);
+            let all = arguments.into_iter().try_fold(first, |all, next| Tree::binary(op, all, next))?;
+            Ok(Tree { span, ..all })
+        }
+        _ => Err(Mistake::new(span, format!("`{name}` has the wrong number of arguments: write {usage}"))),
+    }
+}
+
+fn offset(dx: &Tree, dy: &Tree) -> Parsed<Offset> {
+    let step = |tree: &Tree| {
+        let value = tree.constant()?;
+        i32::try_from(value).ok().filter(|step| (-MOST_REACH..=MOST_REACH).contains(step)).ok_or_else(|| {
+            let complaint =
+                format!("the offset {value} reaches further than {MOST_REACH} cells, the limit: use a nearer one");
+            Mistake::too_large(tree.span.clone(), complaint)
+        })
+    };
+    Ok((step(dx)?, step(dy)?))
+}

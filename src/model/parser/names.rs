@@ -1,0 +1,83 @@
+//! The built-in names, and where each may stand.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use crate::model::Offset;
+
+/// The values of a problem's parameters.
+pub(crate) type Parameters = Arc<BTreeMap<String, i64>>;
+
+pub(super) const VARIABLES: [&str; 6] = ["v", "x", "y", "width", "length", "s"];
+
+/// Each with an example of a call.
+pub(super) const FUNCTIONS: [(&str, &str); 8] = [
+    ("at", "at(dx, dy)"),
+    ("has", "has(dx, dy)"),
+    ("count", "count(orth, value)"),
+    ("abs", "abs(a)"),
+    ("min", "min(a, b, ...)"),
+    ("max", "max(a, b, ...)"),
+    ("joined", "joined(dx1, dy1, dx2, dy2)"),
+    ("placed", "placed(name)"),
+];
+
+/// Kept for rules on edges, so that no file written today changes its meaning.
+pub(super) const EDGE_NAMES: [&str; 3] = ["degree", "right", "down"];
+
+pub(super) const NEIGHBOURHOODS: [(&str, &[Offset]); 5] = [
+    ("orth", &[(0, -1), (-1, 0), (1, 0), (0, 1)]),
+    ("diag", &[(-1, -1), (1, -1), (-1, 1), (1, 1)]),
+    ("king", &[(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)]),
+    ("knight", &[(-1, -2), (1, -2), (-2, -1), (2, -1), (-2, 1), (2, 1), (-1, 2), (1, 2)]),
+    ("hex", &[(0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]),
+];
+
+/// The entry of that name in a table.
+pub(super) fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|(known, _)| *known == name).map(|&(_, entry)| entry)
+}
+
+/// Whether the word has a meaning of its own in expressions.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    VARIABLES.iter().chain(&EDGE_NAMES).chain(&["and", "or", "not"]).any(|&known| known == name)
+        || look_up(&FUNCTIONS, name).is_some()
+        || look_up(&NEIGHBOURHOODS, name).is_some()
+}
+
+/// What an expression is for, which decides what it may read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// An offset, or a number such as `values`.
+    Constant,
+    /// `where`.
+    Region,
+    /// A sum's `per`.
+    Group,
+    /// A sum's `is`.
+    Condition,
+    /// A constraint, or a term of a grade or a sum.
+    Cell,
+}
+
+impl Role {
+    /// Why a built-in name cannot stand here, if it cannot.
+    pub(super) fn objection(self, name: &str) -> Option<&'static str> {
+        let reads_cells = matches!(name, "v" | "at" | "count" | "joined" | "placed");
+        match self {
+            _ if matches!(name, "abs" | "min" | "max") => None,
+            Self::Constant => Some("this must be the same at every cell, so use only integers and parameters"),
+            Self::Condition if reads_cells || name == "has" => {
+                Some("`is` tests the total `s` and cannot read the cells, so read them in `of`")
+            }
+            Self::Condition => None,
+            _ if name == "s" => Some("it is the total of a sum, so use it only in that sum's `is`"),
+            Self::Region if reads_cells || name == "has" => {
+                Some("`where` decides which cells there are, so use only position, size, data and parameters")
+            }
+            Self::Group if reads_cells => {
+                Some("`per` groups the cells before they have values, so use only position, size, data and parameters")
+            }
+            _ => None,
+        }
+    }
+}

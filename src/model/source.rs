@@ -1,0 +1,154 @@
+//! Text that a user wrote, and errors that point into it.
+
+use std::{ops::Range, sync::Arc};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::error::{Error, Result};
+
+/// A range of bytes.
+pub(crate) type Span = Range<usize>;
+
+/// The characters of a long line that an error shows before the place, and from the place on.
+const SHOWN: usize = 70;
+
+/// An error at a place in a string, before it is known where the string stands.
+#[derive(Debug)]
+pub(crate) struct Mistake {
+    pub(crate) span: Span,
+    pub(crate) error: Error,
+}
+
+impl Mistake {
+    pub(crate) fn new(span: Span, complaint: impl Into<String>) -> Self {
+        Self { span, error: Error::bad_input(complaint) }
+    }
+
+    pub(crate) fn too_large(span: Span, complaint: impl Into<String>) -> Self {
+        Self { span, error: Error::too_large(complaint) }
+    }
+}
+
+/// A file, or a string that a plugin passed.
+pub(crate) struct Source {
+    name: String,
+    pub(crate) text: String,
+    is_file: bool,
+}
+
+impl Source {
+    pub(crate) fn file(name: &str, text: String) -> Arc<Self> {
+        Arc::new(Self { name: name.to_owned(), text, is_file: true })
+    }
+
+    /// The same error, with the name in front, and below it the line on which `span` starts.
+    pub(crate) fn point(&self, span: Span, error: Error) -> Error {
+        let text = self.text.as_str();
+        // The end of the text is shown after its last word, not on an empty line.
+        let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
+        let (before, after) = text.split_at(start);
+        let line = before.matches('\n').count() + 1;
+        let before = before.rsplit('\n').next().unwrap_or_default();
+        let after = after.lines().next().unwrap_or_default();
+
+        let cut = before.char_indices().rev().nth(SHOWN).map_or(0, |(at, _)| at);
+        let before = format!("{}{}", if cut > 0 { "..." } else { "" }, &before[cut..]);
+        let kept = after.char_indices().nth(SHOWN).map_or(after.len(), |(at, _)| at);
+        let shown = format!("{before}{}{}", &after[..kept], if kept < after.len() { "..." } else { "" });
+        let marked = before.len()..before.len() + after.ceil_char_boundary(span.len().min(kept));
+
+        let snippet = Snippet::source(shown).line_start(line).annotation(AnnotationKind::Primary.span(marked));
+        let drawn =
+            Renderer::plain().term_width(20 * SHOWN).render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        let place = if self.is_file { format!("{}, line {line}", self.name) } else { self.name.clone() };
+        Error::new(error.kind(), format!("{place}: {error}\n{}", drawn.trim_end()))
+    }
+}
+
+/// An expression or a picture, and where it was written. Clones are cheap.
+#[derive(Clone)]
+pub(crate) struct Excerpt {
+    pub(crate) text: Arc<str>,
+    source: Arc<Source>,
+    /// In a file this takes in the quotes, and escapes stand as they were typed.
+    span: Span,
+}
+
+impl Excerpt {
+    /// A string from a plugin; `name` says what it is for.
+    pub(crate) fn alone(name: &str, text: &str) -> Self {
+        let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned(), is_file: false });
+        Self { text: text.into(), source, span: 0..text.len() }
+    }
+
+    /// The TOML value at `span`, which reads as `text`.
+    pub(crate) fn in_file(source: &Arc<Source>, span: Span, text: &str) -> Self {
+        Self { text: text.into(), source: source.clone(), span }
+    }
+
+    pub(crate) fn read<T>(&self, parse: impl FnOnce(&str) -> Result<T, Mistake>) -> Result<T> {
+        parse(&self.text).map_err(|mistake| self.point(mistake))
+    }
+
+    pub(crate) fn point(&self, Mistake { span, error }: Mistake) -> Error {
+        let typed = &self.source.text[self.span.clone()];
+        let span = if !self.source.is_file {
+            span
+        } else if typed.starts_with(['"', '\'']) {
+            self.span.start + typed_offset(typed, span.start)..self.span.start + typed_offset(typed, span.end)
+        } else {
+            self.span.clone()
+        };
+        self.source.point(span, error)
+    }
+
+    /// The same error, marking all of this text.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        self.point(Mistake { span: span_of(self.text.trim(), &self.text), error })
+    }
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub(crate) fn span_of(part: &str, whole: &str) -> Span {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// A word cut to a length that a message can quote.
+pub(crate) fn brief(word: &str) -> String {
+    if word.chars().nth(40).is_some() { format!("{word:.40}...") } else { word.to_owned() }
+}
+
+/// Where in a TOML string literal the byte at `offset` of its value was typed. The TOML parser keeps no such map.
+fn typed_offset(literal: &str, offset: usize) -> usize {
+    let has_escapes = literal.starts_with('"');
+    let mut rest = match literal.strip_prefix("\"\"\"").or(literal.strip_prefix("'''")) {
+        Some(rest) => rest.strip_prefix('\n').unwrap_or(rest),
+        None => &literal[1..],
+    };
+    let mut read = 0;
+    while let Some(next) = rest.chars().next() {
+        let (typed, meant) = match rest.strip_prefix('\\').filter(|_| has_escapes) {
+            None => (next.len_utf8(), next.len_utf8()),
+            Some(escape) if escape.starts_with(char::is_whitespace) => {
+                (rest.len() - escape.trim_ascii_start().len(), 0)
+            }
+            Some(escape) => {
+                let digits = match escape.chars().next() {
+                    Some('x') => 2,
+                    Some('u') => 4,
+                    Some('U') => 8,
+                    _ => 0,
+                };
+                let code = escape.get(1..=digits).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                (2 + digits, code.and_then(char::from_u32).map_or(1, char::len_utf8))
+            }
+        };
+        read += meant;
+        if read > offset {
+            break;
+        }
+        rest = rest.get(typed..).unwrap_or_default();
+    }
+    literal.len() - rest.len()
+}

@@ -1,0 +1,103 @@
+//! Problem files: TOML text becomes a [`Problem`] whose rule is a cell rule.
+
+mod draft;
+mod field;
+mod schema;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use toml::de::DeTable;
+
+use self::{field::Table, schema::Contents};
+use crate::{
+    error::{Error, Result},
+    model::{Arguments, Catalogue, Problem, source::Source},
+};
+
+const MOST_BYTES: usize = 1 << 20;
+
+impl Problem {
+    /// The problem that the text of a problem file states. `name` stands for it on the command line and in errors.
+    ///
+    /// ```
+    /// use rowsweep::{Arguments, Board, Counter, Problem, Query};
+    ///
+    /// let problem = Problem::from_toml("knights", "forbid = '1../..1'\norient = 'all'")?;
+    /// let counter = Counter::new(problem.rule(&Arguments::new())?);
+    /// assert_eq!(counter.count(&Board::new(4, 4), &Query::new().grade(3))?, 276);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not a valid problem with its parameters at their defaults. The error shows the line.
+    pub fn from_toml(name: &str, text: &str) -> Result<Self> {
+        if text.len() > MOST_BYTES {
+            return Err(too_long(name));
+        }
+        let source = Source::file(name, text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let document = DeTable::parse(&source.text).map_err(|error| {
+            let complaint = Error::bad_input(format!("this is not valid TOML: {}", error.message()));
+            match error.span() {
+                Some(span) => source.point(span, complaint),
+                None => complaint.within(name),
+            }
+        })?;
+        let Contents { about, parameters, rule, answers } =
+            schema::read(&Table::new(&source, document.get_ref(), 0..0))?;
+        // Mistakes show now, and not only once something is counted.
+        drop(rule.rule(&Arc::new(parameters.iter().cloned().collect()))?);
+
+        let build = move |arguments: &Arguments| {
+            let values = arguments.values.keys().map(|name| Ok((name.clone(), arguments.i64(name)?)));
+            Ok(rule.rule(&Arc::new(values.collect::<Result<_>>()?))?.into())
+        };
+        let mut problem = parameters.iter().fold(Self::new(name, &about, build), |problem, (name, default)| {
+            problem.with_optional_parameter(name, "an integer", *default)
+        });
+        problem.answers = answers;
+        problem.text = Some(source.text.as_str().into());
+        Ok(problem)
+    }
+
+    /// The problem in a problem file, named by its path. Paths in its checks are relative to the file.
+    ///
+    /// # Errors
+    /// If the file cannot be read as UTF-8 text, and as for [`from_toml`](Self::from_toml).
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let unreadable = |error: io::Error| Error::bad_input(format!("cannot read {name}: {error}"));
+        // The limit is on what is read, since a pipe or a device has no size to ask for.
+        let mut reader = File::open(path).map_err(unreadable)?.take(MOST_BYTES as u64 + 1);
+        let text = match io::read_to_string(&mut reader) {
+            _ if reader.limit() == 0 => Err(too_long(&name)),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                Err(Error::bad_input(format!("{name} is not UTF-8 text: save it as UTF-8")))
+            }
+            text => text.map_err(unreadable),
+        }?;
+        let mut problem = Self::from_toml(&name, &text)?;
+        problem.folder = path.parent().map(Path::to_path_buf);
+        Ok(problem)
+    }
+}
+
+impl Catalogue {
+    /// Adds the problem that the text of a problem file states. The text is read only when the problem is asked for.
+    pub fn with_toml(self, name: &str, text: &'static str) -> Self {
+        let owned = name.to_owned();
+        self.with_lazy(name, move || Problem::from_toml(&owned, text))
+    }
+}
+
+fn too_long(name: &str) -> Error {
+    Error::too_large(format!(
+        "{name} is longer than {} MiB, the limit for a problem file: move tables of numbers into --data files",
+        MOST_BYTES >> 20
+    ))
+}
