@@ -47,6 +47,11 @@ impl Problem {
                 None => complaint.within(name),
             }
         })?;
+        // A failed save leaves such a file, and the defaults alone would give a plausible count.
+        if document.get_ref().is_empty() {
+            let complaint = "the file has no keys: state a rule, or write `values = 2` to count every grid";
+            return Err(source.point(0..0, Error::bad_input(complaint)));
+        }
         let Contents { about, parameters, rule, answers } =
             schema::read(&Table::new(&source, document.get_ref(), 0..0))?;
         // Mistakes show now, and not only once something is counted.

@@ -79,6 +79,7 @@ fn mistakes_in_the_file_are_marked_on_loading() {
         ("values = 2\n[[tile]]\nname = 'a'\nshape = '##'", 1, "values", "tiling"),
         ("tile = [{ name = 'a', shape = '#' },\n{ name = 'a', shape = '##' }]", 2, "'a'", "two tiles"),
         ("[[check]]\nrun = 'count 1x1'\nanswr = 2", 3, "answr", "did you mean `answer`?"),
+        ("# nothing", 1, "#", "no keys"),
         ("on = 'edges'", 1, "on", "not supported in this version"),
         ("\nacyclic = true", 2, "acyclic", "not supported in this version"),
         ("novelty = 1\nformat = 2", 2, "2", "newer release"),
