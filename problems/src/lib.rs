@@ -1,4 +1,4 @@
-//! The catalogue of rowsweep. Each problem is a plugin, written against the public API alone.
+//! The catalogue of rowsweep. Each problem is a problem file, or a plugin written against the public API alone.
 //!
 //! ```
 //! use rowsweep::{Arguments, Board, Counter, Query};
@@ -14,7 +14,6 @@
 use rowsweep::Catalogue;
 
 mod black_white;
-mod dominoes;
 mod hard_squares;
 mod kings;
 mod knights;
@@ -26,7 +25,14 @@ pub fn catalogue() -> Catalogue {
         .with(knights::problem())
         .with(kings::problem())
         .with(hard_squares::problem())
-        .with(dominoes::problem())
+        .with_toml("dominoes", include_str!("../rules/dominoes.toml"))
+        .with_toml("leapers", include_str!("../rules/leapers.toml"))
+        .with_toml("hard-hexagons", include_str!("../rules/hard-hexagons.toml"))
+        .with_toml("colourings", include_str!("../rules/colourings.toml"))
+        .with_toml("monomer-dimer", include_str!("../rules/monomer-dimer.toml"))
+        .with_toml("trominoes", include_str!("../rules/trominoes.toml"))
+        .with_toml("dominating-sets", include_str!("../rules/dominating-sets.toml"))
+        .with_toml("ising", include_str!("../rules/ising.toml"))
         .with(black_white::problem())
         .with(moore_nim::problem())
 }

@@ -26,7 +26,7 @@ pub(super) fn program() -> clap::Command {
 }
 
 fn subcommand(command: Command) -> clap::Command {
-    const BOARD: &str = "The board, as WIDTHxLENGTH, and the problem's parameters";
+    const BOARD: &str = "The board, as WIDTHxLENGTH or the path of a map file, and the problem's parameters";
     let (about, operands) = match command {
         Command::Count => ("Count the configurations, or those of one grade", BOARD),
         Command::Table => ("Count the configurations of each grade", BOARD),
@@ -34,12 +34,14 @@ fn subcommand(command: Command) -> clap::Command {
             "Count for each N in a range, as an OEIS b-file",
             "The board and the parameters, with N for a side or a value, and the range, as in N=1..20",
         ),
+        Command::Max => ("Find the greatest grade that occurs, and count its configurations", BOARD),
+        Command::Min => ("Find the least grade that occurs, and count its configurations", BOARD),
         Command::Explain => ("Estimate each strategy, and say which is chosen and why", BOARD),
         Command::Check => (
             "Compare every strategy with brute force, and run the known answers",
             "A board and parameters to check on [default: many small ones]",
         ),
-        Command::Show => ("Describe a problem, its parameters and its grades", "The problem's parameters"),
+        Command::Show => ("Print a problem's file, or describe its parameters and grades", "The problem's parameters"),
     };
     let shape = if command == Command::Show { "NAME=VALUE" } else { "BOARD | NAME=VALUE" };
     clap::Command::new(command.name())
@@ -50,7 +52,7 @@ fn subcommand(command: Command) -> clap::Command {
 }
 
 fn problem() -> Arg {
-    Arg::new(PROBLEM).required(true).help("One of the names that `list` prints")
+    Arg::new(PROBLEM).required(true).help("One of the names that `list` prints, or the path of a .toml problem file")
 }
 
 fn option(flag: &Flag) -> Arg {

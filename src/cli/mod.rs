@@ -83,10 +83,16 @@ fn run(matches: &ArgMatches, catalogue: &Catalogue, settings: &Settings, out: &m
         let format = matches.get_one::<String>("--format").map_or(Ok(Format::Text), |format| format.parse())?;
         return print(&Listing::of(catalogue)?, format, out);
     }
-    let problem = catalogue.get(matches.get_one::<String>(grammar::PROBLEM).expect("clap requires a problem"))?;
+    let problem =
+        find_problem(matches.get_one::<String>(grammar::PROBLEM).expect("clap requires a problem"), catalogue)?;
     let opening = if command == grammar::JUDGE { read_judge_input(&problem)? } else { command.to_owned() };
     let rest = grammar::words(matches);
     Request::from_words(opening.split_whitespace().chain(rest.iter().map(String::as_str)))?.run(&problem, settings, out)
+}
+
+fn find_problem(word: &str, catalogue: &Catalogue) -> Result<Problem> {
+    let is_path = word.to_ascii_lowercase().ends_with(".toml") || word.contains(std::path::is_separator);
+    if is_path && catalogue.names().all(|name| name != word) { Problem::from_file(word) } else { catalogue.get(word) }
 }
 
 fn read_judge_input(problem: &Problem) -> Result<String> {

@@ -11,6 +11,7 @@ mod picture;
 mod problem;
 mod row_rule;
 mod rule;
+mod sheet;
 
 pub use arguments::Arguments;
 pub use board::{Board, Cell, Wrap};

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use dashu_int::IBig;
 
 use super::request::{
-    Command::{self, Check, Count, Explain, Sequence, Table},
+    Command::{self, Check, Count, Explain, Max, Min, Sequence, Table},
     Request,
 };
 use crate::{
@@ -25,17 +25,30 @@ pub(crate) struct Flag {
     pub(super) apply: fn(&mut Request, &str) -> Result<()>,
 }
 
-const COUNTING: &[Command] = &[Count, Table, Sequence, Explain];
-const RUNNING: &[Command] = &[Count, Table, Sequence, Explain, Check];
+const COUNTING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain];
+const RUNNING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain, Check];
 
 pub(crate) const FLAGS: &[Flag] = &[
     Flag {
         name: "-k",
-        value: "K",
-        help: "Count only the configurations whose grade is K; write a negative one as -k=-7",
+        value: "[NAME=]K",
+        help: "Keep only the configurations whose first grade, or the one named, is K; write a negative one as -k=-7",
         commands: COUNTING,
         repeats: true,
-        apply: |request, value| refine(request, grade(value)?, Query::grade),
+        apply: |request, value| match value.rsplit_once('=') {
+            Some((name, value)) => {
+                refine(request, (name, grade(value)?), |query, (name, value)| query.named_grade(name, value))
+            }
+            None => refine(request, grade(value)?, Query::grade),
+        },
+    },
+    Flag {
+        name: "--by",
+        value: "GRADES",
+        help: "The grades to list, as in a,b, or the one to optimise [default: the first that -k leaves free]",
+        commands: &[Table, Max, Min, Explain],
+        repeats: true,
+        apply: |request, value| value.split(',').try_for_each(|name| refine(request, name.trim(), Query::by)),
     },
     Flag {
         name: "--up-to",
@@ -43,10 +56,23 @@ pub(crate) const FLAGS: &[Flag] = &[
         help: "Stop the table at grade K",
         commands: &[Table, Explain],
         repeats: false,
-        apply: |request, value| {
-            request.question = Question::Table;
-            refine(request, grade(value)?, Query::up_to)
-        },
+        apply: |request, value| refine(request, grade(value)?, Query::up_to),
+    },
+    Flag {
+        name: "--wrap",
+        value: "SIDES",
+        help: "Join opposite sides: x (or cylinder), y, or xy (or torus)",
+        commands: RUNNING,
+        repeats: false,
+        apply: |request, value| value.parse().map(|wrap| request.operands.site.wrap = Some(wrap)),
+    },
+    Flag {
+        name: "--data",
+        value: "NAME=FILE",
+        help: "A grid of integers, of the board's size, that the problem's expressions read as NAME",
+        commands: RUNNING,
+        repeats: true,
+        apply: |request, value| request.operands.site.add_data(value),
     },
     Flag {
         name: "--mod",
@@ -59,10 +85,10 @@ pub(crate) const FLAGS: &[Flag] = &[
     Flag {
         name: "--for",
         value: "COMMAND",
-        help: "The command to explain: count or table [default: count, or table with --up-to]",
+        help: "The command to explain: count, table, max or min [default: count, or table with --up-to or --by]",
         commands: &[Explain],
         repeats: false,
-        apply: |request, value| question(value).map(|question| request.question = question),
+        apply: |request, value| question(value).map(|question| request.question = Some(question)),
     },
     Flag {
         name: "--strategy",
@@ -118,7 +144,9 @@ fn question(text: &str) -> Result<Question> {
     match text {
         "count" => Ok(Question::Count),
         "table" => Ok(Question::Table),
-        _ => Err(unknown("command", text, ["count", "table"])),
+        "max" => Ok(Question::Max),
+        "min" => Ok(Question::Min),
+        _ => Err(unknown("command", text, ["count", "table", "max", "min"])),
     }
 }
 

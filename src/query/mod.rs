@@ -4,11 +4,13 @@ mod check;
 mod explain;
 mod flags;
 mod operands;
+mod optimum;
 mod render;
 mod request;
 mod run;
 mod sequence;
 mod show;
+mod site;
 mod trials;
 
 #[cfg(feature = "cli")]

@@ -2,10 +2,11 @@
 
 use dashu_int::IBig;
 
+use super::site::{Outline, Site};
 use crate::{
     arith::parse_integer,
     counter::Side,
-    error::{Error, Result},
+    error::{Error, ErrorKind, Result},
     model::{Arguments, Board, Problem, Rule},
 };
 
@@ -15,7 +16,7 @@ const VARIABLE: &str = "N";
 #[derive(Debug, Clone, Default)]
 pub(super) struct Operands {
     /// A side that is `N` stands as 0.
-    pub(super) board: Option<Board>,
+    pub(super) site: Site,
     pub(super) arguments: Arguments,
     pub(super) varied_side: Option<Side>,
     pub(super) varied_parameters: Vec<String>,
@@ -25,7 +26,9 @@ pub(super) struct Operands {
 
 impl Operands {
     pub(super) fn read(&mut self, word: &str) -> Result<()> {
-        let Some((name, value)) = word.split_once('=') else { return self.read_board(word) };
+        // A path may hold `=` too.
+        let pair = word.split_once('=').filter(|(name, _)| !name.contains(std::path::is_separator));
+        let Some((name, value)) = pair else { return self.read_board(word) };
         let is_set = self.arguments.values.contains_key(name)
             || self.varied_parameters.iter().any(|varied| varied == name)
             || (name == VARIABLE && self.range.is_some());
@@ -45,19 +48,17 @@ impl Operands {
     }
 
     fn read_board(&mut self, word: &str) -> Result<()> {
-        if self.board.is_some() {
+        if self.site.outline.is_some() {
             return Err(Error::bad_input(format!(
                 "`{word:.60}` is one word too many: give one board, and write parameters as name=value"
             )));
         }
-        let side = |text: &str| text.parse::<crate::Count>().map_err(|error| error.within(format_args!("{word:.60}")));
-        let (board, varied_side) = match word.split_once(['x', 'X', '×']) {
-            Some((VARIABLE, VARIABLE)) => (Board::new(0, 0), Some(Side::Both)),
-            Some((VARIABLE, length)) => (Board::new(0, side(length)?), Some(Side::Width)),
-            Some((width, VARIABLE)) => (Board::new(side(width)?, 0), Some(Side::Length)),
-            _ => (word.parse()?, None),
+        let (outline, varied_side) = match size(word) {
+            Ok((board, varied_side)) => (Outline::Size(board), varied_side),
+            Err(error) if error.kind() == ErrorKind::BadInput => (Outline::Map(word.to_owned(), error), None),
+            Err(error) => return Err(error),
         };
-        (self.board, self.varied_side) = (Some(board), varied_side);
+        (self.site.outline, self.varied_side) = (Some(outline), varied_side);
         Ok(())
     }
 
@@ -69,6 +70,9 @@ impl Operands {
         }
         if is_sequence && !is_used {
             return Err(Error::bad_input("a sequence needs N to stand for a side (4xN, NxN) or a parameter (name=N)"));
+        }
+        if self.varied_side.is_some() && self.site.has_data() {
+            return Err(Error::bad_input("a grid of data has one size: let N stand for a parameter, or drop --data"));
         }
         Ok(())
     }
@@ -89,14 +93,18 @@ impl Operands {
         varied.fold(self.arguments.clone(), |arguments, name| arguments.with_integer(name, n.clone()))
     }
 
-    /// The board, which must be given exactly if the rule has one.
     pub(super) fn board_for(&self, problem: &Problem, rule: &Rule) -> Result<Board> {
-        let name = problem.name();
-        match (&self.board, rule.has_board()) {
-            (Some(board), true) => Ok(board.clone()),
-            (None, false) => Ok(Board::none()),
-            (None, true) => Err(Error::bad_input(format!("{name} needs a board: add WIDTHxLENGTH, as in 6x100"))),
-            (Some(_), false) => Err(Error::bad_input(format!("{name} has no board: give only its parameters"))),
-        }
+        self.site.board_for(problem.name(), rule)
     }
+}
+
+/// Reads `WxL`, where either side may be `N`.
+fn size(word: &str) -> Result<(Board, Option<Side>)> {
+    let side = |text: &str| text.parse::<crate::Count>().map_err(|error| error.within(format_args!("{word:.60}")));
+    Ok(match word.split_once(['x', 'X', '×']) {
+        Some((VARIABLE, VARIABLE)) => (Board::new(0, 0), Some(Side::Both)),
+        Some((VARIABLE, length)) => (Board::new(0, side(length)?), Some(Side::Width)),
+        Some((width, VARIABLE)) => (Board::new(side(width)?, 0), Some(Side::Length)),
+        _ => (word.parse()?, None),
+    })
 }

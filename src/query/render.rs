@@ -59,10 +59,20 @@ pub(super) fn print_lines(lines: impl IntoIterator<Item = String>, out: &mut dyn
     written.and_then(|()| out.flush()).map_err(write_failed)
 }
 
+pub(super) fn print_verbatim(text: &str, out: &mut dyn Write) -> Result<()> {
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(write_failed)
+}
+
 pub(super) fn print_records(records: impl IntoIterator<Item = Vec<String>>, out: &mut dyn Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    let written = records.into_iter().try_for_each(|record| writer.write_record(record));
+    let written = records.into_iter().try_for_each(|record| writer.write_record(record.into_iter().map(as_text)));
     written.map_err(io::Error::from).and_then(|()| writer.flush()).map_err(write_failed)
+}
+
+/// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.
+fn as_text(field: String) -> String {
+    let is_negative_number = field.parse::<i64>().is_ok_and(i64::is_negative);
+    if field.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_negative_number { format!("'{field}") } else { field }
 }
 
 fn write_failed(error: io::Error) -> Error {

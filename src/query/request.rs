@@ -24,8 +24,8 @@ pub struct Request {
     pub(super) command: Command,
     pub(super) operands: Operands,
     pub(super) query: Query,
-    /// What `explain` explains.
-    pub(super) question: Question,
+    /// What `explain` explains, if `--for` says.
+    pub(super) question: Option<Question>,
     pub(super) format: Format,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) memory: Option<u64>,
@@ -37,20 +37,24 @@ pub(crate) enum Command {
     Count,
     Table,
     Sequence,
+    Max,
+    Min,
     Explain,
     Check,
     Show,
 }
 
 impl Command {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Count, Self::Table, Self::Sequence, Self::Explain, Self::Check, Self::Show];
+    pub(crate) const ALL: [Self; 8] =
+        [Self::Count, Self::Table, Self::Sequence, Self::Max, Self::Min, Self::Explain, Self::Check, Self::Show];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Count => "count",
             Self::Table => "table",
             Self::Sequence => "sequence",
+            Self::Max => "max",
+            Self::Min => "min",
             Self::Explain => "explain",
             Self::Check => "check",
             Self::Show => "show",
@@ -60,6 +64,8 @@ impl Command {
 
 impl Request {
     /// Reads a request from its words: the command, then a board, `name=value` pairs and options in any order.
+    ///
+    /// A map or a grid that it names is not read until it is [`run`](Self::run).
     ///
     /// # Errors
     /// If a word makes no sense, whatever the problem.
@@ -71,7 +77,7 @@ impl Request {
             command: command.ok_or_else(|| unknown("command", name, Command::ALL.map(Command::name)))?,
             operands: Operands::default(),
             query: Query::new(),
-            question: Question::Count,
+            question: None,
             format: Format::Text,
             threads: None,
             memory: None,

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use super::{
     check,
+    optimum::Optimum,
     render::print,
     request::{Command, Request},
-    sequence,
-    show::Description,
+    sequence, show,
 };
 use crate::{
     Counter, Settings,
@@ -29,18 +29,26 @@ impl Request {
             Command::Count => self.answer(Question::Count, problem, settings, out),
             Command::Table => self.answer(Question::Table, problem, settings, out),
             Command::Sequence => sequence::run(self, problem, &settings, out),
+            Command::Max => self.answer(Question::Max, problem, settings, out),
+            Command::Min => self.answer(Question::Min, problem, settings, out),
             Command::Explain => {
                 let (counter, board) = self.instance(problem, settings)?;
-                print(&counter.explain(self.question, &board, &self.query)?, self.format, out)
+                let lists_grades = self.query.up_to.is_some() || !self.query.by.is_empty();
+                let question = self.question.unwrap_or(if lists_grades { Question::Table } else { Question::Count });
+                print(&counter.explain(question, &board, &self.query)?, self.format, out)
             }
             Command::Check => check::run(self, problem, &settings, out),
-            Command::Show => print(&Description::of(problem, &self.operands.arguments)?, self.format, out),
+            Command::Show => show::run(problem, &self.operands.arguments, self.format, out),
         }
     }
 
     fn answer(&self, question: Question, problem: &Problem, settings: Settings, out: &mut dyn Write) -> Result<()> {
         let (counter, board) = self.instance(problem, settings)?;
-        print(&counter.answer(question, &board, &self.query)?, self.format, out)
+        let answer = counter.answer(question, &board, &self.query)?;
+        match question {
+            Question::Max | Question::Min => print(&Optimum(answer), self.format, out),
+            Question::Count | Question::Table => print(&answer, self.format, out),
+        }
     }
 
     pub(super) fn instance(&self, problem: &Problem, settings: Settings) -> Result<(Counter, Board)> {

@@ -1,12 +1,12 @@
 //! The `show` command: what a problem counts, and how to ask.
 
-use std::iter;
+use std::{io::Write, iter};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{
-    render::{Render, aligned, record},
+    render::{Format, Render, aligned, print, print_verbatim, record},
     trials::trials,
 };
 use crate::{
@@ -14,14 +14,22 @@ use crate::{
     model::{Arguments, Problem, Rule},
 };
 
-pub(super) struct Description<'a> {
+pub(super) fn run(problem: &Problem, given: &Arguments, format: Format, out: &mut dyn Write) -> Result<()> {
+    let description = Description::of(problem, given)?;
+    match problem.text.as_deref() {
+        Some(file) if format == Format::Text => print_verbatim(file, out),
+        _ => print(&description, format, out),
+    }
+}
+
+struct Description<'a> {
     problem: &'a Problem,
     /// Only a rule knows its grades, and whether it has a board.
     rule: Rule,
 }
 
 impl<'a> Description<'a> {
-    pub(super) fn of(problem: &'a Problem, given: &Arguments) -> Result<Self> {
+    fn of(problem: &'a Problem, given: &Arguments) -> Result<Self> {
         let (_, rule) = trials(problem, given, 1)?.swap_remove(0);
         Ok(Self { problem, rule })
     }
@@ -69,6 +77,7 @@ impl Render for Description<'_> {
             "parameters": parameters.collect_vec(),
             "grades": self.rule.grades(),
             "judge": judge.as_ref().map(|judge| &judge.fields),
+            "file": self.problem.text.as_deref(),
             "known": answers.collect_vec(),
         })
     }

@@ -23,7 +23,8 @@ pub(super) fn confirm(answer: &KnownAnswer, problem: &Problem, settings: &Settin
 }
 
 fn output(answer: &KnownAnswer, problem: &Problem, settings: &Settings) -> Result<String> {
-    let request: Request = answer.request.parse()?;
+    let mut request: Request = answer.request.parse()?;
+    request.operands.site.folder = problem.folder.clone().unwrap_or_default();
     if request.command == Command::Check {
         return Err(Error::bad_input("a known answer cannot run `check`, which would run it again: use `count`"));
     }

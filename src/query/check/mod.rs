@@ -77,21 +77,23 @@ fn compare_with_brute_force(
     if has_board {
         rules = trials(problem, &operands.arguments, TRIALS_WITH_BOARD)?;
     }
+    let picks_boards = has_board && operands.site.outline.is_none() && !operands.site.has_data();
     // A single case is the user's own choice, and worth more patience.
-    let is_single = rules.len() == 1 && (operands.board.is_some() || !has_board);
+    let is_single = rules.len() == 1 && !picks_boards;
     let settings =
         if is_single || request.memory.is_some() { settings.clone() } else { settings.clone().memory(BYTES_PER_CASE) };
 
     let (mut compared, mut first_refusal) = (0, None);
+    let mut has_seen_configuration = false;
     for (arguments, rule) in &rules {
         let share = STEPS_IN_ALL / rules.len() as u64;
-        let mut allowance = match (is_single, &operands.board) {
+        let mut allowance = match (is_single, &operands.site.outline) {
             (true, _) => Allowance { left: u64::MAX, each: brute::MOST_STEPS },
             (false, Some(_)) => Allowance { left: share, each: share },
             (false, None) => Allowance { left: share, each: STEPS_PER_CASE },
         };
-        let boards = if operands.board.is_none() && rule.has_board() {
-            boards::small(rule)
+        let boards = if picks_boards {
+            boards::small(rule, operands.site.wrap)?
         } else {
             vec![operands.board_for(problem, rule)?]
         };
@@ -104,6 +106,7 @@ fn compare_with_brute_force(
             let label = label(arguments, rule, board);
             match allowance.run(|budget| brute::count(rule, board, budget)) {
                 Ok(expected) => {
+                    has_seen_configuration |= !expected.0.is_empty() && !(board.width() * board.length()).is_zero();
                     let case = Case { rule, board, label, expected };
                     for name in &names {
                         strategies::compare(&counter, name, &case, &mut outgrown, report)?;
@@ -121,6 +124,10 @@ fn compare_with_brute_force(
                 }
             }
         }
+    }
+    if picks_boards && !has_seen_configuration {
+        let advice = "none of the small boards has one: give `check` a board that does";
+        report.skip("a board with a configuration", Error::bad_input(advice));
     }
     // A check that compared nothing must not pass.
     let obstacles: Option<Vec<&Error>> = names.iter().map(|name| report.obstacle(&strategies::subject(name))).collect();

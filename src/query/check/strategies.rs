@@ -97,6 +97,22 @@ fn probes(case: &Case<'_>) -> Vec<Probe> {
     let query = case.rule.grades().iter().fold(Query::new(), |query, grade| query.by(grade));
     let expected = Tally(case.expected.0.clone());
     probes.push(Probe { name: "the table".to_owned(), question: Question::Table, query, expected });
+    for (number, grade) in case.rule.grades().iter().enumerate() {
+        let mut by_grade = Tally::default();
+        for (grades, ways) in &case.expected.0 {
+            by_grade.0.entry([grades[number]].into_iter().collect()).or_default().0 += &ways.0;
+        }
+        let ends = [
+            ("maximum", Question::Max, by_grade.0.last_key_value()),
+            ("minimum", Question::Min, by_grade.0.first_key_value()),
+        ];
+        probes.extend(ends.map(|(end, question, best)| Probe {
+            name: format!("the {end} of {grade}"),
+            question,
+            query: Query::new().by(grade),
+            expected: Tally(best.map(|(grades, ways)| (grades.clone(), ways.clone())).into_iter().collect()),
+        }));
+    }
     let by_first = case.expected.by_first_grade().0;
     if let Some((middle, ways)) = by_first.iter().nth(by_first.len() / 2) {
         probes.push(count(format!("-k={}", middle[0]), Query::new().grade(middle[0]), ways.clone()));

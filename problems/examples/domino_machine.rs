@@ -1,6 +1,12 @@
-//! Domino tilings, as a machine.
+//! Domino tilings, as a machine with a command line of its own.
+//!
+//! ```text
+//! cargo run --example domino_machine -- count dominoes 8x8
+//! ```
 
-use rowsweep::{Machine, Problem, Rule, Step, Transition};
+use std::process::ExitCode;
+
+use rowsweep::{Catalogue, Machine, Problem, Rule, Step, Transition};
 
 struct Dominoes;
 
@@ -41,8 +47,25 @@ impl Machine for Dominoes {
     }
 }
 
-pub(crate) fn problem() -> Problem {
+fn problem() -> Problem {
     Problem::new("dominoes", "Tilings by dominoes", |_| Ok(Rule::from_machine(Dominoes)))
         .with_answer("count 8x8", "12988816", "OEIS A004003")
         .with_answer("sequence 2xN N=1..6", "1 1\n2 2\n3 3\n4 5\n5 8\n6 13", "the Fibonacci numbers")
+}
+
+fn main() -> ExitCode {
+    rowsweep::cli::main(Catalogue::new().with(problem()))
+}
+
+#[test]
+fn it_passes_its_check_and_agrees_with_the_tile_rule() -> rowsweep::Result<()> {
+    let printed = |request: &str, problem: &Problem| {
+        let mut bytes = Vec::new();
+        request.parse::<rowsweep::Request>()?.run(problem, &rowsweep::Settings::new(), &mut bytes)?;
+        Ok::<_, rowsweep::Error>(String::from_utf8(bytes).unwrap())
+    };
+    assert!(printed("check", &problem())?.contains("ok      `is_symmetric`"));
+    let (request, tiles) = ("sequence NxN N=0..10", rowsweep_problems::catalogue().get("dominoes")?);
+    assert_eq!(printed(request, &problem())?, printed(request, &tiles)?);
+    Ok(())
 }

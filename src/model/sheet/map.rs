@@ -1,0 +1,37 @@
+//! Map files: a character for each cell.
+
+use super::source::Source;
+use crate::{
+    error::Result,
+    model::{Board, Cell},
+};
+
+/// `values` is how many values a cell may take, if that is known.
+pub(super) fn read(source: &Source<'_>, values: Option<u32>) -> Result<Board> {
+    let mut rows: Vec<Vec<Cell>> = Vec::new();
+    for (y, line) in source.rows(None)?.into_iter().enumerate() {
+        let cells = (1..).zip(line.chars()).map(|(column, mark)| cell(mark, column, values));
+        let row = cells.collect::<Result<Vec<_>, _>>().map_err(|complaint| source.error(y, complaint))?;
+        if let Some(first) = rows.first().filter(|first| first.len() != row.len()) {
+            let (found, wanted) = (row.len(), first.len());
+            return Err(source.error(
+                y,
+                format!("this row is {found} wide, but the first is {wanted}: make them equal, with `#` for holes"),
+            ));
+        }
+        rows.push(row);
+    }
+    Board::from_rows(&rows)
+}
+
+fn cell(mark: char, column: usize, values: Option<u32>) -> Result<Cell, String> {
+    match (mark, mark.to_digit(10), values) {
+        ('.', ..) => Ok(Cell::Free),
+        ('#', ..) => Ok(Cell::Hole),
+        (_, Some(pin), Some(values)) if pin >= values => Err(format!(
+            "column {column} is pinned to {pin}, but this problem's values are below {values}: use one of those, or `.`"
+        )),
+        (_, Some(pin), _) => Ok(Cell::Pinned(pin)),
+        _ => Err(format!("column {column} holds {mark:?}: write `.` for a cell, `#` for a hole, or a digit for a pin")),
+    }
+}

@@ -1,0 +1,71 @@
+//! The text of a map or a grid, and errors that show one of its lines.
+
+use std::{borrow::Cow, fmt::Display, fs::File, io::Read, path::Path};
+
+use crate::error::{Error, Result};
+
+const MOST_BYTES: u64 = 16 << 20;
+const MOST_SHOWN: usize = 100;
+
+pub(super) struct Source<'a> {
+    name: String,
+    text: Cow<'a, str>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(name: &str, text: &'a str) -> Self {
+        Self { name: name.to_owned(), text: text.into() }
+    }
+
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error::bad_input(format!("cannot read {name}: {error}")))?;
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(Error::too_large(format!(
+                "{name} is over {} MiB, the limit for a map or a grid: use a smaller board",
+                MOST_BYTES >> 20
+            )));
+        }
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+            Error::bad_input(format!("{name}, line {line}: this is not UTF-8 text: save the file as UTF-8"))
+        })?;
+        Ok(Self { name, text: text.into() })
+    }
+
+    pub(super) fn text(&self) -> &str {
+        self.text.trim_start_matches('\u{feff}')
+    }
+
+    /// The lines, without the blanks and `padding` at their ends or at the end of the text. There is at least one, and none is empty.
+    pub(super) fn rows(&self, padding: Option<char>) -> Result<Vec<&str>> {
+        let is_padding = |mark: char| mark.is_whitespace() || Some(mark) == padding;
+        let lines = self.text().trim_end_matches(is_padding).lines().map(|line| line.trim_end_matches(is_padding));
+        if let Some(row) = lines.clone().position(str::is_empty) {
+            return Err(self.error(row, "this line is empty, but rows follow it: delete it, or fill in its row"));
+        }
+        let rows: Vec<&str> = lines.collect();
+        if rows.is_empty() {
+            return Err(Error::bad_input(format!("{} is empty: write a line for each row of the board", self.name)));
+        }
+        Ok(rows)
+    }
+
+    /// A complaint about a row, counted from 0.
+    pub(super) fn error(&self, row: usize, complaint: impl Display) -> Error {
+        let line = self.text().lines().nth(row).unwrap_or_default().trim_end();
+        let number = row + 1;
+        let message = format!("{}, line {number}: {complaint}\n{number:>4} | {}", self.name, excerpt(line));
+        Error::bad_input(message.trim_end())
+    }
+}
+
+/// Short, and without the control characters that a terminal would act on.
+pub(super) fn excerpt(text: &str) -> String {
+    let printable = |mark: char| if mark.is_control() && mark != '\t' { char::REPLACEMENT_CHARACTER } else { mark };
+    let shown: String = text.chars().take(MOST_SHOWN).map(printable).collect();
+    if text.chars().nth(MOST_SHOWN).is_some() { shown + "…" } else { shown }
+}

@@ -1,0 +1,95 @@
+//! Where a request counts: a size or a map, its wraps and its data. Files are read only when the request runs.
+
+use std::path::PathBuf;
+
+use crate::{
+    error::{Error, Result, unknown},
+    model::{Board, GradeTerm, Rule, Wrap, expr::Node},
+};
+
+#[derive(Debug, Clone)]
+pub(super) enum Outline {
+    Size(Board),
+    /// A word that is no size, and why not. It should be the path of a map.
+    Map(String, Error),
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Site {
+    pub(super) outline: Option<Outline>,
+    pub(super) wrap: Option<Wrap>,
+    data: Vec<(String, String)>,
+    /// What the paths are relative to; empty for the current directory.
+    pub(super) folder: PathBuf,
+}
+
+impl Site {
+    /// Takes `name=FILE`.
+    pub(super) fn add_data(&mut self, word: &str) -> Result<()> {
+        let pair = word.split_once('=').filter(|(name, path)| !name.is_empty() && !path.is_empty());
+        let (name, path) = pair.ok_or_else(|| {
+            Error::bad_input(format!("`{word:.60}` is not NAME=FILE: write it like --data weight=grid.csv"))
+        })?;
+        if self.data.iter().any(|(earlier, _)| earlier == name) {
+            return Err(Error::bad_input(format!("`{name}` is given twice: keep one")));
+        }
+        self.data.push((name.to_owned(), path.to_owned()));
+        Ok(())
+    }
+
+    pub(super) fn has_data(&self) -> bool {
+        !self.data.is_empty()
+    }
+
+    /// The board, which must be given exactly if the rule has one.
+    pub(super) fn board_for(&self, problem: &str, rule: &Rule) -> Result<Board> {
+        if !rule.has_board() {
+            let is_bare = self.outline.is_none() && self.wrap.is_none() && !self.has_data();
+            let refusal = || Error::bad_input(format!("{problem} has no board: give only its parameters"));
+            return is_bare.then(Board::none).ok_or_else(refusal);
+        }
+        let board = match &self.outline {
+            Some(Outline::Size(board)) => board.clone(),
+            Some(Outline::Map(word, not_a_size)) => {
+                let path = self.folder.join(word);
+                if matches!(path.try_exists(), Ok(false)) {
+                    let path = path.display().to_string();
+                    return Err(Error::bad_input(format!("there is no map file `{path:.200}`, and {not_a_size}")));
+                }
+                Board::from_map_file_for(&path, rule)?
+            }
+            None => {
+                return Err(Error::bad_input(format!(
+                    "{problem} needs a board: add WIDTHxLENGTH, as in 6x100, or the path of a map file"
+                )));
+            }
+        };
+        let wanted = data_names(rule);
+        self.data.iter().try_fold(board.with_wrap(self.wrap.unwrap_or_default()), |board, (name, path)| {
+            // A grid named like a parameter, or like `x`, would be ignored without a word.
+            if !wanted.contains(&name.as_str()) {
+                let complaint = unknown("data name", name, wanted.iter().copied());
+                return Err(complaint.within(format_args!("--data gives a grid that {problem} does not read")));
+            }
+            board.with_data_file(name, self.folder.join(path))
+        })
+    }
+}
+
+/// The names of the grids that a rule reads.
+pub(super) fn data_names(rule: &Rule) -> Vec<&str> {
+    let Some(cells) = rule.cell_rule() else { return Vec::new() };
+    let sums = cells.sums.iter().flat_map(|sum| [&sum.of, &sum.is].into_iter().chain(&sum.per));
+    let grades = cells.named_grades.iter().filter_map(|grade| match &grade.term {
+        GradeTerm::EachCell(term) => Some(term),
+        GradeTerm::EachTile => None,
+    });
+    let mut names = Vec::new();
+    for expr in itertools::chain!(&cells.region, &cells.required, sums, grades) {
+        expr.node.walk(&mut |node| match node {
+            Node::Data(name, _) if !names.contains(&name.as_str()) => names.push(name.as_str()),
+            _ => {}
+        });
+    }
+    names
+}
