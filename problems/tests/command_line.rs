@@ -3,19 +3,8 @@
 
 mod common;
 
-use common::{Outcome, printed, shell};
+use common::{assert_refused, object, printed, shell};
 use serde_json::{Value, json};
-
-fn object(line: &str) -> Value {
-    serde_json::from_str(&printed(&format!("{line} --format json"))).unwrap()
-}
-
-#[track_caller]
-fn assert_refused(line: &str, wanted: i32, says: &str) {
-    let Outcome { status, stdout, stderr } = shell(line);
-    assert_eq!((status, stdout.as_str()), (Some(wanted), ""), "{line}\n{stderr}");
-    assert!(stderr.contains(says), "{line}: {says:?} is not in {stderr:?}");
-}
 
 #[test]
 fn boards_and_integers_have_several_spellings() {
@@ -105,7 +94,7 @@ fn every_problem_passes_its_check() {
 
 #[test]
 fn the_examples_in_the_help_run() {
-    for command in ["", "count", "table", "sequence", "explain", "list", "show"] {
+    for command in ["", "count", "table", "sequence", "max", "min", "explain", "list", "show"] {
         let help = printed(&format!("rowsweep {command} --help"));
         let examples: Vec<&str> = help.lines().filter(|line| line.starts_with("  rowsweep ")).collect();
         assert!(!examples.is_empty(), "{help}");

@@ -6,6 +6,8 @@ use std::{
     process::{Command, Stdio},
 };
 
+use serde_json::Value;
+
 pub struct Outcome {
     pub status: Option<i32>,
     pub stdout: String,
@@ -27,4 +29,15 @@ pub fn printed(line: &str) -> String {
     let Outcome { status, stdout, stderr } = shell(line);
     assert_eq!((status, stderr.as_str()), (Some(0), ""), "{line}\n{stdout}");
     stdout.trim_end().to_owned()
+}
+
+pub fn object(line: &str) -> Value {
+    serde_json::from_str(&printed(&format!("{line} --format json"))).unwrap()
+}
+
+#[track_caller]
+pub fn assert_refused(line: &str, wanted: i32, says: &str) {
+    let Outcome { status, stdout, stderr } = shell(line);
+    assert_eq!((status, stdout.as_str()), (Some(wanted), ""), "{line}\n{stderr}");
+    assert!(stderr.contains(says), "{line}: {says:?} is not in {stderr:?}");
 }
