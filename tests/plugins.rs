@@ -173,3 +173,39 @@ fn a_catalogue_loads_only_what_is_asked_for() {
     assert!(catalogue.get("mine").unwrap().rule(&Arguments::new()).unwrap().has_board());
     assert_eq!(catalogue.get("broken").unwrap_err().to_string(), "does not load");
 }
+
+/// At most one piece in each row, which is no symmetric rule.
+struct Lopsided;
+
+impl Machine for Lopsided {
+    type State = bool;
+
+    fn start(&self, _: usize) -> bool {
+        false
+    }
+
+    fn successors(&self, step: Step, &taken: &bool, push: &mut dyn FnMut(Transition<bool>)) {
+        let taken = taken && step.x > 0;
+        push(Transition::to(taken));
+        if !taken {
+            push(Transition::to(true).grade(1));
+        }
+    }
+
+    fn accepts(&self, _: &bool) -> bool {
+        true
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn check_finds_a_machine_that_is_not_symmetric() {
+    let problem = Problem::new("lopsided", "", |_| Ok(Rule::from_machine(Lopsided)));
+    let mut report = Vec::new();
+    let outcome = "check 2x3".parse::<Request>().unwrap().run(&problem, &Settings::new(), &mut report);
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Failed);
+    assert!(String::from_utf8(report).unwrap().contains("FAILED  `is_symmetric`"));
+}
