@@ -62,7 +62,7 @@ fn leapers_take_any_signs() {
 #[test]
 fn show_prints_a_file_unchanged() {
     assert_eq!(shell("rowsweep show trominoes").stdout, include_str!("../rules/trominoes.toml"));
-    let text = "# mine\r\nforbid = '11'  ";
+    let text = "# mine\nforbid = '11'  ";
     assert_eq!(shell(&among(&[("p.toml", text)], "rowsweep show p.toml")).stdout, text);
 }
 

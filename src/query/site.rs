@@ -2,9 +2,14 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use crate::{
     error::{Error, Result, unknown},
-    model::{Board, GradeTerm, Rule, Wrap, expr::Node},
+    model::{
+        Board, GradeTerm, Rule, Wrap,
+        expr::{Node, Origin},
+    },
 };
 
 #[derive(Debug, Clone)]
@@ -64,6 +69,11 @@ impl Site {
                 )));
             }
         };
+        // A plain count never evaluates the grades, and would let a misspelt name in one pass.
+        let is_missing = |name: &str| self.data.iter().all(|(given, _)| given != name);
+        if let Some((name, origin)) = data_reads(rule).into_iter().find(|(name, _)| is_missing(name)) {
+            return Err(origin(&format!("the board has no data named `{name}`: give it with --data {name}=FILE")));
+        }
         let wanted = data_names(rule);
         self.data.iter().try_fold(board.with_wrap(self.wrap.unwrap_or_default()), |board, (name, path)| {
             // A grid named like a parameter, or like `x`, would be ignored without a word.
@@ -78,18 +88,24 @@ impl Site {
 
 /// The names of the grids that a rule reads.
 pub(super) fn data_names(rule: &Rule) -> Vec<&str> {
+    data_reads(rule).into_iter().map(|(name, _)| name).unique().collect()
+}
+
+/// Each mention of a grid, and where it stands.
+fn data_reads(rule: &Rule) -> Vec<(&str, &Origin)> {
     let Some(cells) = rule.cell_rule() else { return Vec::new() };
     let sums = cells.sums.iter().flat_map(|sum| [&sum.of, &sum.is].into_iter().chain(&sum.per));
     let grades = cells.named_grades.iter().filter_map(|grade| match &grade.term {
         GradeTerm::EachCell(term) => Some(term),
         GradeTerm::EachTile => None,
     });
-    let mut names = Vec::new();
+    let mut reads = Vec::new();
     for expr in itertools::chain!(&cells.region, &cells.required, sums, grades) {
-        expr.node.walk(&mut |node| match node {
-            Node::Data(name, _) if !names.contains(&name.as_str()) => names.push(name.as_str()),
-            _ => {}
+        expr.node.walk(&mut |node| {
+            if let Node::Data(name, origin) = node {
+                reads.push((name.as_str(), origin));
+            }
         });
     }
-    names
+    reads
 }
