@@ -72,7 +72,7 @@ impl Site {
         // A plain count never evaluates the grades, and would let a misspelt name in one pass.
         let is_missing = |name: &str| self.data.iter().all(|(given, _)| given != name);
         if let Some((name, origin)) = data_reads(rule).into_iter().find(|(name, _)| is_missing(name)) {
-            return Err(origin(&format!("the board has no data named `{name}`: give it with --data {name}=FILE")));
+            return Err(origin(name));
         }
         let wanted = data_names(rule);
         self.data.iter().try_fold(board.with_wrap(self.wrap.unwrap_or_default()), |board, (name, path)| {
