@@ -75,6 +75,12 @@ fn check_makes_up_data_and_finds_files_beside_the_problem() {
 }
 
 #[test]
+fn check_pins_no_cell_that_the_rule_removes() {
+    let report = printed(&among(&[("p.toml", "where = 'x + y < 2'")], "rowsweep check p.toml"));
+    assert!(report.contains("ok      cells against brute force"), "{report}");
+}
+
+#[test]
 fn check_tells_when_no_small_board_fits() {
     let problem = "[[tile]]\nname = 'bar'\nshape = '###'\nuses = 20\n";
     assert!(printed(&among(&[("p.toml", problem)], "rowsweep check p.toml")).contains("give `check` a board"));

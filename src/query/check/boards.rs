@@ -38,7 +38,10 @@ fn maps(rule: &Rule) -> Result<Vec<Board>> {
     // A hole holds 0 for a row rule and nothing for a cell rule, so only a pin means the same to both.
     let hole = if matches!(rule.form, Form::Rows(..)) { "." } else { "#" };
     let maps = ["#.\n..\n.#\n.0", ".0#\n...\n...", "P..#\n.#..\n...."];
-    maps.iter().map(|map| Board::from_map(&map.replace('#', hole).replace('P', &highest.to_string()))).collect()
+    // A pin is refused where the rule's `where` makes a hole.
+    let takes_pins = rule.cell_rule().is_none_or(|cells| cells.region.is_none());
+    let [low, high] = [0, highest].map(|pin| if takes_pins { pin.to_string() } else { ".".to_owned() });
+    maps.iter().map(|map| Board::from_map(&map.replace('#', hole).replace('0', &low).replace('P', &high))).collect()
 }
 
 /// Gives each grid that the rule reads the values 1 to 3, with no symmetry that would hide a wrong turn.
