@@ -12,6 +12,7 @@ mod picture;
 mod problem;
 mod row_rule;
 mod rule;
+mod sheet;
 pub(crate) mod source;
 
 pub use arguments::Arguments;
