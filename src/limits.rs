@@ -98,7 +98,7 @@ impl Limits {
             return Ok(());
         }
         Err(Error::too_large(format!(
-            "{what} needs about {} of memory, and the limit is {}: try a smaller job (a narrower board, a smaller grade) or a larger --memory",
+            "{what} needs about {} of memory, and the limit is {}: try a smaller job (a narrower board, a rule of less reach, a smaller grade) or a larger --memory",
             show_bytes(bytes),
             show_bytes(self.memory() as f64)
         )))

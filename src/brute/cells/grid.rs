@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::{
     brute::sides,
-    error::{Error, Result},
+    error::Result,
     model::{
         Board, Cell, CellRule, Offset,
         expr::{Expr, Node},
@@ -82,7 +82,7 @@ impl<'a> Grid<'a> {
             Node::Width => side(self.board.width())?,
             Node::Length => side(self.board.length())?,
             Node::Total => total,
-            Node::Data(name, origin) => self.datum(name, cell).ok_or_else(|| missing_data(name, origin.as_ref()))?,
+            Node::Data(name, origin) => self.datum(name, cell).ok_or_else(|| origin(name))?,
             Node::At(offset) => held(offset).map_or(-1, i64::from),
             Node::Has(offset) => self.neighbour(cell, *offset).is_some().into(),
             Node::Count(hood, wanted) => {
@@ -110,8 +110,4 @@ impl<'a> Grid<'a> {
     fn datum(&self, name: &str, cell: usize) -> Option<i64> {
         Some(self.board.data.get(name)?[(cell / self.width, cell % self.width)])
     }
-}
-
-fn missing_data(name: &str, origin: &dyn Fn(&str) -> Error) -> Error {
-    origin(&format!("the board has no data named `{name}`: give it with --data {name}=FILE"))
 }

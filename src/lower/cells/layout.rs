@@ -10,7 +10,7 @@ use itertools::{Itertools, chain};
 use super::{
     compile::{Compiler, absence, evaluate},
     function::{FALSE, Function, Functions, Variable},
-    period::{is_row_number, span_of},
+    period::{band, span_of},
     split::Splitter,
     tally::{Condition, Tally, settle},
     tiles::{Alphabet, Placement},
@@ -279,16 +279,19 @@ impl Draft<'_> {
             group.tests.insert(seen, test);
         }
 
-        let by_row = sum.per.as_ref().is_some_and(|per| is_row_number(frame.view, &per.node));
-        let in_turn = (by_row && repeats)
-            .then(|| (0..=span_of(frame.view, &sum.of.node)).map(|_| self.layout.new_counter()).collect_vec());
-        let stays_open = sum.per.is_none() || (repeats && !by_row);
+        let (band, span) =
+            (sum.per.as_ref().and_then(|per| band(frame.view, &per.node)), span_of(frame.view, &sum.of.node));
+        let in_turn =
+            band.filter(|_| repeats).map(|rows| (rows, (0..=span).map(|_| self.layout.new_counter()).collect_vec()));
+        let stays_open = sum.per.is_none() || (repeats && band.is_none());
         let mut closing: BinaryHeap<Reverse<(usize, u32)>> = BinaryHeap::new();
         let mut conditions: BTreeMap<Vec<Vec<i64>>, u32> = BTreeMap::new();
         for (key, Group { terms, life, tests }) in groups.into_iter().sorted_by_key(|(_, group)| group.life) {
             let (first, last) = life.unwrap_or_default();
             let counter = match (&in_turn, closing.peek()) {
-                (Some(counters), _) => counters[key as usize % counters.len()],
+                // A band that a ring's seam runs through stays open while all the others come and go.
+                (Some((rows, _)), _) if last - first >= (rows + span) * frame.columns => self.layout.new_counter(),
+                (Some((_, counters)), _) => counters[key as usize % counters.len()],
                 (None, Some(&Reverse((closed, counter)))) if closed < first => {
                     closing.pop().map_or(counter, |_| counter)
                 }

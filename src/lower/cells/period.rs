@@ -45,9 +45,16 @@ pub(super) fn span_of(view: View, node: &Node) -> usize {
     span(view, chain(node.offsets(), [(0, 0)]))
 }
 
-/// Whether `node` is the number of the swept row.
-pub(super) fn is_row_number(view: View, node: &Node) -> bool {
-    matches!((node, view.turned), (Node::Y, false) | (Node::X, true))
+/// The rows in each group, if `node` groups the cells by bands of swept rows.
+pub(super) fn band(view: View, node: &Node) -> Option<usize> {
+    match (node, view.turned) {
+        (Node::Y, false) | (Node::X, true) => Some(1),
+        (Node::Binary(Binary::Divide, rows, by), _) if band(view, rows) == Some(1) => match **by {
+            Node::Int(rows @ 1..=4096) => Some(rows as usize),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 impl Repetition {
@@ -66,19 +73,26 @@ impl Repetition {
                 span = span.max(span_of(view, &term.node));
             }
         }
+        let mut tallest_band = 0;
         for sum in &rule.sums {
             proof.bounded(&sum.of.node)?;
             proof.truth(&sum.is.node)?;
             let open_rows = span_of(view, &sum.of.node) + 1;
             span = span.max(open_rows - 1);
-            match &sum.per {
-                // The sums of the rows that are open at once take their counters in turn. Across a seam they would stay open.
-                Some(per) if is_row_number(view, &per.node) && (open_rows == 1 || !view.wraps().1) => {
-                    proof.repeat_every(open_rows as i128)?
+            match sum.per.as_ref().map(|per| (&per.node, band(view, &per.node))) {
+                // The sums of the bands that are open at once take their counters in turn.
+                Some((_, Some(rows))) => {
+                    proof.repeat_every((rows * open_rows) as i128)?;
+                    tallest_band = tallest_band.max(rows as i128 - 1);
                 }
-                Some(per) => span = span.max(proof.bounded(&per.node).map(|_| span_of(view, &per.node))?),
+                Some((per, None)) => span = span.max(proof.bounded(per).map(|_| span_of(view, per))?),
                 None => {}
             }
+        }
+        (proof.head, proof.tail) = (proof.head + tallest_band, proof.tail + tallest_band);
+        // A stand-in that skips rows could cut a band in two.
+        if tallest_band > 0 && proof.shortest > proof.head + proof.tail {
+            return None;
         }
 
         // What is born in a row reads cells, holes and positions no further than `span` rows from it.
@@ -130,8 +144,7 @@ impl Drift {
 
     /// Steep slopes are left to the row-by-row lowering, which reports their overflows.
     fn checked(self) -> Option<Self> {
-        let is_modest =
-            self.row.abs().max(self.length.abs()).max(self.scale) <= 1 << 20 && self.rest.magnitude() < Interval::FAR;
+        let is_modest = self.row.abs().max(self.length.abs()).max(self.scale) <= 1 << 20;
         if self.is_steady() { Some(Self::steady(self.rest)) } else { is_modest.then_some(self) }
     }
 
@@ -175,8 +188,27 @@ impl Proof<'_> {
     }
 
     fn truth(&mut self, node: &Node) -> Option<Drift> {
-        let drift = self.drift(node)?;
-        self.sign(drift)
+        self.compare(node, &Node::Int(0))
+    }
+
+    /// A comparison with a least, a greatest or an absolute value is decided by those with the values that it chooses among.
+    fn compare(&mut self, left: &Node, right: &Node) -> Option<Drift> {
+        let (left, right) = (self.arms(left)?, self.arms(right)?);
+        itertools::iproduct!(left, right)
+            .try_for_each(|(left, right)| self.sign(left.plus(right.times(-1)?)?).map(drop))?;
+        Some(Drift::steady(Interval::TRUTH))
+    }
+
+    fn arms(&mut self, node: &Node) -> Option<Vec<Drift>> {
+        let arms = match node {
+            Node::Binary(Binary::Min | Binary::Max, left, right) => [self.arms(left)?, self.arms(right)?].concat(),
+            Node::Unary(Unary::Abs, inner) => {
+                let arms = self.arms(inner)?;
+                chain(arms.iter().map(|arm| arm.times(-1)), arms.iter().copied().map(Some)).collect::<Option<_>>()?
+            }
+            _ => vec![self.drift(node)?],
+        };
+        (arms.len() <= 1024).then_some(arms)
     }
 
     /// The sign of a drifting value is fixed once the drift outweighs the rest. The result is a truth value that repeats.
@@ -216,6 +248,14 @@ impl Proof<'_> {
                 self.bounded(inner).map(|rest| Drift::steady(rest.unary(Unary::Abs)))
             }
             (Node::Binary(Binary::And | Binary::Or, left, right), _) => self.truth(left).and(self.truth(right)),
+            (
+                Node::Binary(
+                    Binary::Equal | Binary::Unequal | Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast,
+                    left,
+                    right,
+                ),
+                _,
+            ) => self.compare(left, right),
             (Node::Binary(op, left, right), _) => {
                 let (left, right) = (self.drift(left)?, self.drift(right)?);
                 self.binary(*op, left, right)
@@ -251,8 +291,7 @@ impl Proof<'_> {
                     .try_for_each(|divisor| self.repeat_every(left.scale * divisor))?;
                 Some(Drift::steady(Interval::ANY.binary(op, right.rest)))
             }
-            Binary::Remainder | Binary::Min | Binary::Max => None,
-            _ => self.sign(left.plus(right.times(-1)?)?),
+            _ => None,
         }
     }
 }

@@ -52,7 +52,11 @@ impl Scope<'_> {
             Some(("column", _)) => Some(Expr::built(Node::X, "per")),
             Some((_, per)) => Some(self.expression(per, Role::Group)?),
         };
-        Ok(Sum { of, per, is: self.expression(is, Role::Condition)? })
+        let is = self.expression(is, Role::Condition)?;
+        if !is.node.contains(|node| matches!(node, Node::Total)) {
+            return Err(is.error("this condition does not read the total `s`: write it like `s == 1`"));
+        }
+        Ok(Sum { of, per, is })
     }
 }
 
