@@ -16,6 +16,7 @@ mod limits;
 mod lower;
 mod model;
 mod query;
+mod ranked;
 mod rulefile;
 mod strategy;
 mod sweep;

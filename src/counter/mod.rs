@@ -4,7 +4,7 @@ mod query;
 mod sequence;
 mod settings;
 
-use std::{cell::RefCell, fmt};
+use std::fmt;
 
 pub use self::{
     query::{Answer, Query, Question, Side},
@@ -15,7 +15,7 @@ use crate::{
     error::{Error, Result},
     lower::View,
     model::{Board, Rule},
-    strategy::{Cache, Explanation, Job, Plan},
+    strategy::{Cache, Explanation, Findings, Job, Plan},
     sweep::{Entry, Goal},
 };
 
@@ -132,7 +132,7 @@ impl Counter {
             limits,
             cache,
             rival_seconds: f64::INFINITY,
-            shapes: RefCell::default(),
+            findings: Findings::default(),
         })
     }
 

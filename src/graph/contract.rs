@@ -1,6 +1,6 @@
 //! Splices out the nodes of a row that only copy or only pass on, and hands the rest to the kernel.
 
-use super::{Grading, Graph, Layer, Products};
+use super::{Effort, Grading, Graph, Layer, Products, Row};
 use crate::{
     error::Result,
     kernel::{Program, Sums},
@@ -17,6 +17,14 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
+    /// Rows that are no part of any itinerary, each between two ports of its own.
+    pub(crate) fn of_rows(ports: Vec<usize>, rows: Vec<Row>, labels: Labels, grades: &[usize], limits: &Limits) -> Result<Self> {
+        let (grading, effort) = (Grading::unscaled(grades), Effort { work: 0, bytes: 0.0 });
+        let mut graph = Graph { ports, rows, labels, itinerary: Itinerary::default(), grading, horizon: None, effort };
+        super::grading::normalise(&mut graph)?;
+        Self::new(&graph, limits)
+    }
+
     pub(crate) fn new(graph: &Graph, limits: &Limits) -> Result<Self> {
         let (mut labels, mut products) = (graph.labels.clone(), Products::default());
         let programs = graph.rows.iter().map(|row| {

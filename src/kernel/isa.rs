@@ -43,6 +43,51 @@ pub(super) trait Isa: Register {
         }
     }
 
+    /// Reads as many words as `mask` has bits, into the lanes of those bits. The other lanes are zeros.
+    ///
+    /// # Safety
+    /// The processor has the instruction set, and those words can be read.
+    #[inline(always)]
+    unsafe fn expand(start: *const u32, mask: u16) -> Self {
+        // SAFETY: one word is read for each bit.
+        unsafe {
+            if mask == u16::MAX {
+                return Self::load(start);
+            }
+            let mut lanes = [0; LANES];
+            set_bits(mask).enumerate().for_each(|(word, lane)| lanes[lane] = start.add(word).read());
+            Self::zero().with_lanes(lanes)
+        }
+    }
+
+    /// The inverse of [`Self::expand`].
+    ///
+    /// # Safety
+    /// As many words as `mask` has bits can be written.
+    #[inline(always)]
+    unsafe fn compress(self, start: *mut u32, mask: u16) {
+        // SAFETY: one word is written for each bit.
+        unsafe {
+            if mask == u16::MAX {
+                return self.store(start);
+            }
+            let lanes = self.lanes();
+            set_bits(mask).enumerate().for_each(|(word, lane)| start.add(word).write(lanes[lane]));
+        }
+    }
+
+    #[inline(always)]
+    fn transpose(mut square: [Self; LANES]) -> [Self; LANES] {
+        let mut columns = [[0; LANES]; LANES];
+        for (row, register) in square.iter().enumerate() {
+            columns.iter_mut().zip(register.lanes()).for_each(|(column, word)| column[row] = word);
+        }
+        for (register, column) in square.iter_mut().zip(columns) {
+            *register = register.with_lanes(column);
+        }
+        square
+    }
+
     /// A hint that this address will be read soon. It need not be valid.
     #[inline(always)]
     fn prefetch(address: *const u32) {
@@ -57,6 +102,16 @@ pub(super) trait Isa: Register {
     /// # Safety
     /// The lanes can be written.
     unsafe fn store(self, start: *mut u32);
+}
+
+#[inline(always)]
+pub(super) fn set_bits(mask: impl Into<u32>) -> impl Iterator<Item = usize> {
+    let mut rest: u32 = mask.into();
+    (0..rest.count_ones()).map(move |_| {
+        let lowest = rest.trailing_zeros() as usize;
+        rest &= rest - 1;
+        lowest
+    })
 }
 
 /// A loop to compile for each instruction set.

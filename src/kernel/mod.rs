@@ -3,14 +3,18 @@
 
 mod buffer;
 mod isa;
+mod places;
 mod program;
 mod pull;
+mod transfer;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub(crate) use self::{
     buffer::Buffer,
     isa::Processor,
+    places::{BATCH, Block, Place, Side, Suffixes},
+    transfer::Transfer,
     program::{Program, Sums},
     pull::{Effect, Effects, Pull},
 };

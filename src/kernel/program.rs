@@ -66,6 +66,7 @@ pub(crate) struct Program {
     pub(super) stages: Vec<Vec<Group>>,
     pub(super) code: Vec<u32>,
     pub(super) labels: usize,
+    inputs: usize,
     outputs: usize,
     slots: usize,
     edges: usize,
@@ -102,7 +103,7 @@ impl Program {
         }
 
         let mut program =
-            Self { stages: Vec::new(), code: Vec::new(), labels: 1, outputs, slots: inputs.max(outputs), edges: 0 };
+            Self { stages: Vec::new(), code: Vec::new(), labels: 1, inputs, outputs, slots: inputs.max(outputs), edges: 0 };
         let mut slot_of: Vec<u32> = (0..inputs as u32).collect();
         let mut freed_after = vec![Vec::new(); stages.len()];
         (0..inputs).for_each(|input| freed_after[needed_until[input]].push(input as u32));
@@ -176,6 +177,10 @@ impl Program {
         }
         self.edges += stage.terms.len();
         self.stages.extend((!groups.is_empty()).then_some(groups));
+    }
+
+    pub(super) fn inputs(&self) -> usize {
+        self.inputs
     }
 
     pub(crate) fn outputs(&self) -> usize {

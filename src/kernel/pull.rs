@@ -51,11 +51,11 @@ pub(crate) struct Pull<'a, R: Ring> {
     pub(crate) stride: usize,
 }
 
-/// The arena, for threads that write different slots.
+/// Words that threads share, each writing different ones.
 #[derive(Clone, Copy)]
-struct Arena<W>(*mut W);
+pub(super) struct Arena<W>(pub(super) *mut W);
 
-// SAFETY: within a stage each slot is written by one thread and read by none, and stages do not overlap in time.
+// SAFETY: within a stage or a transfer, a word that one thread writes is touched by no other.
 unsafe impl<W: Send> Send for Arena<W> {}
 // SAFETY: as above.
 unsafe impl<W: Send> Sync for Arena<W> {}

@@ -203,6 +203,37 @@ impl Isa for Avx512 {
         Self(unsafe { _mm512_maskz_loadu_epi32((u32::MAX << skip) as u16, start.cast()) })
     }
 
+    #[inline(always)]
+    unsafe fn expand(start: *const u32, mask: u16) -> Self {
+        // SAFETY: the instruction reads one word for each bit.
+        Self(unsafe { _mm512_maskz_expandloadu_epi32(mask, start.cast()) })
+    }
+
+    /// The instruction that compresses straight to memory is very slow on Zen 4.
+    #[inline(always)]
+    unsafe fn compress(self, start: *mut u32, mask: u16) {
+        // SAFETY: the masked store writes one word for each bit.
+        unsafe { _mm512_mask_storeu_epi32(start.cast(), ((1u32 << mask.count_ones()) - 1) as u16, _mm512_maskz_compress_epi32(mask, self.0)) }
+    }
+
+    /// Four perfect shuffles of 256 words.
+    #[inline(always)]
+    fn transpose(mut square: [Self; LANES]) -> [Self; LANES] {
+        // SAFETY: see the module's note.
+        unsafe {
+            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+            for _ in 0..4 {
+                let before = square;
+                for row in 0..LANES / 2 {
+                    square[2 * row] = Self(_mm512_permutex2var_epi32(before[row].0, low, before[row + 8].0));
+                    square[2 * row + 1] = Self(_mm512_permutex2var_epi32(before[row].0, high, before[row + 8].0));
+                }
+            }
+        }
+        square
+    }
+
     /// Whole cache lines and a permutation are quicker than loads that straddle two lines.
     #[inline(always)]
     unsafe fn load_shifted<const N: usize>(start: *const u32, room: usize, shift: usize) -> [Self; N] {

@@ -1,5 +1,6 @@
 //! Lowering: every form of rule becomes an [`Automaton`] that takes a row in steps, and an [`Itinerary`] of its rows.
 
+mod capped;
 mod cells;
 mod frame;
 mod itinerary;
@@ -10,6 +11,8 @@ use dashu_int::UBig;
 use smallvec::SmallVec;
 
 pub(crate) use self::{
+    capped::Cap,
+    cells::{Columns, Symbol, lower_columns},
     frame::{MOST_WIDTH, View},
     itinerary::{Family, Itinerary, Run},
 };
@@ -80,7 +83,7 @@ pub(crate) trait Automaton {
     /// The steps in a row; at least 1.
     fn steps(&self) -> usize;
 
-    /// Adds to `moves` each way to take a step of a row of this kind.
+    /// Puts in `moves`, which has none yet, each way to take a step of a row of this kind.
     fn expand(&mut self, kind: usize, step: usize, state: &[u16], moves: &mut Moves) -> Result<()>;
 
     fn accepts(&mut self, state: &[u16]) -> Result<bool>;
@@ -103,7 +106,8 @@ pub(crate) struct Lowered<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {
     Rows(&'a dyn AnyRowRule),
-    Cells(&'a CellRule),
+    /// A cap is heeded if its grade is proved never to fall.
+    Cells(&'a CellRule, Option<Cap>),
     Machine(&'a dyn AnyMachine),
     Knapsack(&'a Knapsack),
     /// Every total up to the knapsack's own at once, with the total as the grade.
@@ -116,7 +120,7 @@ impl<'a> Source<'a> {
     pub(crate) fn lower(self, view: View, grades: &[usize], limits: &Limits, most_work: u64) -> Result<Lowered<'a>> {
         match self {
             Self::Rows(rule) => opaque::lower_rows(rule, view, !grades.is_empty(), limits, most_work),
-            Self::Cells(rule) => cells::lower(rule, view, grades, limits),
+            Self::Cells(rule, cap) => cells::lower(rule, view, grades, cap, limits),
             Self::Machine(machine) => opaque::lower_machine(machine, view, !grades.is_empty()),
             Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack, limits),
             Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack, limits),
@@ -128,7 +132,7 @@ impl<'a> Source<'a> {
         match self {
             _ if !view.board.is_uniform() || view.width().is_zero() => None,
             Self::Rows(_) | Self::Machine(_) => Some(Family { period: 1, shortest: 1 }),
-            Self::Cells(rule) => cells::family(rule, view),
+            Self::Cells(rule, _) => cells::family(rule, view),
             Self::Knapsack(_) | Self::KnapsackTotals(_) => None,
         }
     }

@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     graph::{Compiled, Graph},
     limits::Limits,
-    lower::{Family, View},
+    lower::{Cap, Family, View},
     model::Board,
 };
 
@@ -27,16 +27,17 @@ pub(super) struct Key {
     turned: bool,
     grain: Grain,
     grades: Vec<usize>,
+    cap: Option<Cap>,
 }
 
 impl Key {
-    pub(super) fn new(view: View, family: Option<Family>, grain: Grain, grades: Vec<usize>) -> Self {
+    pub(super) fn new(view: View, family: Option<Family>, grain: Grain, grades: Vec<usize>, cap: Option<Cap>) -> Self {
         let family = family.filter(|family| family.contains(view.length()));
         let mut board = view.board.clone();
         if let Some(family) = family {
             *view.orient((&mut board.width, &mut board.length)).1 = (view.length() % family.period as u64).into();
         }
-        Self { board, is_in_family: family.is_some(), turned: view.turned, grain, grades }
+        Self { board, is_in_family: family.is_some(), turned: view.turned, grain, grades, cap }
     }
 }
 

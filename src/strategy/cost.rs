@@ -29,6 +29,8 @@ pub(super) struct Load {
     /// Sweeps, with one modulus in each.
     pub(super) passes: f64,
     pub(super) word_bytes: f64,
+    /// The sweeps of one lane that give the same by evaluation at points.
+    pub(super) passes_by_points: f64,
 }
 
 impl Load {
@@ -50,11 +52,12 @@ impl Load {
             .map(|&(asked, whole)| asked * (3.0 * whole / asked.max(1.0)).log2().max(1.0))
             .fold(shape.bits, f64::min);
         let passes = if job.modulus.is_some() { 1.0 } else { (bits / 31.0).ceil().max(1.0) + 1.0 };
+        let points: f64 = sizes.iter().map(|(_, whole)| whole).product();
+        let has_points = job.modulus.is_some_and(|modulus| modulus as f64 > points && crate::arith::is_prime(modulus));
+        let passes_by_points = points * if has_points { 1.0 } else { (shape.bits / 31.0).ceil().max(1.0) };
         let is_wide = job.modulus.is_some_and(|modulus| modulus > Narrow::LARGEST);
         Self {
-            lanes,
-            passes,
-            word_bytes: if job.goal.optimum.is_some() {
+            lanes, passes, passes_by_points, word_bytes: if job.goal.optimum.is_some() {
                 16.0
             } else if is_wide {
                 8.0

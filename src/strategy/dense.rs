@@ -29,7 +29,7 @@ impl Strategy for Dense {
 
     fn assess(&self, job: &Job) -> Result<Assessment> {
         let shape = job.shape(Grain::Rows)?;
-        let Load { lanes, passes, word_bytes } = Load::of(job, &shape);
+        let Load { lanes, passes, word_bytes, .. } = Load::of(job, &shape);
         let entries = shape.states * shape.states;
         let swept =
             shape.rows_swept * (entries * 0.6e-9 + 200e-9) + shape.edges_swept * (3e-9 + lanes * word_bytes * 0.3e-9);

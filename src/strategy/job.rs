@@ -1,6 +1,10 @@
 //! One question about one board, swept along one axis.
 
-use std::{cell::RefCell, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    rc::Rc,
+    sync::Arc,
+};
 
 use super::{
     cache::{Cache, Key, Stored},
@@ -11,8 +15,9 @@ use crate::{
     error::Result,
     graph::{Budget, Graph},
     limits::Limits,
-    lower::{Family, Source, View},
+    lower::{Cap, Family, Source, View},
     model::{Board, Form, GradeTerm, Rule, Wrap},
+    ranked::Census,
     sweep::{Goal, Request},
 };
 
@@ -20,6 +25,8 @@ use crate::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Grain {
     Cells,
+    /// Cells, without the states that only more of a grade than is wanted can reach.
+    Capped,
     /// Whole rows: a row rule's own, or else composed from cells.
     Rows,
 }
@@ -36,7 +43,15 @@ pub(crate) struct Job<'a> {
     pub(crate) cache: &'a Cache,
     /// The time of the best route so far, which bounds what is worth spending on estimates.
     pub(crate) rival_seconds: f64,
-    pub(crate) shapes: RefCell<Vec<(Grain, Shape)>>,
+    pub(crate) findings: Findings,
+}
+
+/// What estimates have found out about a job, kept for other strategies and for the run.
+#[derive(Clone, Default)]
+pub(crate) struct Findings {
+    pub(super) shapes: RefCell<Vec<(Grain, Shape)>>,
+    pub(super) sketch: OnceCell<Shape>,
+    pub(super) census: OnceCell<Rc<RefCell<Census>>>,
 }
 
 impl Rule {
@@ -53,7 +68,7 @@ impl Rule {
     /// The form that is taken a cell, or a knapsack's layer, at a time.
     fn stepwise(&self, is_graded: bool) -> Option<Source<'_>> {
         match &self.form {
-            Form::Cells(rule) | Form::Rows(_, Some(rule)) => Some(Source::Cells(rule)),
+            Form::Cells(rule) | Form::Rows(_, Some(rule)) => Some(Source::Cells(rule, None)),
             Form::Rows(_, None) => None,
             Form::Machine(machine) => Some(Source::Machine(&**machine)),
             Form::Knapsack(knapsack) if is_graded => Some(Source::KnapsackTotals(knapsack)),
@@ -66,7 +81,7 @@ impl Rule {
         match &self.form {
             Form::Rows(rule, None) => Source::Rows(&**rule).family(view),
             // The terms of one sweep are a period apart, so both forms must have the same.
-            Form::Rows(_, Some(rule)) => Source::Cells(rule).family(view).filter(|family| family.period == 1),
+            Form::Rows(_, Some(rule)) => Source::Cells(rule, None).family(view).filter(|family| family.period == 1),
             _ => self.stepwise(false)?.family(view),
         }
     }
@@ -86,6 +101,9 @@ impl<'a> Job<'a> {
     /// The form of the rule that a graph of this grain is made from.
     pub(super) fn source(&self, grain: Grain) -> Option<Source<'a>> {
         let board = self.view.board;
+        if grain == Grain::Capped {
+            return Some(Source::Cells(self.rule.cell_rule()?, Some(self.cap()?)));
+        }
         match &self.rule.form {
             // The cell rule alone knows what a hole or a seam means to the rule, and can be turned whatever its symmetry.
             Form::Rows(rule, cells)
@@ -101,11 +119,18 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// The tightest bound on a grade, if it is small beside the width.
+    fn cap(&self) -> Option<Cap> {
+        let axis = self.goal.axes.iter().min_by_key(|axis| axis.most)?;
+        let most = u16::try_from(axis.most).ok().filter(|&most| *self.view.width() >= (2 * u64::from(most)).into())?;
+        Some(Cap { place: self.goal.grades().binary_search(&axis.grade).ok()?, most })
+    }
+
     /// The grades to build with. A rule's only grade comes along unasked where it costs no states, so that one graph serves all questions.
     fn tracked(&self, source: Source) -> Vec<usize> {
         let is_free = match source {
             Source::Rows(_) | Source::Machine(_) => true,
-            Source::Cells(rule) => {
+            Source::Cells(rule, None) => {
                 rule.named_grades.is_empty()
                     || matches!(&rule.named_grades[..], [grade] if matches!(grade.term, GradeTerm::EachTile))
             }
@@ -123,7 +148,7 @@ impl<'a> Job<'a> {
     fn key(&self, source: Source, grain: Grain) -> Key {
         let composed = grain == Grain::Rows && !matches!(source, Source::Rows(_));
         let grades = if composed { self.goal.grades() } else { self.tracked(source) };
-        Key::new(self.view, source.family(self.view), grain, grades)
+        Key::new(self.view, source.family(self.view), grain, grades, self.cap().filter(|_| grain == Grain::Capped))
     }
 
     /// Builds a graph for any board, such as a narrower one, past the cache. The grain must have a source.
@@ -145,7 +170,7 @@ impl<'a> Job<'a> {
         let source = self.source(grain).expect("the strategy applies");
         self.cache.get_or_build(self.key(source, grain), &self.longest(), || match source {
             Source::Rows(_) => self.build(grain, self.view, budget),
-            _ if grain == Grain::Cells => self.build(grain, self.view, budget),
+            _ if grain != Grain::Rows => self.build(grain, self.view, budget),
             _ => self.graph(Grain::Cells, budget)?.graph.with_whole_rows(&self.goal.grades(), budget),
         })
     }

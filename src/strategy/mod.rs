@@ -5,12 +5,13 @@ mod cost;
 mod dense;
 mod job;
 mod planner;
+mod ranked;
 mod shape;
 mod sparse;
 
 use std::sync::Arc;
 
-pub(crate) use self::{cache::Cache, job::Job, planner::Plan};
+pub(crate) use self::{cache::Cache, job::{Findings, Job}, planner::Plan};
 pub use self::{
     cost::Estimate,
     planner::{Explanation, Route},
@@ -27,6 +28,11 @@ pub(crate) enum Assessment {
 pub(crate) trait Strategy: Send + Sync {
     fn name(&self) -> &str;
 
+    /// Whether it is so likely to win that it should be assessed before the others.
+    fn goes_first(&self, _: &Job) -> bool {
+        false
+    }
+
     /// Should take little time beside the run.
     fn assess(&self, job: &Job) -> Result<Assessment>;
 
@@ -36,5 +42,5 @@ pub(crate) trait Strategy: Send + Sync {
 
 /// The planner asks them in this order, and stops asking once it has a route that is done in no time.
 pub(crate) fn built_in() -> Vec<Arc<dyn Strategy>> {
-    vec![Arc::new(sparse::CELLS), Arc::new(sparse::ROWS), Arc::new(dense::Dense)]
+    vec![Arc::new(sparse::CELLS), Arc::new(ranked::RankedStrategy), Arc::new(sparse::ROWS), Arc::new(dense::Dense)]
 }

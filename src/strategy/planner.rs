@@ -1,6 +1,6 @@
 //! Chooses the strategy and the axis, and says why.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use itertools::Itertools;
 
@@ -15,6 +15,9 @@ use crate::{
 
 /// Once a route is this quick, weighing the others would take longer than taking it.
 const QUICK_SECONDS: f64 = 4e-3;
+
+/// Nor does it go on once it has taken this part of the time of the best route.
+const WEIGHING_SHARE: f64 = 0.1;
 
 /// One strategy along one axis.
 #[derive(Debug, Clone, PartialEq)]
@@ -78,13 +81,14 @@ impl<'a> Plan<'a> {
             views.push(View { turned: !job.view.turned, ..job.view });
             views.sort_by_key(|view| view.width());
         }
-        let mut plan = Self { candidates: Vec::new() };
+        let (mut plan, started) = (Self { candidates: Vec::new() }, Instant::now());
         for (place, view) in views.into_iter().enumerate() {
             let mut job = Job { view, ..job.clone() };
-            for strategy in strategies {
+            for strategy in strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job)) {
                 job.rival_seconds = plan.open().first().map_or(f64::INFINITY, |best| best.seconds());
                 // The longer side seldom makes the better row, so it is looked at only for a job that takes a while.
-                if !thorough && job.rival_seconds < QUICK_SECONDS * if place > 0 { 25.0 } else { 1.0 } {
+                let quick = QUICK_SECONDS * if place > 0 { 25.0 } else { 1.0 };
+                if !thorough && job.rival_seconds < quick.max(started.elapsed().as_secs_f64() / WEIGHING_SHARE) {
                     return Ok(plan);
                 }
                 let (estimate, obstacle) = match strategy.assess(&job) {

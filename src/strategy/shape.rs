@@ -67,7 +67,7 @@ impl Shape {
             ways.zip(sizes).map(|(ways, size)| (ways / size.max(1) as f64).log2().max(0.0)).sum()
         };
         let bits: Vec<f64> =
-            (0..graph.rows.len()).map(|row| if job.modulus.is_none() { bits(row) } else { 0.0 }).collect();
+            (0..graph.rows.len()).map(|row| bits(row)).collect();
         let extent = |(place, &grade): (usize, &usize)| Extent {
             grade,
             base: itinerary.total(repeats, |row| grading.rows[row].base[place] as f64),
@@ -157,7 +157,7 @@ fn narrowed(view: View, width: usize) -> Board {
 impl Job<'_> {
     /// The grain must have a source.
     pub(super) fn shape(&self, grain: Grain) -> Result<Shape> {
-        if let Some((_, known)) = self.shapes.borrow().iter().find(|(known, _)| *known == grain) {
+        if let Some((_, known)) = self.findings.shapes.borrow().iter().find(|(known, _)| *known == grain) {
             return Ok(known.clone());
         }
         // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
@@ -168,8 +168,18 @@ impl Job<'_> {
                 shape => self.trial(grain, LAST_TRIAL)?.unwrap_or(shape),
             },
         };
-        self.shapes.borrow_mut().push((grain, shape.clone()));
+        self.findings.shapes.borrow_mut().push((grain, shape.clone()));
         Ok(shape)
+    }
+
+    /// The grades and the digits alone, from the least probing. The rule must have a form in cells.
+    pub(super) fn sketch(&self) -> Result<&Shape> {
+        if let Some(known) = self.findings.sketch.get() {
+            return Ok(known);
+        }
+        let is_plain = self.goal.axes.is_empty() && self.modulus.is_some();
+        let sketch = if is_plain { Shape::at_least(0, self) } else { Job { rival_seconds: 0.0, ..self.clone() }.probe(Grain::Cells)? };
+        Ok(self.findings.sketch.get_or_init(|| sketch))
     }
 
     fn trial(&self, grain: Grain, work: u64) -> Result<Option<Shape>> {

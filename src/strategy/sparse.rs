@@ -24,6 +24,20 @@ pub(super) struct Sparse {
 pub(super) const CELLS: Sparse = Sparse { name: "cells", grain: Grain::Cells, kept_edges: 0.5, slots: 2.5 };
 pub(super) const ROWS: Sparse = Sparse { name: "rows", grain: Grain::Rows, kept_edges: 1.0, slots: 2.0 };
 
+impl Sparse {
+    /// A large graph is built with a cap on its grade, if that makes it smaller.
+    fn grain(&self, job: &Job) -> Result<Grain> {
+        if self.grain == Grain::Cells && job.source(Grain::Capped).is_some() {
+            let edges = |grain| job.shape(grain).map(|shape| (shape.edges, shape.is_exact));
+            return match edges(Grain::Cells) {
+                Ok((whole, is_exact)) if is_exact || !edges(Grain::Capped).is_ok_and(|capped| capped.0 < whole) => Ok(Grain::Cells),
+                _ => Ok(Grain::Capped),
+            };
+        }
+        Ok(self.grain)
+    }
+}
+
 impl Strategy for Sparse {
     fn name(&self) -> &str {
         self.name
@@ -35,8 +49,8 @@ impl Strategy for Sparse {
                 "the rule is stated only in whole rows; `RowRule::cell_rule` would give it cell by cell".into(),
             ));
         }
-        let shape = job.shape(self.grain)?;
-        let Load { lanes, passes, word_bytes } = Load::of(job, &shape);
+        let shape = job.shape(self.grain(job)?)?;
+        let Load { lanes, passes, word_bytes, .. } = Load::of(job, &shape);
         if is_scattered(job, &shape) {
             let (seconds, bytes) = (shape.build_seconds() + shape.edges_swept * 1e-4, shape.build_bytes);
             return Ok(Assessment::Applies(Estimate {
@@ -75,8 +89,9 @@ impl Strategy for Sparse {
     }
 
     fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
-        let stored = job.graph(self.grain, Budget::full(job.limits))?;
-        if is_scattered(job, &job.shape(self.grain)?) {
+        let grain = self.grain(job)?;
+        let stored = job.graph(grain, Budget::full(job.limits))?;
+        if is_scattered(job, &job.shape(grain)?) {
             return Ok(vec![sweep_scattered(&stored.graph, job.request())?]);
         }
         sweep(stored.compiled(job.limits)?, job.request())

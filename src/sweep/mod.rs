@@ -2,6 +2,7 @@
 
 mod goal;
 mod lanes;
+mod live;
 mod passes;
 mod rows;
 mod scattered;
@@ -11,6 +12,7 @@ pub use self::goal::Entry;
 pub(crate) use self::{
     goal::{Axis, Goal, Optimum},
     lanes::Lanes,
+    live::{LiveLanes, stride},
     rows::{Request, sweep},
     scattered::sweep_scattered,
 };

@@ -1,19 +1,13 @@
 //! A stored graph as an operator: its programs run on one arena, in which each node has its lanes side by side.
 
-use bytemuck::Zeroable;
-
-use super::{Lanes, Operator, Runner};
+use super::{Lanes, LiveLanes, Operator, Runner, stride};
 use crate::{
-    arith::{LANES, Ring},
+    arith::Ring,
     error::Result,
     graph::{Compiled, Grading},
     kernel::{Buffer, Processor, Program, Pull},
     lower::Itinerary,
 };
-
-fn stride(words: usize) -> usize {
-    if words == 1 { 1 } else { words.next_multiple_of(LANES) }
-}
 
 impl Compiled {
     fn slots(&self) -> usize {
@@ -53,21 +47,9 @@ impl Operator for Compiled {
         processor: Processor,
         shared: bool,
     ) -> Result<impl Runner<R::Word>> {
-        let words = lanes.count() * R::BATCH;
-        let pull =
-            Pull { ring, effects: lanes.effects(ring, &self.labels, R::BATCH), processor, stride: stride(words) };
-        let rises = self.grading.rows.iter().map(|row| lanes.shift(&row.span)).collect();
-        Ok(Arena {
-            arena: Buffer::zeroed(self.slots() * pull.stride)?,
-            programs: &self.programs,
-            pull,
-            rises,
-            words,
-            states: 0,
-            filled: 0,
-            written: 0,
-            shared,
-        })
+        let live = LiveLanes::new(lanes, &self.grading, R::BATCH);
+        let pull = Pull { ring, effects: lanes.effects(ring, &self.labels, R::BATCH), processor, stride: live.stride() };
+        Ok(Arena { arena: Buffer::zeroed(self.slots() * pull.stride)?, programs: &self.programs, pull, live, shared })
     }
 }
 
@@ -75,59 +57,22 @@ struct Arena<'a, R: Ring> {
     arena: Buffer<R::Word>,
     programs: &'a [Program],
     pull: Pull<'a, R>,
-    /// How far each row can move a lane.
-    rises: Vec<usize>,
-    words: usize,
-    states: usize,
-    /// In every state the words from `filled` on stand for zeros. Those before `written` are zeros, and the rest are stale.
-    filled: usize,
-    written: usize,
+    live: LiveLanes,
     shared: bool,
-}
-
-impl<R: Ring> Arena<'_, R> {
-    fn port(&self) -> impl Iterator<Item = &[R::Word]> {
-        self.arena.chunks_exact(self.pull.stride).take(self.states)
-    }
-
-    /// Lowers `filled` past the lanes that are zero in every state, which spares all work on grades not yet reached.
-    fn find_filled(&mut self, floor: usize) {
-        let is_zero = |lane: usize| self.port().all(|state| state[lane] == R::Word::zeroed());
-        self.filled =
-            (floor..self.filled).rev().find(|&lane| !is_zero(lane)).map_or(floor, |lane| lane + 1).min(self.filled);
-    }
 }
 
 impl<R: Ring> Runner<R::Word> for Arena<'_, R> {
     fn take(&mut self, row: usize, floor: usize) {
-        let (program, stride) = (&self.programs[row], self.pull.stride);
-        let needed = (self.filled + self.rises[row]).min(self.words);
-        let end = needed.next_multiple_of(LANES).min(stride);
-        if end > self.written {
-            self.arena
-                .chunks_exact_mut(stride)
-                .take(self.states)
-                .for_each(|state| state[self.written..end].fill(R::Word::zeroed()));
-        }
-        self.pull.run(program, &mut self.arena, floor / LANES..end.div_ceil(LANES), self.shared);
-        (self.states, self.filled, self.written) = (program.outputs(), needed, end);
-        if self.words > 2 * LANES {
-            self.find_filled(floor);
-        }
+        let vectors = self.live.open(&mut self.arena, row, floor);
+        self.pull.run(&self.programs[row], &mut self.arena, vectors, self.shared);
+        self.live.close(&self.arena, self.programs[row].outputs(), floor);
     }
 
     fn save(&self) -> Vec<R::Word> {
-        let zeros = std::iter::repeat_n(R::Word::zeroed(), self.words - self.filled);
-        self.port().flat_map(|state| state[..self.filled].iter().copied().chain(zeros.clone())).collect()
+        self.live.save(&self.arena)
     }
 
     fn restore(&mut self, saved: &[R::Word]) {
-        for (state, saved) in self.arena.chunks_exact_mut(self.pull.stride).zip(saved.chunks_exact(self.words)) {
-            state[..self.words].copy_from_slice(saved);
-        }
-        (self.states, self.filled, self.written) = (saved.len() / self.words, self.words, self.words);
-        if R::BATCH == 1 {
-            self.find_filled(0);
-        }
+        self.live.restore(&mut self.arena, saved);
     }
 }

@@ -69,7 +69,7 @@ fn grown<'a, T>(table: &'a mut Vec<T>, symbol: Symbol, blank: impl FnMut() -> T,
 pub(crate) struct Columns {
     width: usize,
     counters: usize,
-    grades: usize,
+    pub(super) can_fall: Vec<bool>,
     sites: Vec<Site>,
     /// For each kind of row and column, its place in `steps`.
     kinds: Vec<Vec<u32>>,
@@ -96,7 +96,7 @@ impl Columns {
         Self {
             width,
             counters: layout.counters as usize,
-            grades: layout.grades,
+            can_fall: layout.can_fall,
             sites: layout.sites.into_values(),
             kinds: kinds.collect(),
             steps: steps.values().iter().map(|&(_, site)| Step { site, edits: Vec::new() }).collect(),
@@ -110,12 +110,33 @@ impl Columns {
         }
     }
 
+    /// The place in `steps` of a cell, whose edits for `symbol` are then known.
+    #[inline]
+    fn step(&mut self, kind: usize, column: usize, symbol: Symbol, labels: &mut Labels) -> Result<usize> {
+        let step = self.kinds[kind][column] as usize;
+        if self.steps[step].edits.get(usize::from(symbol)).is_none_or(Option::is_none) {
+            self.learn(step, column, symbol, labels)?;
+        }
+        Ok(step)
+    }
+
+    /// For each way to read a cell, its column's next symbol and what it leaves to other columns. Sums are left out.
+    pub(crate) fn edits<'a>(&'a mut self, kind: usize, column: usize, symbol: Symbol, labels: &mut Labels) -> Result<impl Iterator<Item = (Symbol, &'a [(usize, Symbol)])> + use<'a>> {
+        let step = self.step(kind, column, symbol, labels)?;
+        Ok(self.steps[step].edits[usize::from(symbol)].iter().flatten().map(|edit| (edit.symbol, edit.deposits.as_slice())))
+    }
+
+    /// A column's symbol once a deposit has joined it, unless they contradict each other.
+    pub(crate) fn join(&mut self, symbol: Symbol, deposit: Symbol) -> Result<Option<Symbol>> {
+        Ok(Some(self.joins.join(symbol, deposit)?).filter(|&joined| joined != CONFLICT))
+    }
+
     #[cold]
     fn learn(&mut self, step: usize, column: usize, symbol: Symbol, labels: &mut Labels) -> Result<()> {
         let step = &mut self.steps[step];
         let outcomes = self.joins.symbols.outcomes(&self.sites[step.site as usize], column, symbol)?;
         let edits = outcomes.into_iter().map(|outcome| {
-            let (mut label, mut additions) = (Label::unit(self.grades), Vec::new());
+            let (mut label, mut additions) = (Label::unit(self.can_fall.len()), Vec::new());
             for (account, amount) in outcome.amounts.into_iter().filter(|&(_, amount)| amount != 0) {
                 match account {
                     Account::Grade(place) => label.grades[place as usize] = amount,
@@ -160,10 +181,8 @@ impl Automaton for Columns {
     }
 
     fn expand(&mut self, kind: usize, column: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
-        let (step, symbol) = (self.kinds[kind][column] as usize, state[column]);
-        if self.steps[step].edits.get(usize::from(symbol)).is_none_or(Option::is_none) {
-            self.learn(step, column, symbol, &mut moves.labels)?;
-        }
+        let symbol = state[column];
+        let step = self.step(kind, column, symbol, &mut moves.labels)?;
         let step = &self.steps[step];
         for edit in step.edits[usize::from(symbol)].iter().flatten() {
             let start = moves.states.len();

@@ -63,7 +63,8 @@ pub(super) struct Layout {
     pub(super) kinds: Interner<Vec<u32>>,
     /// The kind of each row of the frame.
     pub(super) order: Vec<usize>,
-    pub(super) grades: usize,
+    /// For each grade, whether a term of it can be negative.
+    pub(super) can_fall: Vec<bool>,
     pub(super) counters: u32,
     pub(super) conditions: Vec<Condition>,
     /// The sums that are checked at the end of the board.
@@ -104,7 +105,7 @@ impl Layout {
             sites: Interner::default(),
             kinds: Interner::default(),
             order: Vec::new(),
-            grades: grades.len(),
+            can_fall: vec![false; grades.len()],
             counters: 0,
             conditions: Vec::new(),
             finals: Vec::new(),
@@ -121,6 +122,7 @@ impl Layout {
                     let mut compiler = Compiler::new(expr, frame, &alphabet)?;
                     for cell in frame.cells() {
                         let term = compiler.value(&mut draft.layout.functions, cell)?;
+                        draft.layout.can_fall[place as usize] |= draft.layout.functions.range(term).is_ok_and(|(least, _)| least < 0);
                         draft.add_term(cell, Account::Grade(place), term);
                     }
                 }

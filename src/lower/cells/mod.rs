@@ -16,20 +16,25 @@ mod symbol;
 mod tally;
 mod tiles;
 
-use self::{columns::Columns, layout::Layout, period::Repetition};
-use super::{Family, Itinerary, Lowered, View, frame::Frame};
+pub(crate) use self::{columns::Columns, symbol::Symbol};
+use self::{layout::Layout, period::Repetition};
+use super::{Automaton, Cap, Family, Itinerary, Lowered, View, capped::Capped, frame::Frame};
 use crate::{error::Result, limits::Limits, model::CellRule};
 
 pub(super) fn family(rule: &CellRule, view: View) -> Option<Family> {
     Repetition::prove(rule, view).map(|repetition| repetition.family())
 }
 
-pub(super) fn lower<'a>(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<Lowered<'a>> {
+pub(super) fn lower<'a>(rule: &CellRule, view: View, grades: &[usize], cap: Option<Cap>, limits: &Limits) -> Result<Lowered<'a>> {
     let (columns, itinerary) = lower_columns(rule, view, grades, limits)?;
-    Ok(Lowered { automaton: Box::new(columns), itinerary, shares_states: false })
+    let automaton: Box<dyn Automaton> = match cap.filter(|cap| !columns.can_fall[cap.place]) {
+        Some(cap) => Box::new(Capped { inner: Box::new(columns), cap, spare: Vec::new() }),
+        None => Box::new(columns),
+    };
+    Ok(Lowered { automaton, itinerary, shares_states: false })
 }
 
-fn lower_columns(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<(Columns, Itinerary)> {
+pub(crate) fn lower_columns(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<(Columns, Itinerary)> {
     if let Some(mistake) = &rule.mistake {
         return Err(mistake.clone());
     }

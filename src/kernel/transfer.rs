@@ -1,0 +1,302 @@
+//! One pass over a large vector: gathers a batch into a small graph's inputs, runs it, and scatters its outputs.
+
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use super::{
+    Buffer, Program, Pull,
+    isa::{Isa, Loop, set_bits},
+    places::{BATCH, Block, Members, Place, Side, Suffixes},
+    pull::Arena,
+};
+use crate::arith::{LANES, Ring};
+
+/// The places between one that is asked of the cache and the one in hand.
+const PLACES_AHEAD: usize = 24;
+
+pub(crate) struct Transfer {
+    program: Program,
+    /// The source and the target.
+    sides: [Side; 2],
+    suffixes: Suffixes,
+    /// The states and the slots that each side reaches over.
+    extents: [(usize, usize); 2],
+}
+
+impl Transfer {
+    /// # Panics
+    /// If the sides do not fit the program or each other.
+    pub(crate) fn new(program: Program, sides: [Side; 2], suffixes: Suffixes) -> Self {
+        let extents = sides.each_ref().map(|side| side.extent(&suffixes));
+        assert!(extents[0].1 <= program.inputs() && extents[1].1 <= program.outputs() && sides[0].contexts() == sides[1].contexts());
+        Self { program, sides, suffixes, extents }
+    }
+
+    pub(crate) fn slots(&self) -> usize {
+        self.program.slots()
+    }
+
+    /// The states that it writes.
+    pub(crate) fn outputs(&self) -> usize {
+        self.extents[1].0
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.program.bytes() + self.sides[0].bytes() + self.sides[1].bytes() + self.suffixes.bytes()
+    }
+
+    /// With `grades`, a state is a slot's worth of words, of which those vectors are computed. Without, it is one word,
+    /// and a slot has [`BATCH`] of them. With more than one scratch arena, the threads of the current pool share the work.
+    pub(crate) fn run<R: Ring>(&self, pull: &Pull<R>, grades: Option<Range<usize>>, source: &[R::Word], target: &mut [R::Word], scratches: &mut [Buffer<R::Word>]) {
+        let words = if grades.is_some() { pull.stride } else { 1 };
+        assert!(self.extents[0].0 <= source.len() / words && self.extents[1].0 <= target.len() / words);
+        assert!(grades.as_ref().map_or(pull.stride == BATCH, |vectors| pull.stride.is_multiple_of(LANES) && vectors.end * LANES <= pull.stride));
+        let contexts = self.sides[1].contexts();
+        let by_context = grades.is_none() && self.suffixes.count == 1 && self.suffixes.sizes.iter().all(|&size| size == 1);
+        let batches = if by_context { contexts.div_ceil(BATCH) } else { contexts * self.suffixes.count.div_ceil(BATCH) };
+        // Neighbouring batches share cache lines, so a thread takes several at a time.
+        let (next, share) = (AtomicUsize::new(0), (batches / (16 * scratches.len())).clamp(1, 64));
+        let vectors = [Arena(source.as_ptr().cast_mut()), Arena(target.as_mut_ptr())];
+        let work = |scratch: &mut Buffer<R::Word>| {
+            assert!(self.slots() <= scratch.len() / pull.stride);
+            let firsts = std::iter::repeat_with(|| next.fetch_add(share, Ordering::Relaxed));
+            for first in firsts.take_while(|&first| first < batches) {
+                let batches = Batches { transfer: self, pull, grades: grades.clone(), by_context, vectors, scratch, batches: first..batches.min(first + share) };
+                // SAFETY: the assertions here and in `new` are what `Batches` asks for, and each batch is taken once.
+                unsafe { pull.processor.run(batches) }
+            }
+        };
+        match scratches {
+            [only] => work(only),
+            _ => scratches.par_iter_mut().for_each(work),
+        }
+    }
+}
+
+/// Some batches of a transfer. To run them, both sides must lie within the vectors and the program within the scratch arena,
+/// and no other thread may run the same batch. The source is only read, and no two batches write the same state.
+struct Batches<'a, R: Ring> {
+    transfer: &'a Transfer,
+    pull: &'a Pull<'a, R>,
+    grades: Option<Range<usize>>,
+    /// Whether the lanes are contexts, for want of suffixes.
+    by_context: bool,
+    vectors: [Arena<R::Word>; 2],
+    scratch: &'a mut [R::Word],
+    batches: Range<usize>,
+}
+
+impl<R: Ring> Loop for Batches<'_, R> {
+    const VECTORISES: bool = R::VECTORISES;
+
+    #[inline(always)]
+    unsafe fn run<I: Isa>(mut self) {
+        let Transfer { program, sides: [_, target], suffixes, .. } = self.transfer;
+        for batch in self.batches.clone() {
+            // SAFETY: passed on to the caller.
+            unsafe {
+                if self.by_context {
+                    self.clear(0..program.inputs());
+                    self.copy_contexts::<I, 0>(batch);
+                    self.pull.run(program, self.scratch, 0..BATCH / LANES, false);
+                    self.copy_contexts::<I, 1>(batch);
+                    continue;
+                }
+                let per_context = suffixes.count.div_ceil(BATCH);
+                let (context, members) = (batch / per_context, suffixes.batch(batch % per_context));
+                let tails = target.context(context).iter().flat_map(|block| &target.lists[block.list as usize].tails);
+                let wanted = tails.fold(0u32, |wanted, &tail| wanted | members[tail as usize].mask);
+                match self.grades.clone() {
+                    None if wanted == 0 => {}
+                    None => {
+                        self.copy_suffixes::<I, 0>(context, members);
+                        self.pull.run(program, self.scratch, 0..BATCH / LANES, false);
+                        self.copy_suffixes::<I, 1>(context, members);
+                    }
+                    Some(vectors) => {
+                        for lane in set_bits(wanted) {
+                            self.copy_grades::<I, 0>(context, members, lane, &vectors);
+                            self.pull.run(program, self.scratch, vectors.clone(), false);
+                            self.copy_grades::<I, 1>(context, members, lane, &vectors);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// `SIDE` 0 copies from the source to the inputs, and 1 from the outputs to the target. All ask what [`Loop::run`] asks.
+impl<'a, R: Ring> Batches<'a, R> {
+    const IS_NARROW: bool = size_of::<R::Word>() == 4;
+
+    #[inline(always)]
+    fn clear(&mut self, slots: Range<usize>) {
+        self.scratch[slots.start * BATCH..slots.end * BATCH].fill(R::Word::zeroed());
+    }
+
+    #[inline(always)]
+    fn blocks<const SIDE: usize>(&self, context: usize) -> impl Iterator<Item = (Block, &'a [Place])> + use<'a, R, SIDE> {
+        let side = &self.transfer.sides[SIDE];
+        side.context(context).iter().map(|&block| (block, side.lists[block.list as usize].places.as_slice()))
+    }
+
+    #[inline(always)]
+    unsafe fn copy_word<const SIDE: usize>(state: *mut R::Word, lane: *mut R::Word) {
+        // SAFETY: the callers pass a state of the side and a lane of the arena.
+        unsafe { if SIDE == 0 { lane.write(state.read()) } else { state.write(lane.read()) } }
+    }
+
+    /// A slot's lanes are the suffixes of a batch.
+    #[inline(always)]
+    unsafe fn copy_suffixes<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members]) {
+        let (mut filled, scratch) = (0, self.scratch.as_mut_ptr());
+        // SAFETY: slots lie within the program and tails exist; a place's members lie within the side's extent.
+        unsafe {
+            let clear = |slots: Range<usize>| {
+                for slot in slots.filter(|_| SIDE == 0) {
+                    for register in 0..BATCH * size_of::<R::Word>() / 64 {
+                        I::zero().store(scratch.add(slot * BATCH).cast::<u32>().add(register * LANES));
+                    }
+                }
+            };
+            for (block, places) in self.blocks::<SIDE>(context) {
+                let start = self.vectors[SIDE].0.add(block.base);
+                for (at, place) in places.iter().enumerate() {
+                    if let Some(later) = places.get(at + PLACES_AHEAD) {
+                        let later = start.wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before).cast::<u32>();
+                        I::prefetch(later.wrapping_add(LANES));
+                        I::prefetch(later.wrapping_add(2 * LANES));
+                    }
+                    let (slot, Members { mask, before }) = ((block.slot + place.slot) as usize, *members.get_unchecked(place.tail as usize));
+                    let (mut states, lanes) = (start.add(place.offset + before), scratch.add(slot * BATCH));
+                    clear(filled..slot + usize::from(!Self::IS_NARROW));
+                    filled = slot + 1;
+                    if Self::IS_NARROW {
+                        for half in 0..BATCH / LANES {
+                            let (mask, lanes) = ((mask >> (half * LANES)) as u16, lanes.add(half * LANES).cast());
+                            if SIDE == 0 { I::expand(states.cast(), mask).store(lanes) } else { I::load(lanes).compress(states.cast(), mask) }
+                            states = states.add(mask.count_ones() as usize);
+                        }
+                    } else {
+                        for (member, lane) in set_bits(mask).enumerate() {
+                            Self::copy_word::<SIDE>(states.add(member), lanes.add(lane));
+                        }
+                    }
+                }
+            }
+            clear(filled..self.transfer.program.inputs());
+        }
+    }
+
+    /// A slot's lanes are contexts. Sixteen that have the same list are a matrix to transpose. The inputs start as zeros.
+    #[inline(always)]
+    unsafe fn copy_contexts<I: Isa, const SIDE: usize>(&mut self, batch: usize) {
+        let (side, vector, scratch) = (&self.transfer.sides[SIDE], self.vectors[SIDE].0, self.scratch.as_mut_ptr());
+        for first in (batch * BATCH..side.contexts().min((batch + 1) * BATCH)).step_by(LANES) {
+            let (mut from, end) = (first, side.contexts().min(first + LANES));
+            while from < end {
+                let shape = |context| if let [block] = side.context(context) { Some((block.list, block.slot)) } else { None };
+                let alike = from..(from + 1..end).find(|&context| shape(context) != shape(from)).unwrap_or(end);
+                from = alike.end;
+                // SAFETY: slots lie within the program. Each place has one state, and a list's offsets are consecutive.
+                unsafe {
+                    match self.blocks::<SIDE>(alike.start).next() {
+                        Some((block, places)) if Self::IS_NARROW && shape(alike.start).is_some() && places.len() >= LANES && alike.len() > 2 => {
+                            let mut starts = [std::ptr::null_mut(); LANES];
+                            for context in alike.clone() {
+                                starts[context - first] = vector.add(side.context(context)[0].base + places[0].offset).cast();
+                            }
+                            Self::transpose::<I, SIDE>(starts, scratch.add(block.slot as usize * BATCH + first % BATCH).cast(), places);
+                        }
+                        _ => {
+                            for context in alike {
+                                for (block, places) in self.blocks::<SIDE>(context) {
+                                    let (start, lanes) = (vector.add(block.base), scratch.add(block.slot as usize * BATCH + context % BATCH));
+                                    places.iter().for_each(|place| Self::copy_word::<SIDE>(start.add(place.offset), lanes.add(place.slot as usize * BATCH)));
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// `starts` has for each lane its states, one for each of at least [`LANES`] places, or null to leave the lane alone.
+    #[inline(always)]
+    unsafe fn transpose<I: Isa, const SIDE: usize>(starts: [*mut u32; LANES], lanes: *mut u32, places: &[Place]) {
+        let is_whole = starts.iter().all(|start| !start.is_null());
+        for tile in 0..places.len().div_ceil(LANES) {
+            // The last tile overlaps the one before it.
+            let at = (tile * LANES).min(places.len() - LANES);
+            // SAFETY: the tile lies within each lane's states, and its slots within the program.
+            unsafe {
+                let slot = |row: usize| lanes.add(places.get_unchecked(at + row).slot as usize * BATCH);
+                let mut square = [I::zero(); LANES];
+                for (row, register) in square.iter_mut().enumerate() {
+                    I::prefetch(starts[row].wrapping_add(at + 4 * LANES));
+                    if SIDE == 1 {
+                        *register = I::load(slot(row));
+                    } else if !starts[row].is_null() {
+                        *register = I::load(starts[row].add(at));
+                    }
+                }
+                for (row, register) in I::transpose(square).into_iter().enumerate() {
+                    match SIDE {
+                        // Other lanes are zeros here and these are zeros there, so the greater keeps both.
+                        0 => if is_whole { register } else { register.greatest(I::load(slot(row))) }.store(slot(row)),
+                        _ if starts[row].is_null() => {}
+                        _ => register.store(starts[row].add(at)),
+                    }
+                }
+            }
+        }
+    }
+
+    /// A slot's lanes are the grades of one state, that of the batch's suffix `lane`.
+    #[inline(always)]
+    unsafe fn copy_grades<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members], lane: usize, vectors: &Range<usize>) {
+        let (stride, parts) = (self.pull.stride, size_of::<R::Word>() / 4);
+        let (mut filled, scratch, registers) = (0, self.scratch.as_mut_ptr(), vectors.start * parts..vectors.end * parts);
+        // SAFETY: slots lie within the program, members within the side's extent, and the registers within a state.
+        unsafe {
+            // A shifted read may reach below the vectors in use, where anything will do.
+            let clear = |slots: Range<usize>| {
+                for slot in slots.filter(|_| SIDE == 0) {
+                    for register in registers.clone() {
+                        I::zero().store(scratch.add(slot * stride).cast::<u32>().add(register * LANES));
+                    }
+                }
+            };
+            for (block, places) in self.blocks::<SIDE>(context) {
+                let vector = self.vectors[SIDE].0;
+                let state = |place: &Place| {
+                    let Members { mask, before } = *members.get_unchecked(place.tail as usize);
+                    let rank = block.base + place.offset + before + (mask & ((1 << lane) - 1)).count_ones() as usize;
+                    (mask >> lane & 1 == 1).then(|| vector.add(rank * stride).cast::<u32>())
+                };
+                for (at, place) in places.iter().enumerate() {
+                    if let Some(later) = places.get(at + PLACES_AHEAD / 2).and_then(state) {
+                        for register in registers.clone() {
+                            I::prefetch(later.add(register * LANES));
+                        }
+                    }
+                    let (Some(state), slot) = (state(place), (block.slot + place.slot) as usize) else { continue };
+                    clear(filled..slot);
+                    filled = slot + 1;
+                    for register in registers.clone() {
+                        let (state, lanes) = (state.add(register * LANES), scratch.add(slot * stride).cast::<u32>().add(register * LANES));
+                        if SIDE == 0 { I::load(state).store(lanes) } else { I::load(lanes).store(state) }
+                    }
+                }
+            }
+            clear(filled..self.transfer.program.inputs());
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Sweeps with no stored edge list. A state's place in the vector is its rank in a decision diagram ([`census`]).
+//! A row is a few passes over memory ([`passes`]), each of which runs one small graph in the cache for every
+//! context ([`addresses`]), with contexts or grades as the lanes.
+
+mod addresses;
+mod census;
+mod diagram;
+mod passes;
+
+use std::ops::Range;
+
+pub(crate) use self::census::{Census, MOST_COLUMNS};
+use crate::{
+    arith::Ring,
+    error::Result,
+    graph::{Compiled, Grading, Row, RowGrades},
+    kernel::{BATCH, Buffer, Processor, Pull, Transfer},
+    limits::Limits,
+    lower::{Grades, Itinerary, Labels},
+    sweep::{Lanes, LiveLanes, Operator, Runner, stride},
+};
+
+/// What the small graph's nodes may take. More cells in a pass mean fewer trips to memory, and a slower cache for each.
+const SCRATCH_BYTES: f64 = 3e6;
+
+/// The slots of a small graph for each state of its window.
+const SLOTS_PER_STATE: f64 = 2.5;
+
+pub(crate) struct Ranked {
+    transfers: Vec<Transfer>,
+    /// The transfers of each row.
+    rows: Vec<Range<usize>>,
+    /// The states before each step of each row, in all.
+    steps: Vec<f64>,
+    labels: Labels,
+    itinerary: Itinerary,
+    grading: Grading,
+    /// The length of the longest vector.
+    states: usize,
+    threads: usize,
+}
+
+impl Ranked {
+    /// Suits the passes to about this many lanes, though any number will do.
+    pub(crate) fn new(census: &mut Census, lanes: f64, limits: &Limits) -> Result<Self> {
+        let slot_bytes = 4.0 * if lanes <= 1.0 { BATCH as f64 } else { lanes.max(16.0) };
+        let scratch = std::env::var("SB").ok().and_then(|s| s.parse().ok()).unwrap_or(SCRATCH_BYTES);
+        // A window must also leave enough contexts to fill the lanes and the threads.
+        let most_states = ((scratch / SLOTS_PER_STATE / slot_bytes) as u64).min(census.widest() / 16);
+        let (mut rows, mut graphs, mut ports, mut places) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut states = 1;
+        for stretch in 0..census.stretches.len() {
+            let first = graphs.len();
+            for pass in census.passes(stretch, most_states, lanes <= 1.0) {
+                limits.report("building", None)?;
+                graphs.push(Row { from: ports.len(), to: ports.len() + 1, layers: census.small_graph(&pass, limits)? });
+                ports.extend(pass.shown.map(|set| census.diagram.size(set) as usize));
+                places.push(addresses::addresses(&mut census.diagram, &pass, limits)?);
+                states = pass.sets.map(|set| census.diagram.size(set) as usize).into_iter().fold(states, usize::max);
+                if std::env::var("SB").is_ok() { eprintln!("{stretch} {:?} {:?} {:?} {} ctx {}", pass.columns, pass.window, pass.shown.map(|s| census.diagram.size(s)), census.diagram.size(pass.sets[0]), places.last().unwrap().0[1].contexts()); }
+            }
+            rows.push(first..graphs.len());
+            let bytes: usize = places.iter().map(|([from, to], suffixes)| from.bytes() + to.bytes() + suffixes.bytes()).sum();
+            limits.require(bytes as f64 + 40.0 * graphs.iter().map(Row::edges).sum::<usize>() as f64, "the plan of the passes")?;
+        }
+
+        let Compiled { programs, labels, grading, .. } = Compiled::of_rows(ports, graphs, census.moves.labels.clone(), &census.grades, limits)?;
+        let row_grades = |passes: &Range<usize>| {
+            let sum = |of: fn(&RowGrades) -> &Grades| {
+                let total = |place| grading.rows[passes.clone()].iter().try_fold(0i64, |total, pass| total.checked_add(of(pass)[place]));
+                (0..census.grades.len()).map(total).collect::<Option<Grades>>().ok_or_else(crate::lower::grade_overflow)
+            };
+            Ok(RowGrades { base: sum(|pass| &pass.base)?, span: sum(|pass| &pass.span)? })
+        };
+        let grading = Grading { rows: rows.iter().map(row_grades).collect::<Result<_>>()?, ..grading.clone() };
+        let steps = census.stretches.iter().map(|stretch| stretch.sets[1..].iter().map(|&set| census.diagram.size(set) as f64).sum()).collect();
+        let transfers = programs.into_iter().zip(places).map(|(program, (sides, suffixes))| Transfer::new(program, sides, suffixes)).collect();
+        Ok(Self { transfers, rows, steps, labels, itinerary: census.itinerary.clone(), grading, states, threads: limits.threads() })
+    }
+
+    fn scratch_words(&self, words: usize) -> usize {
+        self.transfers.iter().map(Transfer::slots).max().unwrap_or(1) * if words == 1 { BATCH } else { stride(words) }
+    }
+}
+
+impl Operator for Ranked {
+    const BATCHES_MODULI: bool = false;
+
+    fn itinerary(&self) -> &Itinerary {
+        &self.itinerary
+    }
+
+    fn grading(&self) -> &Grading {
+        &self.grading
+    }
+
+    fn work(&self, row: usize) -> f64 {
+        self.steps[row]
+    }
+
+    fn bytes(&self, words: usize, word_bytes: usize) -> (f64, f64) {
+        let words = 2.0 * self.states as f64 * stride(words) as f64 + (self.threads * self.scratch_words(words)) as f64;
+        (self.transfers.iter().map(Transfer::bytes).sum::<usize>() as f64, words * word_bytes as f64)
+    }
+
+    fn runner<'a, R: Ring>(&'a self, ring: &'a R, lanes: &'a Lanes, processor: Processor, shared: bool) -> Result<impl Runner<R::Word>> {
+        let (words, live) = (lanes.count(), LiveLanes::new(lanes, &self.grading, 1));
+        let (lane_words, stride) = if words == 1 { (BATCH, BATCH) } else { (1, live.stride()) };
+        let vector = || Buffer::zeroed(self.states * live.stride());
+        Ok(Vectors {
+            ranked: self,
+            pull: Pull { ring, effects: lanes.effects(ring, &self.labels, lane_words), processor, stride },
+            current: vector()?,
+            spare: vector()?,
+            scratches: (0..if shared { self.threads } else { 1 }).map(|_| Buffer::zeroed(self.scratch_words(words))).collect::<Result<_>>()?,
+            live,
+        })
+    }
+}
+
+struct Vectors<'a, R: Ring> {
+    ranked: &'a Ranked,
+    pull: Pull<'a, R>,
+    current: Buffer<R::Word>,
+    spare: Buffer<R::Word>,
+    /// One for each thread.
+    scratches: Vec<Buffer<R::Word>>,
+    live: LiveLanes,
+}
+
+impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
+    fn take(&mut self, row: usize, floor: usize) {
+        let vectors = self.live.open(&mut self.current, row, floor);
+        let transfers = &self.ranked.transfers[self.ranked.rows[row].clone()];
+        for transfer in transfers {
+            let grades = (self.live.stride() > 1).then(|| vectors.clone());
+            transfer.run(&self.pull, grades, &self.current, &mut self.spare, &mut self.scratches);
+            std::mem::swap(&mut self.current, &mut self.spare);
+        }
+        self.live.close(&self.current, transfers.last().map_or(1, Transfer::outputs), floor);
+    }
+
+    fn save(&self) -> Vec<R::Word> {
+        self.live.save(&self.current)
+    }
+
+    fn restore(&mut self, saved: &[R::Word]) {
+        self.live.restore(&mut self.current, saved);
+    }
+}
