@@ -1,6 +1,7 @@
 //! The inner loops. All `unsafe` code of the crate is here.
 #![allow(unsafe_code)]
 
+mod batches;
 mod buffer;
 mod isa;
 mod places;

@@ -132,6 +132,36 @@ impl Program {
         program
     }
 
+    /// The same program for when all but these inputs are zeros, and need not be there, and only these outputs matter.
+    /// It keeps the slots, so what [`Self::new`] ensured still holds.
+    pub(super) fn restricted(&self, inputs: &[u32], outputs: &[u32]) -> Self {
+        let mut program = Self { stages: Vec::new(), code: Vec::new(), edges: 0, ..*self };
+        let (mut is_live, mut is_wanted) = (vec![false; self.slots], vec![false; self.slots]);
+        inputs.iter().for_each(|&slot| is_live[slot as usize] = true);
+        outputs.iter().for_each(|&slot| is_wanted[slot as usize] = true);
+        let (same, mut sums, mut slots) = (Vec::from_iter(0..self.slots as u32), Sums::default(), Vec::new());
+        for (number, stage) in self.stages.iter().enumerate() {
+            let is_last = number + 1 == self.stages.len();
+            for group in stage {
+                for (slot, plain, labelled) in group.nodes(&self.code) {
+                    let is_reached = plain.iter().fold(false, |any, &source| any | is_live[source as usize]) | labelled.iter().fold(false, |any, term| any | is_live[term[0] as usize]);
+                    if if is_last { is_wanted[slot as usize] } else { is_reached } {
+                        let terms = plain.iter().map(|&source| (source, 0)).chain(labelled.iter().map(|&[source, label]| (source, label)));
+                        terms.filter(|term| is_live[term.0 as usize]).for_each(|term| sums.add(term));
+                        sums.close();
+                        slots.push(slot);
+                    }
+                    is_live[slot as usize] = is_reached;
+                }
+            }
+            program.add_stage(&sums, &same, &slots);
+            sums.terms.clear();
+            sums.ends.clear();
+            slots.clear();
+        }
+        program
+    }
+
     fn add_stage(&mut self, stage: &Sums, earlier: &[u32], slots: &[u32]) {
         let labelled: Vec<usize> =
             (0..stage.len()).map(|node| stage.get(node).iter().filter(|&&(_, label)| label != 0).count()).collect();

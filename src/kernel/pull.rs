@@ -69,7 +69,7 @@ impl<R: Ring> Pull<'_, R> {
         let arena = Arena(arena.as_mut_ptr());
         let parts = size_of::<R::Word>() / 4;
         let lines = (vectors.len() * parts).max(1);
-        let ahead = if program.slots() * lines < CACHED_LINES { 0 } else { (LINES_AHEAD / lines).max(6) };
+        let ahead = if program.slots().min(program.edges()) * lines < CACHED_LINES { 0 } else { (LINES_AHEAD / lines).max(6) };
         let run = |groups: &[Group]| {
             let work = Groups {
                 pull: self,
@@ -108,7 +108,7 @@ struct Groups<'a, R: Ring> {
 impl Group {
     /// Each node's slot, the slots of its plain terms, and the slots and labels of the others.
     #[inline(always)]
-    fn nodes<'a>(&self, code: &'a [u32]) -> impl Iterator<Item = Node<'a>> {
+    pub(super) fn nodes<'a>(&self, code: &'a [u32]) -> impl Iterator<Item = Node<'a>> {
         let (plain, length) = (self.plain, 1 + self.plain + 2 * self.labelled);
         let mut rest = &code[self.code.clone()];
         std::iter::from_fn(move || {

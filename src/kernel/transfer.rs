@@ -5,11 +5,11 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use bytemuck::Zeroable;
-use rayon::prelude::*;
+use rayon::{ThreadPool, prelude::*};
 
 use super::{
     Buffer, Program, Pull,
+    batches::{Batch, Variant, deal},
     isa::{Isa, Loop, set_bits},
     places::{BATCH, Block, Members, Place, Side, Suffixes},
     pull::Arena,
@@ -20,25 +20,34 @@ use crate::arith::{LANES, Ring};
 const PLACES_AHEAD: usize = 24;
 
 pub(crate) struct Transfer {
-    program: Program,
     /// The source and the target.
     sides: [Side; 2],
     suffixes: Suffixes,
+    batches: Vec<Batch>,
+    variants: Vec<Variant>,
+    /// Whether the lanes are contexts, for want of suffixes.
+    by_context: bool,
+    slots: usize,
     /// The states and the slots that each side reaches over.
     extents: [(usize, usize); 2],
 }
 
 impl Transfer {
+    /// `runs` is about how often it will be run, or with grades, that times their vectors.
+    ///
     /// # Panics
     /// If the sides do not fit the program or each other.
-    pub(crate) fn new(program: Program, sides: [Side; 2], suffixes: Suffixes) -> Self {
-        let extents = sides.each_ref().map(|side| side.extent(&suffixes));
+    pub(crate) fn new(program: Program, sides: [Side; 2], suffixes: Suffixes, has_grades: bool, runs: f64, pool: Option<&ThreadPool>) -> Self {
+        let (extents, slots) = (sides.each_ref().map(|side| side.extent(&suffixes)), program.slots());
         assert!(extents[0].1 <= program.inputs() && extents[1].1 <= program.outputs() && sides[0].contexts() == sides[1].contexts());
-        Self { program, sides, suffixes, extents }
+        let by_context = !has_grades && suffixes.count == 1 && suffixes.sizes.iter().all(|&size| size == 1);
+        let runs = if has_grades { runs * suffixes.count.min(BATCH) as f64 / 2.0 } else { runs };
+        let (sides, batches, variants) = deal(program, sides, &suffixes, by_context, runs, pool);
+        Self { sides, suffixes, batches, variants, by_context, slots, extents }
     }
 
     pub(crate) fn slots(&self) -> usize {
-        self.program.slots()
+        self.slots
     }
 
     /// The states that it writes.
@@ -47,7 +56,7 @@ impl Transfer {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.program.bytes() + self.sides[0].bytes() + self.sides[1].bytes() + self.suffixes.bytes()
+        self.variants.iter().map(|variant| variant.program.bytes()).sum::<usize>() + size_of_val(self.batches.as_slice()) + self.sides[0].bytes() + self.sides[1].bytes() + self.suffixes.bytes()
     }
 
     /// With `grades`, a state is a slot's worth of words, of which those vectors are computed. Without, it is one word,
@@ -56,9 +65,7 @@ impl Transfer {
         let words = if grades.is_some() { pull.stride } else { 1 };
         assert!(self.extents[0].0 <= source.len() / words && self.extents[1].0 <= target.len() / words);
         assert!(grades.as_ref().map_or(pull.stride == BATCH, |vectors| pull.stride.is_multiple_of(LANES) && vectors.end * LANES <= pull.stride));
-        let contexts = self.sides[1].contexts();
-        let by_context = grades.is_none() && self.suffixes.count == 1 && self.suffixes.sizes.iter().all(|&size| size == 1);
-        let batches = if by_context { contexts.div_ceil(BATCH) } else { contexts * self.suffixes.count.div_ceil(BATCH) };
+        let batches = self.batches.len();
         // Neighbouring batches share cache lines, so a thread takes several at a time.
         let (next, share) = (AtomicUsize::new(0), (batches / (16 * scratches.len())).clamp(1, 64));
         let vectors = [Arena(source.as_ptr().cast_mut()), Arena(target.as_mut_ptr())];
@@ -66,7 +73,7 @@ impl Transfer {
             assert!(self.slots() <= scratch.len() / pull.stride);
             let firsts = std::iter::repeat_with(|| next.fetch_add(share, Ordering::Relaxed));
             for first in firsts.take_while(|&first| first < batches) {
-                let batches = Batches { transfer: self, pull, grades: grades.clone(), by_context, vectors, scratch, batches: first..batches.min(first + share) };
+                let batches = Batches { transfer: self, pull, grades: grades.clone(), vectors, scratch, batches: first..batches.min(first + share) };
                 // SAFETY: the assertions here and in `new` are what `Batches` asks for, and each batch is taken once.
                 unsafe { pull.processor.run(batches) }
             }
@@ -84,8 +91,6 @@ struct Batches<'a, R: Ring> {
     transfer: &'a Transfer,
     pull: &'a Pull<'a, R>,
     grades: Option<Range<usize>>,
-    /// Whether the lanes are contexts, for want of suffixes.
-    by_context: bool,
     vectors: [Arena<R::Word>; 2],
     scratch: &'a mut [R::Word],
     batches: Range<usize>,
@@ -96,36 +101,25 @@ impl<R: Ring> Loop for Batches<'_, R> {
 
     #[inline(always)]
     unsafe fn run<I: Isa>(mut self) {
-        let Transfer { program, sides: [_, target], suffixes, .. } = self.transfer;
-        for batch in self.batches.clone() {
+        let Transfer { batches, variants, suffixes, by_context, .. } = self.transfer;
+        for batch in &batches[self.batches.clone()] {
+            let (Variant { program, inputs }, members) = (&variants[batch.variant], suffixes.batch(batch.suffixes));
+            let vectors = self.grades.clone().unwrap_or(0..BATCH / LANES);
             // SAFETY: passed on to the caller.
             unsafe {
-                if self.by_context {
-                    self.clear(0..program.inputs());
-                    self.copy_contexts::<I, 0>(batch);
-                    self.pull.run(program, self.scratch, 0..BATCH / LANES, false);
-                    self.copy_contexts::<I, 1>(batch);
+                if self.grades.is_some() {
+                    for (context, lane) in batch.contexts.clone().flat_map(|context| set_bits(batch.wanted).map(move |lane| (context, lane))) {
+                        self.clear::<I>(if batch.fills_inputs { &[] } else { inputs }, &vectors);
+                        self.copy_grades::<I, 0>(context, members, lane, &vectors);
+                        self.pull.run(program, self.scratch, vectors.clone(), false);
+                        self.copy_grades::<I, 1>(context, members, lane, &vectors);
+                    }
                     continue;
                 }
-                let per_context = suffixes.count.div_ceil(BATCH);
-                let (context, members) = (batch / per_context, suffixes.batch(batch % per_context));
-                let tails = target.context(context).iter().flat_map(|block| &target.lists[block.list as usize].tails);
-                let wanted = tails.fold(0u32, |wanted, &tail| wanted | members[tail as usize].mask);
-                match self.grades.clone() {
-                    None if wanted == 0 => {}
-                    None => {
-                        self.copy_suffixes::<I, 0>(context, members);
-                        self.pull.run(program, self.scratch, 0..BATCH / LANES, false);
-                        self.copy_suffixes::<I, 1>(context, members);
-                    }
-                    Some(vectors) => {
-                        for lane in set_bits(wanted) {
-                            self.copy_grades::<I, 0>(context, members, lane, &vectors);
-                            self.pull.run(program, self.scratch, vectors.clone(), false);
-                            self.copy_grades::<I, 1>(context, members, lane, &vectors);
-                        }
-                    }
-                }
+                self.clear::<I>(if batch.fills_inputs { &[] } else { inputs }, &vectors);
+                if *by_context { self.copy_contexts::<I, 0>(batch) } else { self.copy_suffixes::<I, 0>(batch.contexts.start, members) }
+                self.pull.run(program, self.scratch, vectors, false);
+                if *by_context { self.copy_contexts::<I, 1>(batch) } else { self.copy_suffixes::<I, 1>(batch.contexts.start, members) }
             }
         }
     }
@@ -136,8 +130,14 @@ impl<'a, R: Ring> Batches<'a, R> {
     const IS_NARROW: bool = size_of::<R::Word>() == 4;
 
     #[inline(always)]
-    fn clear(&mut self, slots: Range<usize>) {
-        self.scratch[slots.start * BATCH..slots.end * BATCH].fill(R::Word::zeroed());
+    unsafe fn clear<I: Isa>(&mut self, slots: &[u32], vectors: &Range<usize>) {
+        let parts = size_of::<R::Word>() / 4;
+        for &slot in slots {
+            for register in vectors.start * parts..vectors.end * parts {
+                // SAFETY: the callers pass slots of the program, and vectors within a slot.
+                unsafe { I::zero().store(self.scratch.as_mut_ptr().add(slot as usize * self.pull.stride).cast::<u32>().add(register * LANES)) }
+            }
+        }
     }
 
     #[inline(always)]
@@ -155,16 +155,9 @@ impl<'a, R: Ring> Batches<'a, R> {
     /// A slot's lanes are the suffixes of a batch.
     #[inline(always)]
     unsafe fn copy_suffixes<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members]) {
-        let (mut filled, scratch) = (0, self.scratch.as_mut_ptr());
+        let scratch = self.scratch.as_mut_ptr();
         // SAFETY: slots lie within the program and tails exist; a place's members lie within the side's extent.
         unsafe {
-            let clear = |slots: Range<usize>| {
-                for slot in slots.filter(|_| SIDE == 0) {
-                    for register in 0..BATCH * size_of::<R::Word>() / 64 {
-                        I::zero().store(scratch.add(slot * BATCH).cast::<u32>().add(register * LANES));
-                    }
-                }
-            };
             for (block, places) in self.blocks::<SIDE>(context) {
                 let start = self.vectors[SIDE].0.add(block.base);
                 for (at, place) in places.iter().enumerate() {
@@ -175,8 +168,6 @@ impl<'a, R: Ring> Batches<'a, R> {
                     }
                     let (slot, Members { mask, before }) = ((block.slot + place.slot) as usize, *members.get_unchecked(place.tail as usize));
                     let (mut states, lanes) = (start.add(place.offset + before), scratch.add(slot * BATCH));
-                    clear(filled..slot + usize::from(!Self::IS_NARROW));
-                    filled = slot + 1;
                     if Self::IS_NARROW {
                         for half in 0..BATCH / LANES {
                             let (mask, lanes) = ((mask >> (half * LANES)) as u16, lanes.add(half * LANES).cast());
@@ -184,22 +175,25 @@ impl<'a, R: Ring> Batches<'a, R> {
                             states = states.add(mask.count_ones() as usize);
                         }
                     } else {
+                        if SIDE == 0 {
+ lanes.write_bytes(0, BATCH);
+}
                         for (member, lane) in set_bits(mask).enumerate() {
                             Self::copy_word::<SIDE>(states.add(member), lanes.add(lane));
                         }
                     }
                 }
             }
-            clear(filled..self.transfer.program.inputs());
         }
     }
 
-    /// A slot's lanes are contexts. Sixteen that have the same list are a matrix to transpose. The inputs start as zeros.
+    /// A slot's lanes are contexts. Those that have the same list are a matrix to transpose.
     #[inline(always)]
-    unsafe fn copy_contexts<I: Isa, const SIDE: usize>(&mut self, batch: usize) {
+    unsafe fn copy_contexts<I: Isa, const SIDE: usize>(&mut self, batch: &Batch) {
         let (side, vector, scratch) = (&self.transfer.sides[SIDE], self.vectors[SIDE].0, self.scratch.as_mut_ptr());
-        for first in (batch * BATCH..side.contexts().min((batch + 1) * BATCH)).step_by(LANES) {
-            let (mut from, end) = (first, side.contexts().min(first + LANES));
+        let lane = |context: usize| context - batch.contexts.start;
+        for first in batch.contexts.clone().step_by(LANES) {
+            let (mut from, end) = (first, batch.contexts.end.min(first + LANES));
             while from < end {
                 let shape = |context| if let [block] = side.context(context) { Some((block.list, block.slot)) } else { None };
                 let alike = from..(from + 1..end).find(|&context| shape(context) != shape(from)).unwrap_or(end);
@@ -212,12 +206,12 @@ impl<'a, R: Ring> Batches<'a, R> {
                             for context in alike.clone() {
                                 starts[context - first] = vector.add(side.context(context)[0].base + places[0].offset).cast();
                             }
-                            Self::transpose::<I, SIDE>(starts, scratch.add(block.slot as usize * BATCH + first % BATCH).cast(), places);
+                            Self::transpose::<I, SIDE>(starts, scratch.add(block.slot as usize * BATCH + lane(first)).cast(), places, batch.fills_inputs);
                         }
                         _ => {
                             for context in alike {
                                 for (block, places) in self.blocks::<SIDE>(context) {
-                                    let (start, lanes) = (vector.add(block.base), scratch.add(block.slot as usize * BATCH + context % BATCH));
+                                    let (start, lanes) = (vector.add(block.base), scratch.add(block.slot as usize * BATCH + lane(context)));
                                     places.iter().for_each(|place| Self::copy_word::<SIDE>(start.add(place.offset), lanes.add(place.slot as usize * BATCH)));
                                 }
                             }
@@ -228,10 +222,10 @@ impl<'a, R: Ring> Batches<'a, R> {
         }
     }
 
-    /// `starts` has for each lane its states, one for each of at least [`LANES`] places, or null to leave the lane alone.
+    /// `starts` has for each lane its states, one for each of at least [`LANES`] places, or null. Null lanes are left alone,
+    /// unless these are the `is_whole` batch and the other lanes mean nothing.
     #[inline(always)]
-    unsafe fn transpose<I: Isa, const SIDE: usize>(starts: [*mut u32; LANES], lanes: *mut u32, places: &[Place]) {
-        let is_whole = starts.iter().all(|start| !start.is_null());
+    unsafe fn transpose<I: Isa, const SIDE: usize>(starts: [*mut u32; LANES], lanes: *mut u32, places: &[Place], is_whole: bool) {
         for tile in 0..places.len().div_ceil(LANES) {
             // The last tile overlaps the one before it.
             let at = (tile * LANES).min(places.len() - LANES);
@@ -263,17 +257,9 @@ impl<'a, R: Ring> Batches<'a, R> {
     #[inline(always)]
     unsafe fn copy_grades<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members], lane: usize, vectors: &Range<usize>) {
         let (stride, parts) = (self.pull.stride, size_of::<R::Word>() / 4);
-        let (mut filled, scratch, registers) = (0, self.scratch.as_mut_ptr(), vectors.start * parts..vectors.end * parts);
+        let (scratch, registers) = (self.scratch.as_mut_ptr(), vectors.start * parts..vectors.end * parts);
         // SAFETY: slots lie within the program, members within the side's extent, and the registers within a state.
         unsafe {
-            // A shifted read may reach below the vectors in use, where anything will do.
-            let clear = |slots: Range<usize>| {
-                for slot in slots.filter(|_| SIDE == 0) {
-                    for register in registers.clone() {
-                        I::zero().store(scratch.add(slot * stride).cast::<u32>().add(register * LANES));
-                    }
-                }
-            };
             for (block, places) in self.blocks::<SIDE>(context) {
                 let vector = self.vectors[SIDE].0;
                 let state = |place: &Place| {
@@ -287,16 +273,17 @@ impl<'a, R: Ring> Batches<'a, R> {
                             I::prefetch(later.add(register * LANES));
                         }
                     }
-                    let (Some(state), slot) = (state(place), (block.slot + place.slot) as usize) else { continue };
-                    clear(filled..slot);
-                    filled = slot + 1;
+                    let slot = block.slot + place.slot;
+                    let Some(state) = state(place) else {
+                        self.clear::<I>(&[slot][..1 - SIDE], vectors);
+                        continue;
+                    };
                     for register in registers.clone() {
-                        let (state, lanes) = (state.add(register * LANES), scratch.add(slot * stride).cast::<u32>().add(register * LANES));
+                        let (state, lanes) = (state.add(register * LANES), scratch.add(slot as usize * stride).cast::<u32>().add(register * LANES));
                         if SIDE == 0 { I::load(state).store(lanes) } else { I::load(lanes).store(state) }
                     }
                 }
             }
-            clear(filled..self.transfer.program.inputs());
         }
     }
 }

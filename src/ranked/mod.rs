@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub(crate) use self::census::{Census, MOST_COLUMNS};
 use crate::{
-    arith::Ring,
+    arith::{Count, Ring},
     error::Result,
     graph::{Compiled, Grading, Row, RowGrades},
     kernel::{BATCH, Buffer, Processor, Pull, Transfer},
@@ -41,14 +41,16 @@ pub(crate) struct Ranked {
 }
 
 impl Ranked {
-    /// Suits the passes to about this many lanes, though any number will do.
-    pub(crate) fn new(census: &mut Census, lanes: f64, limits: &Limits) -> Result<Self> {
+    /// Suits the passes to about this many lanes and sweeps, though any numbers will do.
+    pub(crate) fn new(census: &mut Census, lanes: f64, sweeps: f64, length: &Count, limits: &Limits) -> Result<Self> {
+        let repeats = census.itinerary.repeats(length).to_f64().value();
         let slot_bytes = 4.0 * if lanes <= 1.0 { BATCH as f64 } else { lanes.max(16.0) };
         let scratch = std::env::var("SB").ok().and_then(|s| s.parse().ok()).unwrap_or(SCRATCH_BYTES);
         // A window must also leave enough contexts to fill the lanes and the threads.
         let most_states = ((scratch / SLOTS_PER_STATE / slot_bytes) as u64).min(census.widest() / 16);
-        let (mut rows, mut graphs, mut ports, mut places) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut states = 1;
+        let (mut runs, mut rows, mut graphs, mut ports, mut places) = (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut states, mut times) = (1, vec![repeats; census.stretches.len()]);
+        census.itinerary.head.iter().chain(&census.itinerary.tail).for_each(|run| times[run.row] = run.times as f64);
         for stretch in 0..census.stretches.len() {
             let first = graphs.len();
             for pass in census.passes(stretch, most_states, lanes <= 1.0) {
@@ -60,6 +62,7 @@ impl Ranked {
                 if std::env::var("SB").is_ok() { eprintln!("{stretch} {:?} {:?} {:?} {} ctx {}", pass.columns, pass.window, pass.shown.map(|s| census.diagram.size(s)), census.diagram.size(pass.sets[0]), places.last().unwrap().0[1].contexts()); }
             }
             rows.push(first..graphs.len());
+            runs.resize(graphs.len(), times[stretch] * sweeps);
             let bytes: usize = places.iter().map(|([from, to], suffixes)| from.bytes() + to.bytes() + suffixes.bytes()).sum();
             limits.require(bytes as f64 + 40.0 * graphs.iter().map(Row::edges).sum::<usize>() as f64, "the plan of the passes")?;
         }
@@ -74,7 +77,12 @@ impl Ranked {
         };
         let grading = Grading { rows: rows.iter().map(row_grades).collect::<Result<_>>()?, ..grading.clone() };
         let steps = census.stretches.iter().map(|stretch| stretch.sets[1..].iter().map(|&set| census.diagram.size(set) as f64).sum()).collect();
-        let transfers = programs.into_iter().zip(places).map(|(program, (sides, suffixes))| Transfer::new(program, sides, suffixes)).collect();
+        let pool = (states > 1 << 15).then(|| limits.pool()).flatten();
+        let mut transfers: Vec<Transfer> = Vec::new();
+        for (program, (sides, suffixes), runs) in itertools::izip!(programs, places, runs) {
+            limits.report("building", None)?;
+            transfers.push(Transfer::new(program, sides, suffixes, lanes > 1.0, runs, pool));
+        }
         Ok(Self { transfers, rows, steps, labels, itinerary: census.itinerary.clone(), grading, states, threads: limits.threads() })
     }
 

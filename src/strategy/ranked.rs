@@ -13,7 +13,7 @@ use crate::{
     lower::{lower_columns, trial_over},
     model::CellRule,
     ranked::{Census, MOST_COLUMNS, Ranked},
-    sweep::{Entry, sweep, sweep_by_points},
+    sweep::{Entry, sweep, sweep as sweep_by_points},
 };
 
 /// The most operations on the diagram, a few seconds' worth, and the time of one.
@@ -47,6 +47,8 @@ impl Job<'_> {
 /// The time and the memory of the sweeps.
 struct Cost {
     lanes: f64,
+    /// Sweeps of one vector's worth.
+    sweeps: f64,
     seconds: f64,
     bytes: f64,
 }
@@ -61,7 +63,7 @@ impl Cost {
             let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS) };
             let (vectors, slowdown) = ((lanes / words).ceil().max(1.0), (load.word_bytes / 4.0).powi(2));
             let copies = if job.terms > 1 { 3.0 } else { 2.0 };
-            Self { lanes, seconds: steps * vectors * seconds * slowdown * passes, bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes }
+            Self { lanes, sweeps: vectors * passes, seconds: steps * vectors * seconds * slowdown * passes, bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes }
         };
         let (side_by_side, by_points) = (cost(load.lanes, load.passes), cost(1.0, load.passes_by_points));
         let has_choice = load.lanes > 1.0 && job.terms == 1 && job.goal.optimum.is_none();
@@ -104,8 +106,8 @@ impl Strategy for RankedStrategy {
 
     fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
         let census = job.census(job.rule.cell_rule().expect("the strategy applies"))?;
-        let Cost { lanes, .. } = Cost::of(job, &census.borrow())?;
-        let ranked = Ranked::new(&mut census.borrow_mut(), lanes, job.limits)?;
+        let Cost { lanes, sweeps, .. } = Cost::of(job, &census.borrow())?;
+        let ranked = Ranked::new(&mut census.borrow_mut(), lanes, sweeps, &job.longest(), job.limits)?;
         let has_choice = !job.goal.axes.is_empty() && job.terms == 1 && job.goal.optimum.is_none();
         let by_points = has_choice && lanes == 1.0 && Load::of(job, job.sketch()?).lanes > 1.0;
         match if by_points { None } else { Some(sweep(&ranked, job.request())) } {

@@ -1,0 +1,108 @@
+//! Deals the states of a transfer into batches, and cuts the small graph down to what each batch can reach.
+//!
+//! The graph serves every context and suffix, but any one of them goes with only a small part of the window's states.
+
+use hashbrown::HashMap;
+use itertools::{Itertools, iproduct};
+use rayon::{ThreadPool, prelude::*};
+
+use super::{
+    Program,
+    places::{BATCH, Block, Side, Suffixes},
+};
+use crate::intern::Interner;
+
+/// Cutting a graph down costs about as much as this many runs of the whole.
+const CUT_RUNS: f64 = 4.0;
+
+/// A batch of fewer contexts than this takes in contexts of another kind.
+const FEWEST_LANES: usize = 8;
+
+/// One run of the small graph; or with grades as lanes, one for each of its suffixes.
+pub(super) struct Batch {
+    /// In the sides that [`deal`] gives. Several only if the lanes are contexts.
+    pub(super) contexts: std::ops::Range<usize>,
+    /// The batch of suffixes, and which of them the target has.
+    pub(super) suffixes: usize,
+    pub(super) wanted: u32,
+    pub(super) variant: usize,
+    /// Whether each of its contexts has a place for every input that the variant reads.
+    pub(super) fills_inputs: bool,
+}
+
+pub(super) struct Variant {
+    pub(super) program: Program,
+    /// The inputs that it reads.
+    pub(super) inputs: Vec<u32>,
+}
+
+/// The lists of some contexts and where they start among the slots, for each side.
+type Kind = [Vec<(u32, u32)>; 2];
+
+/// Gives new sides, in which each context stands once for each batch of suffixes, with only the places that have members in it.
+/// `runs` is about how often each batch will be run.
+pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, by_context: bool, runs: f64, pool: Option<&ThreadPool>) -> ([Side; 2], Vec<Batch>, Vec<Variant>) {
+    let mut patterns = Interner::default();
+    let pattern_of = (0..suffixes.count.div_ceil(BATCH)).map(|batch| patterns.number(suffixes.batch(batch).iter().map(|members| members.mask != 0).collect_vec())).collect_vec();
+    let (mut dealt, mut kinds, mut batches): ([Side; 2], Interner<Kind>, Vec<Batch>) = Default::default();
+    let mut lists = HashMap::new();
+    let mut open: Kind = Kind::default();
+    for (context, (batch, &pattern)) in iproduct!(0..sides[1].contexts(), pattern_of.iter().enumerate()) {
+        let tails = sides[1].context(context).iter().flat_map(|block| &sides[1].lists[block.list as usize].tails);
+        let wanted = tails.fold(0, |wanted, &tail| wanted | suffixes.batch(batch)[tail as usize].mask);
+        if wanted == 0 {
+            continue;
+        }
+        let number = dealt[1].contexts();
+        let kind = [0, 1].map(|side| {
+            let blocks = sides[side].context(context).iter().map(|&block| {
+                let list = &sides[side].lists[block.list as usize];
+                let present = list.tails.iter().map(|&tail| patterns[pattern][tail as usize]).collect_vec();
+                let kept = || dealt[side].add_list(list.places.iter().filter(|place| patterns[pattern][place.tail as usize]).copied().collect());
+                Block { list: *lists.entry((side, block.list, present)).or_insert_with(kept), ..block }
+            });
+            let blocks = blocks.collect_vec();
+            dealt[side].add_context(blocks.iter().copied());
+            blocks.iter().map(|block| (block.list, block.slot)).collect_vec()
+        });
+        match batches.last_mut().filter(|last| by_context && last.contexts.len() < BATCH) {
+            Some(last) if last.fills_inputs && kind == open => last.contexts.end += 1,
+            Some(last) if last.contexts.len() < FEWEST_LANES || !last.fills_inputs => {
+                (last.contexts.end, last.fills_inputs) = (number + 1, false);
+                open.iter_mut().zip(kind).for_each(|(all, more)| all.extend(more));
+            }
+            _ => {
+                close(&mut batches, &mut kinds, std::mem::replace(&mut open, kind));
+                batches.push(Batch { contexts: number..number + 1, suffixes: batch, wanted, variant: 0, fills_inputs: true });
+            }
+        }
+    }
+    close(&mut batches, &mut kinds, open);
+
+    let uses = batches.iter().counts_by(|batch| batch.variant);
+    let worthwhile = (0..kinds.values().len()).filter(|kind| uses[kind] as f64 * runs >= CUT_RUNS).collect_vec();
+    let cut = |&kind: &usize| {
+        let [inputs, outputs] = [0, 1].map(|side| {
+            let places = kinds[kind as u32][side].iter().flat_map(|&(list, slot)| dealt[side].lists[list as usize].places.iter().map(move |place| slot + place.slot));
+            places.sorted_unstable().dedup().collect_vec()
+        });
+        Variant { program: program.restricted(&inputs, &outputs), inputs }
+    };
+    let mut variants: Vec<Variant> = match pool {
+        Some(pool) => pool.install(|| worthwhile.par_iter().map(cut).collect()),
+        None => worthwhile.iter().map(cut).collect(),
+    };
+    for batch in &mut batches {
+        let found = worthwhile.binary_search(&batch.variant);
+        (batch.variant, batch.fills_inputs) = (found.unwrap_or(variants.len()), batch.fills_inputs && found.is_ok());
+    }
+    variants.push(Variant { inputs: (0..program.inputs() as u32).collect(), program });
+    (dealt, batches, variants)
+}
+
+/// Gives the last batch the number of its kind, for now.
+fn close(batches: &mut [Batch], kinds: &mut Interner<Kind>, kind: Kind) {
+    if let Some(last) = batches.last_mut() {
+        last.variant = kinds.number(kind.map(|lists| lists.into_iter().sorted_unstable().dedup().collect())) as usize;
+    }
+}
