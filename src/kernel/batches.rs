@@ -18,13 +18,20 @@ const CUT_RUNS: f64 = 4.0;
 /// A batch of fewer contexts than this takes in contexts of another kind.
 const FEWEST_LANES: usize = 8;
 
-/// One run of the small graph; or with grades as lanes, one for each of its suffixes.
+/// What the lanes of a slot are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Across {
+    Suffixes,
+    Contexts,
+    Grades,
+}
+
+/// One run of the small graph.
 pub(super) struct Batch {
     /// In the sides that [`deal`] gives. Several only if the lanes are contexts.
     pub(super) contexts: std::ops::Range<usize>,
-    /// The batch of suffixes, and which of them the target has.
-    pub(super) suffixes: usize,
-    pub(super) wanted: u32,
+    /// The first of its suffixes, or with grades as lanes the only one.
+    pub(super) suffix: usize,
     pub(super) variant: usize,
     /// Whether each of its contexts has a place for every input that the variant reads.
     pub(super) fills_inputs: bool,
@@ -39,33 +46,38 @@ pub(super) struct Variant {
 /// The lists of some contexts and where they start among the slots, for each side.
 type Kind = [Vec<(u32, u32)>; 2];
 
-/// Gives new sides, in which each context stands once for each batch of suffixes, with only the places that have members in it.
+/// Gives new sides, in which each context stands once for each run of suffixes, with only the places that have members in it.
 /// `runs` is about how often each batch will be run.
-pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, by_context: bool, runs: f64, pool: Option<&ThreadPool>) -> ([Side; 2], Vec<Batch>, Vec<Variant>) {
+pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, across: Across, runs: f64, pool: Option<&ThreadPool>) -> ([Side; 2], Vec<Batch>, Vec<Variant>) {
     let mut patterns = Interner::default();
-    let pattern_of = (0..suffixes.count.div_ceil(BATCH)).map(|batch| patterns.number(suffixes.batch(batch).iter().map(|members| members.mask != 0).collect_vec())).collect_vec();
+    // Which tails have a member among the suffixes of each run.
+    let (step, mask) = if across == Across::Grades { (1, 1) } else { (BATCH, u32::MAX) };
+    let pattern = |suffix: usize| suffixes.batch(suffix / BATCH).iter().map(|members| members.mask >> (suffix % BATCH) & mask != 0).collect_vec();
+    let pattern_of = (0..suffixes.count).step_by(step).map(|suffix| (suffix, patterns.number(pattern(suffix)))).collect_vec();
     let (mut dealt, mut kinds, mut batches): ([Side; 2], Interner<Kind>, Vec<Batch>) = Default::default();
-    let mut lists = HashMap::new();
+    let (mut lists, mut by_pattern) = (HashMap::new(), HashMap::new());
     let mut open: Kind = Kind::default();
-    for (context, (batch, &pattern)) in iproduct!(0..sides[1].contexts(), pattern_of.iter().enumerate()) {
-        let tails = sides[1].context(context).iter().flat_map(|block| &sides[1].lists[block.list as usize].tails);
-        let wanted = tails.fold(0, |wanted, &tail| wanted | suffixes.batch(batch)[tail as usize].mask);
-        if wanted == 0 {
+    for (context, &(suffix, pattern)) in iproduct!(0..sides[1].contexts(), &pattern_of) {
+        let mut tails = sides[1].context(context).iter().flat_map(|block| &sides[1].lists[block.list as usize].tails);
+        if !tails.any(|&tail| patterns[pattern][tail as usize]) {
             continue;
         }
         let number = dealt[1].contexts();
         let kind = [0, 1].map(|side| {
             let blocks = sides[side].context(context).iter().map(|&block| {
                 let list = &sides[side].lists[block.list as usize];
-                let present = list.tails.iter().map(|&tail| patterns[pattern][tail as usize]).collect_vec();
-                let kept = || dealt[side].add_list(list.places.iter().filter(|place| patterns[pattern][place.tail as usize]).copied().collect());
-                Block { list: *lists.entry((side, block.list, present)).or_insert_with(kept), ..block }
+                let is_present = |tail: u32| patterns[pattern][tail as usize];
+                let kept = *by_pattern.entry((side, block.list, pattern)).or_insert_with(|| {
+                    let kept = || dealt[side].add_list(list.places.iter().filter(|place| is_present(place.tail)).copied().collect());
+                    *lists.entry((side, block.list, list.tails.iter().copied().map(is_present).collect_vec())).or_insert_with(kept)
+                });
+                Block { list: kept, ..block }
             });
             let blocks = blocks.collect_vec();
             dealt[side].add_context(blocks.iter().copied());
             blocks.iter().map(|block| (block.list, block.slot)).collect_vec()
         });
-        match batches.last_mut().filter(|last| by_context && last.contexts.len() < BATCH) {
+        match batches.last_mut().filter(|last| across == Across::Contexts && last.contexts.len() < BATCH) {
             Some(last) if last.fills_inputs && kind == open => last.contexts.end += 1,
             Some(last) if last.contexts.len() < FEWEST_LANES || !last.fills_inputs => {
                 (last.contexts.end, last.fills_inputs) = (number + 1, false);
@@ -73,7 +85,7 @@ pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, by_c
             }
             _ => {
                 close(&mut batches, &mut kinds, std::mem::replace(&mut open, kind));
-                batches.push(Batch { contexts: number..number + 1, suffixes: batch, wanted, variant: 0, fills_inputs: true });
+                batches.push(Batch { contexts: number..number + 1, suffix, variant: 0, fills_inputs: true });
             }
         }
     }

@@ -9,7 +9,7 @@ use rayon::{ThreadPool, prelude::*};
 
 use super::{
     Buffer, Program, Pull,
-    batches::{Batch, Variant, deal},
+    batches::{Across, Batch, Variant, deal},
     isa::{Isa, Loop, set_bits},
     places::{BATCH, Block, Members, Place, Side, Suffixes},
     pull::Arena,
@@ -25,8 +25,7 @@ pub(crate) struct Transfer {
     suffixes: Suffixes,
     batches: Vec<Batch>,
     variants: Vec<Variant>,
-    /// Whether the lanes are contexts, for want of suffixes.
-    by_context: bool,
+    across: Across,
     slots: usize,
     /// The states and the slots that each side reaches over.
     extents: [(usize, usize); 2],
@@ -40,10 +39,10 @@ impl Transfer {
     pub(crate) fn new(program: Program, sides: [Side; 2], suffixes: Suffixes, has_grades: bool, runs: f64, pool: Option<&ThreadPool>) -> Self {
         let (extents, slots) = (sides.each_ref().map(|side| side.extent(&suffixes)), program.slots());
         assert!(extents[0].1 <= program.inputs() && extents[1].1 <= program.outputs() && sides[0].contexts() == sides[1].contexts());
-        let by_context = !has_grades && suffixes.count == 1 && suffixes.sizes.iter().all(|&size| size == 1);
-        let runs = if has_grades { runs * suffixes.count.min(BATCH) as f64 / 2.0 } else { runs };
-        let (sides, batches, variants) = deal(program, sides, &suffixes, by_context, runs, pool);
-        Self { sides, suffixes, batches, variants, by_context, slots, extents }
+        let has_suffixes = suffixes.count > 1 || suffixes.sizes.iter().any(|&size| size != 1);
+        let across = if has_grades { Across::Grades } else if has_suffixes { Across::Suffixes } else { Across::Contexts };
+        let (sides, batches, variants) = deal(program, sides, &suffixes, across, runs, pool);
+        Self { sides, suffixes, batches, variants, across, slots, extents }
     }
 
     pub(crate) fn slots(&self) -> usize {
@@ -59,21 +58,21 @@ impl Transfer {
         self.variants.iter().map(|variant| variant.program.bytes()).sum::<usize>() + size_of_val(self.batches.as_slice()) + self.sides[0].bytes() + self.sides[1].bytes() + self.suffixes.bytes()
     }
 
-    /// With `grades`, a state is a slot's worth of words, of which those vectors are computed. Without, it is one word,
-    /// and a slot has [`BATCH`] of them. With more than one scratch arena, the threads of the current pool share the work.
-    pub(crate) fn run<R: Ring>(&self, pull: &Pull<R>, grades: Option<Range<usize>>, source: &[R::Word], target: &mut [R::Word], scratches: &mut [Buffer<R::Word>]) {
-        let words = if grades.is_some() { pull.stride } else { 1 };
+    /// A state is `words` long: one word, of which a slot has [`BATCH`]; or, only if the transfer was made for grades,
+    /// a slot's worth. The `vectors` of each slot are computed. With several scratch arenas, the threads of the current pool share the work.
+    pub(crate) fn run<R: Ring>(&self, pull: &Pull<R>, words: usize, vectors: Range<usize>, source: &[R::Word], target: &mut [R::Word], scratches: &mut [Buffer<R::Word>]) {
         assert!(self.extents[0].0 <= source.len() / words && self.extents[1].0 <= target.len() / words);
-        assert!(grades.as_ref().map_or(pull.stride == BATCH, |vectors| pull.stride.is_multiple_of(LANES) && vectors.end * LANES <= pull.stride));
+        assert!(if words == 1 { pull.stride == BATCH && vectors == (0..BATCH / LANES) } else { self.across == Across::Grades && words == pull.stride });
+        assert!(pull.stride.is_multiple_of(LANES) && vectors.end * LANES <= pull.stride);
         let batches = self.batches.len();
         // Neighbouring batches share cache lines, so a thread takes several at a time.
         let (next, share) = (AtomicUsize::new(0), (batches / (16 * scratches.len())).clamp(1, 64));
-        let vectors = [Arena(source.as_ptr().cast_mut()), Arena(target.as_mut_ptr())];
+        let ends = [Arena(source.as_ptr().cast_mut()), Arena(target.as_mut_ptr())];
         let work = |scratch: &mut Buffer<R::Word>| {
             assert!(self.slots() <= scratch.len() / pull.stride);
             let firsts = std::iter::repeat_with(|| next.fetch_add(share, Ordering::Relaxed));
             for first in firsts.take_while(|&first| first < batches) {
-                let batches = Batches { transfer: self, pull, grades: grades.clone(), vectors, scratch, batches: first..batches.min(first + share) };
+                let batches = Batches { transfer: self, pull, words, vectors: vectors.clone(), ends, scratch, batches: first..batches.min(first + share) };
                 // SAFETY: the assertions here and in `new` are what `Batches` asks for, and each batch is taken once.
                 unsafe { pull.processor.run(batches) }
             }
@@ -90,8 +89,10 @@ impl Transfer {
 struct Batches<'a, R: Ring> {
     transfer: &'a Transfer,
     pull: &'a Pull<'a, R>,
-    grades: Option<Range<usize>>,
-    vectors: [Arena<R::Word>; 2],
+    words: usize,
+    vectors: Range<usize>,
+    /// The source and the target.
+    ends: [Arena<R::Word>; 2],
     scratch: &'a mut [R::Word],
     batches: Range<usize>,
 }
@@ -101,25 +102,14 @@ impl<R: Ring> Loop for Batches<'_, R> {
 
     #[inline(always)]
     unsafe fn run<I: Isa>(mut self) {
-        let Transfer { batches, variants, suffixes, by_context, .. } = self.transfer;
-        for batch in &batches[self.batches.clone()] {
-            let (Variant { program, inputs }, members) = (&variants[batch.variant], suffixes.batch(batch.suffixes));
-            let vectors = self.grades.clone().unwrap_or(0..BATCH / LANES);
+        for batch in &self.transfer.batches[self.batches.clone()] {
+            let Variant { program, inputs } = &self.transfer.variants[batch.variant];
             // SAFETY: passed on to the caller.
             unsafe {
-                if self.grades.is_some() {
-                    for (context, lane) in batch.contexts.clone().flat_map(|context| set_bits(batch.wanted).map(move |lane| (context, lane))) {
-                        self.clear::<I>(if batch.fills_inputs { &[] } else { inputs }, &vectors);
-                        self.copy_grades::<I, 0>(context, members, lane, &vectors);
-                        self.pull.run(program, self.scratch, vectors.clone(), false);
-                        self.copy_grades::<I, 1>(context, members, lane, &vectors);
-                    }
-                    continue;
-                }
-                self.clear::<I>(if batch.fills_inputs { &[] } else { inputs }, &vectors);
-                if *by_context { self.copy_contexts::<I, 0>(batch) } else { self.copy_suffixes::<I, 0>(batch.contexts.start, members) }
-                self.pull.run(program, self.scratch, vectors, false);
-                if *by_context { self.copy_contexts::<I, 1>(batch) } else { self.copy_suffixes::<I, 1>(batch.contexts.start, members) }
+                self.clear::<I>(if batch.fills_inputs { &[] } else { inputs });
+                self.copy::<I, 0>(batch);
+                self.pull.run(program, self.scratch, self.vectors.clone(), false);
+                self.copy::<I, 1>(batch);
             }
         }
     }
@@ -130,10 +120,27 @@ impl<'a, R: Ring> Batches<'a, R> {
     const IS_NARROW: bool = size_of::<R::Word>() == 4;
 
     #[inline(always)]
-    unsafe fn clear<I: Isa>(&mut self, slots: &[u32], vectors: &Range<usize>) {
-        let parts = size_of::<R::Word>() / 4;
+    fn registers(&self) -> Range<usize> {
+        self.vectors.start * size_of::<R::Word>() / 4..self.vectors.end * size_of::<R::Word>() / 4
+    }
+
+    #[inline(always)]
+    unsafe fn copy<I: Isa, const SIDE: usize>(&mut self, batch: &Batch) {
+        let (context, members) = (batch.contexts.start, self.transfer.suffixes.batch(batch.suffix / BATCH));
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match self.transfer.across {
+                Across::Suffixes => self.copy_suffixes::<I, SIDE>(context, members),
+                Across::Contexts => self.copy_contexts::<I, SIDE>(batch),
+                Across::Grades => self.copy_grades::<I, SIDE>(context, members, batch.suffix % BATCH),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn clear<I: Isa>(&mut self, slots: &[u32]) {
         for &slot in slots {
-            for register in vectors.start * parts..vectors.end * parts {
+            for register in self.registers() {
                 // SAFETY: the callers pass slots of the program, and vectors within a slot.
                 unsafe { I::zero().store(self.scratch.as_mut_ptr().add(slot as usize * self.pull.stride).cast::<u32>().add(register * LANES)) }
             }
@@ -159,7 +166,7 @@ impl<'a, R: Ring> Batches<'a, R> {
         // SAFETY: slots lie within the program and tails exist; a place's members lie within the side's extent.
         unsafe {
             for (block, places) in self.blocks::<SIDE>(context) {
-                let start = self.vectors[SIDE].0.add(block.base);
+                let start = self.ends[SIDE].0.add(block.base);
                 for (at, place) in places.iter().enumerate() {
                     if let Some(later) = places.get(at + PLACES_AHEAD) {
                         let later = start.wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before).cast::<u32>();
@@ -190,7 +197,7 @@ impl<'a, R: Ring> Batches<'a, R> {
     /// A slot's lanes are contexts. Those that have the same list are a matrix to transpose.
     #[inline(always)]
     unsafe fn copy_contexts<I: Isa, const SIDE: usize>(&mut self, batch: &Batch) {
-        let (side, vector, scratch) = (&self.transfer.sides[SIDE], self.vectors[SIDE].0, self.scratch.as_mut_ptr());
+        let (side, vector, scratch) = (&self.transfer.sides[SIDE], self.ends[SIDE].0, self.scratch.as_mut_ptr());
         let lane = |context: usize| context - batch.contexts.start;
         for first in batch.contexts.clone().step_by(LANES) {
             let (mut from, end) = (first, batch.contexts.end.min(first + LANES));
@@ -253,33 +260,27 @@ impl<'a, R: Ring> Batches<'a, R> {
         }
     }
 
-    /// A slot's lanes are the grades of one state, that of the batch's suffix `lane`.
+    /// A slot's lanes are the grades of one state, that of suffix `lane`, which every place has.
     #[inline(always)]
-    unsafe fn copy_grades<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members], lane: usize, vectors: &Range<usize>) {
-        let (stride, parts) = (self.pull.stride, size_of::<R::Word>() / 4);
-        let (scratch, registers) = (self.scratch.as_mut_ptr(), vectors.start * parts..vectors.end * parts);
-        // SAFETY: slots lie within the program, members within the side's extent, and the registers within a state.
-        unsafe {
-            for (block, places) in self.blocks::<SIDE>(context) {
-                let vector = self.vectors[SIDE].0;
+    unsafe fn copy_grades<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members], lane: usize) {
+        let (stride, words, scratch, registers) = (self.pull.stride, self.words, self.scratch.as_mut_ptr(), self.registers());
+        for (block, places) in self.blocks::<SIDE>(context) {
+            // SAFETY: slots lie within the program, members within the side's extent, and the registers within a state.
+            unsafe {
+                let start = self.ends[SIDE].0.add(block.base * words);
                 let state = |place: &Place| {
                     let Members { mask, before } = *members.get_unchecked(place.tail as usize);
-                    let rank = block.base + place.offset + before + (mask & ((1 << lane) - 1)).count_ones() as usize;
-                    (mask >> lane & 1 == 1).then(|| vector.add(rank * stride).cast::<u32>())
+                    start.add((place.offset + before + (mask & ((1 << lane) - 1)).count_ones() as usize) * words)
                 };
                 for (at, place) in places.iter().enumerate() {
-                    if let Some(later) = places.get(at + PLACES_AHEAD / 2).and_then(state) {
-                        for register in registers.clone() {
-                            I::prefetch(later.add(register * LANES));
-                        }
-                    }
-                    let slot = block.slot + place.slot;
-                    let Some(state) = state(place) else {
-                        self.clear::<I>(&[slot][..1 - SIDE], vectors);
+                    let (later, lanes) = (state(places.get(at + PLACES_AHEAD).unwrap_or(place)), scratch.add((block.slot + place.slot) as usize * stride));
+                    if words == 1 {
+                        Self::copy_word::<SIDE>(state(place), lanes);
                         continue;
-                    };
-                    for register in registers.clone() {
-                        let (state, lanes) = (state.add(register * LANES), scratch.add(slot as usize * stride).cast::<u32>().add(register * LANES));
+                    }
+                    for offset in registers.clone().map(|register| register * LANES) {
+                        I::prefetch(later.cast::<u32>().add(offset));
+                        let (state, lanes) = (state(place).cast::<u32>().add(offset), lanes.cast::<u32>().add(offset));
                         if SIDE == 0 { I::load(state).store(lanes) } else { I::load(lanes).store(state) }
                     }
                 }

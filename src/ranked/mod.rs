@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub(crate) use self::census::{Census, MOST_COLUMNS};
 use crate::{
-    arith::{Count, Ring},
+    arith::{Count, LANES, Ring},
     error::Result,
     graph::{Compiled, Grading, Row, RowGrades},
     kernel::{BATCH, Buffer, Processor, Pull, Transfer},
@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// What the small graph's nodes may take. More cells in a pass mean fewer trips to memory, and a slower cache for each.
-const SCRATCH_BYTES: f64 = 3e6;
+const SCRATCH_BYTES: f64 = 5e6;
 
 /// The slots of a small graph for each state of its window.
 const SLOTS_PER_STATE: f64 = 2.5;
@@ -41,7 +41,7 @@ pub(crate) struct Ranked {
 }
 
 impl Ranked {
-    /// Suits the passes to about this many lanes and sweeps, though any numbers will do.
+    /// Suits the passes to about this many sweeps and lanes. Only if there are several lanes can it run with more than one.
     pub(crate) fn new(census: &mut Census, lanes: f64, sweeps: f64, length: &Count, limits: &Limits) -> Result<Self> {
         let repeats = census.itinerary.repeats(length).to_f64().value();
         let slot_bytes = 4.0 * if lanes <= 1.0 { BATCH as f64 } else { lanes.max(16.0) };
@@ -139,10 +139,10 @@ struct Vectors<'a, R: Ring> {
 impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
     fn take(&mut self, row: usize, floor: usize) {
         let vectors = self.live.open(&mut self.current, row, floor);
+        let vectors = if self.live.stride() == 1 { 0..BATCH / LANES } else { vectors };
         let transfers = &self.ranked.transfers[self.ranked.rows[row].clone()];
         for transfer in transfers {
-            let grades = (self.live.stride() > 1).then(|| vectors.clone());
-            transfer.run(&self.pull, grades, &self.current, &mut self.spare, &mut self.scratches);
+            transfer.run(&self.pull, self.live.stride(), vectors.clone(), &self.current, &mut self.spare, &mut self.scratches);
             std::mem::swap(&mut self.current, &mut self.spare);
         }
         self.live.close(&self.current, transfers.last().map_or(1, Transfer::outputs), floor);

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     arith::LANES,
-    error::{Error, Result},
+    error::{Error, ErrorKind, Result},
     lower::{lower_columns, trial_over},
     model::CellRule,
     ranked::{Census, MOST_COLUMNS, Ranked},
@@ -46,6 +46,7 @@ impl Job<'_> {
 
 /// The time and the memory of the sweeps.
 struct Cost {
+    by_points: bool,
     lanes: f64,
     /// Sweeps of one vector's worth.
     sweeps: f64,
@@ -63,12 +64,11 @@ impl Cost {
             let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS) };
             let (vectors, slowdown) = ((lanes / words).ceil().max(1.0), (load.word_bytes / 4.0).powi(2));
             let copies = if job.terms > 1 { 3.0 } else { 2.0 };
-            Self { lanes, sweeps: vectors * passes, seconds: steps * vectors * seconds * slowdown * passes, bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes }
+            Self { by_points: false, lanes, sweeps: vectors * passes, seconds: steps * vectors * seconds * slowdown * passes, bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes }
         };
-        let (side_by_side, by_points) = (cost(load.lanes, load.passes), cost(1.0, load.passes_by_points));
-        let has_choice = load.lanes > 1.0 && job.terms == 1 && job.goal.optimum.is_none();
+        let (side_by_side, by_points) = (cost(if job.goal.axes.is_empty() { 1.0 } else { load.lanes.max(2.0) }, load.passes), cost(1.0, load.passes_by_points));
         let fits = job.limits.fits(side_by_side.bytes * 1.1 + 3e7f64.min(side_by_side.bytes));
-        Ok(if has_choice && !fits { by_points } else { side_by_side })
+        Ok(if has_points(job) && !fits { Self { by_points: true, ..by_points } } else { side_by_side })
     }
 }
 
@@ -106,15 +106,20 @@ impl Strategy for RankedStrategy {
 
     fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
         let census = job.census(job.rule.cell_rule().expect("the strategy applies"))?;
-        let Cost { lanes, sweeps, .. } = Cost::of(job, &census.borrow())?;
-        let ranked = Ranked::new(&mut census.borrow_mut(), lanes, sweeps, &job.longest(), job.limits)?;
-        let has_choice = !job.goal.axes.is_empty() && job.terms == 1 && job.goal.optimum.is_none();
-        let by_points = has_choice && lanes == 1.0 && Load::of(job, job.sketch()?).lanes > 1.0;
-        match if by_points { None } else { Some(sweep(&ranked, job.request())) } {
+        let Cost { lanes, sweeps, by_points, .. } = Cost::of(job, &census.borrow())?;
+        let operator = |lanes| Ranked::new(&mut census.borrow_mut(), lanes, sweeps, &job.longest(), job.limits);
+        if !by_points {
             // The estimate of the lanes can be short.
-            Some(Err(error)) if has_choice && error.kind() == crate::ErrorKind::TooLarge => sweep_by_points(&ranked, job.request()),
-            Some(answer) => answer,
-            None => sweep_by_points(&ranked, job.request()),
+            match sweep(&operator(lanes)?, job.request()) {
+                Err(error) if has_points(job) && error.kind() == ErrorKind::TooLarge => {}
+                answer => return answer,
+            }
         }
+        sweep_by_points(&operator(1.0)?, job.request())
     }
+}
+
+/// Whether the answer can be had by evaluating at points.
+fn has_points(job: &Job) -> bool {
+    !job.goal.axes.is_empty() && job.terms == 1 && job.goal.optimum.is_none()
 }
