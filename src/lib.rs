@@ -5,6 +5,7 @@
 
 mod arith;
 mod brute;
+mod checkpoint;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod counter;
@@ -22,7 +23,7 @@ mod strategy;
 mod sweep;
 
 pub use arith::Count;
-pub use counter::{Answer, Counter, Query, Question, Settings, Side};
+pub use counter::{Answer, Counter, Query, Question, Settings, Shard, Side};
 
 pub use brute::brute_force;
 pub use error::{Error, ErrorKind, Result};

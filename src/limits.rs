@@ -13,7 +13,10 @@ use std::{
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::error::{Error, ErrorKind, Result, unknown};
+use crate::{
+    checkpoint::Journal,
+    error::{Error, ErrorKind, Result, unknown},
+};
 
 /// A job estimated to take longer than this, about three years, is refused.
 pub(crate) const MOST_SECONDS: f64 = 1e8;
@@ -73,6 +76,8 @@ pub(crate) struct Limits {
     pub(crate) simd: Option<Simd>,
     pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) stop: Option<Arc<AtomicBool>>,
+    /// The checkpoint of the job in hand.
+    pub(crate) journal: Option<Arc<Journal>>,
     pub(crate) pool: Arc<OnceLock<Option<ThreadPool>>>,
 }
 

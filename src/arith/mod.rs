@@ -2,12 +2,14 @@
 
 mod count;
 mod crt;
+mod grid;
 mod integer;
 mod ring;
 mod words;
 
 pub use count::Count;
 pub(crate) use crt::{Remainders, is_prime, primes, primes_for};
+pub(crate) use grid::{Grid, power};
 pub(crate) use integer::parse_integer;
 pub(crate) use ring::{Best, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
 pub(crate) use words::{LANES, Register, Words};

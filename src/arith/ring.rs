@@ -1,12 +1,14 @@
 //! The arithmetics that a sweep runs in. Each is a semiring whose zero is the word of all zero bytes.
 
+use std::fmt::Debug;
+
 use bytemuck::{Pod, Zeroable};
 use dashu_int::{UBig, ops::BitTest};
 
 use super::words::{LANES, Register, Words, wide_sum};
 
-/// Addition, and multiplication by constants that are prepared once.
-pub(crate) trait Ring: Sync {
+/// Addition, and multiplication by constants that are prepared once. A checkpoint tells rings apart by their `Debug` text.
+pub(crate) trait Ring: Sync + Debug {
     /// Its size divides that of a register.
     type Word: Pod + PartialEq + Send + Sync;
     type Factor: Copy + Send + Sync;

@@ -6,6 +6,8 @@ use crate::query::{Command, FLAGS, Flag};
 
 pub(super) const LIST: &str = "list";
 pub(super) const JUDGE: &str = "judge";
+pub(super) const MERGE: &str = "merge";
+pub(super) const FILE: &str = "FILE";
 pub(super) const PROBLEM: &str = "PROBLEM";
 const OPERANDS: &str = "operands";
 
@@ -16,13 +18,19 @@ pub(super) fn program() -> clap::Command {
         .about("Answer a contest's input, read from standard input")
         .arg(problem())
         .args(named(&["--strategy", "--threads", "--memory"]));
+    let files =
+        Arg::new(FILE).required(true).action(ArgAction::Append).value_parser(clap::value_parser!(std::path::PathBuf));
+    let merge = clap::Command::new(MERGE)
+        .about("Print the result that the shards of a job add up to")
+        .arg(files.help("What --shard printed for each part, in any order"))
+        .args(named(&["--format"]));
     clap::Command::new("rowsweep")
         .about("Exact counts of configurations on boards, by transfer matrix")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands(Command::ALL.map(subcommand))
-        .subcommands([list, judge])
+        .subcommands([merge, list, judge])
 }
 
 fn subcommand(command: Command) -> clap::Command {

@@ -5,10 +5,12 @@ mod grammar;
 mod list;
 mod progress;
 mod screen;
+mod signals;
 
 use std::{
     env,
     io::{self, BufWriter, Read, Write},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -16,7 +18,7 @@ use clap::ArgMatches;
 
 use self::{list::Listing, screen::Screen};
 use crate::{
-    Settings,
+    Settings, Shard,
     error::{Error, ErrorKind, Result},
     model::{Catalogue, Problem},
     query::{Format, Request, print},
@@ -73,21 +75,28 @@ fn explain_usage(complaint: clap::Error, catalogue: &Catalogue) -> ExitCode {
 }
 
 fn program_name() -> String {
-    let path = std::path::PathBuf::from(env::args_os().next().unwrap_or_default());
+    let path = PathBuf::from(env::args_os().next().unwrap_or_default());
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn run(matches: &ArgMatches, catalogue: &Catalogue, settings: &Settings, out: &mut dyn Write) -> Result<()> {
     let (command, matches) = matches.subcommand().expect("clap requires a command");
+    let format = || matches.get_one::<String>("--format").map_or(Ok(Format::Text), |format| format.parse());
     if command == grammar::LIST {
-        let format = matches.get_one::<String>("--format").map_or(Ok(Format::Text), |format| format.parse())?;
-        return print(&Listing::of(catalogue)?, format, out);
+        return print(&Listing::of(catalogue)?, format()?, out);
+    }
+    if command == grammar::MERGE {
+        let (format, paths) = (format()?, matches.get_many::<PathBuf>(grammar::FILE).into_iter().flatten());
+        return print(&Shard::merge(&paths.map(Shard::from_file).collect::<Result<Vec<_>>>()?)?, format, out);
     }
     let problem =
         find_problem(matches.get_one::<String>(grammar::PROBLEM).expect("clap requires a problem"), catalogue)?;
     let opening = if command == grammar::JUDGE { read_judge_input(&problem)? } else { command.to_owned() };
     let rest = grammar::words(matches);
-    Request::from_words(opening.split_whitespace().chain(rest.iter().map(String::as_str)))?.run(&problem, settings, out)
+    let request = Request::from_words(opening.split_whitespace().chain(rest.iter().map(String::as_str)))?;
+    // With nothing to save, a signal may as well end the process at once.
+    let stop = request.checkpoint.is_some().then(signals::stop_flag).transpose()?;
+    request.run(&problem, &stop.into_iter().fold(settings.clone(), Settings::stop_flag), out)
 }
 
 fn find_problem(word: &str, catalogue: &Catalogue) -> Result<Problem> {

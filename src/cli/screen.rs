@@ -18,14 +18,13 @@ impl Screen {
         Self { meter: Arc::new(Meter::new()), reader_has_left: false }
     }
 
-    /// Settings that show progress, if there is a terminal to show it on.
+    /// Settings that print notes, and show progress if there is a terminal to show it on.
     pub(super) fn settings(&self) -> Settings {
         let meter = Arc::clone(&self.meter);
-        if io::stderr().is_terminal() {
-            Settings::new().progress(move |progress| meter.report(progress))
-        } else {
-            Settings::new()
-        }
+        // A note that cannot be printed is no reason to stop.
+        let settings = Settings::new().notes(move |note| drop(meter.aside(|| writeln!(io::stderr(), "{note}"))));
+        let meter = Arc::clone(&self.meter);
+        if io::stderr().is_terminal() { settings.progress(move |progress| meter.report(progress)) } else { settings }
     }
 
     pub(super) fn clear_progress(&self) {

@@ -1,14 +1,19 @@
 //! The engine's front: typed questions about one rule.
 
+mod describe;
 mod query;
+mod resume;
 mod sequence;
 mod settings;
+mod shard;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
+pub(crate) use self::describe::Description;
 pub use self::{
     query::{Answer, Query, Question, Side},
     settings::Settings,
+    shard::Shard,
 };
 use crate::{
     arith::Count,
@@ -36,13 +41,13 @@ use crate::{
 pub struct Counter {
     rule: Rule,
     settings: Settings,
-    cache: Cache,
+    cache: Arc<Cache>,
 }
 
 impl Counter {
     /// A counter with the default [`Settings`].
     pub fn new(rule: Rule) -> Self {
-        Self { rule, settings: Settings::new(), cache: Cache::default() }
+        Self { rule, settings: Settings::new(), cache: Arc::default() }
     }
 
     /// The same counter with other settings.
@@ -84,7 +89,10 @@ impl Counter {
     /// Any of those answers, with the names of its grades and of the strategy that found it.
     pub fn answer(&self, question: Question, board: &Board, query: &Query) -> Result<Answer> {
         let (goal, grades) = query.goal(question, &self.rule)?;
-        let (strategy, mut terms) = self.run(self.job(View { board, turned: false }, &goal, query)?, query)?;
+        let (strategy, mut terms) = self.for_job(
+            || Description::new(question.name(), &self.rule, board, query),
+            |counter| counter.run(counter.job(View { board, turned: false }, &goal, query)?, query),
+        )?;
         let mut entries = terms.pop().unwrap_or_default();
         match question {
             Question::Count => entries = vec![Entry { grades: Vec::new(), count: only_count(entries) }],
@@ -137,6 +145,9 @@ impl Counter {
     }
 
     fn run(&self, job: Job, query: &Query) -> Result<(String, Vec<Vec<Entry>>)> {
+        if let Some(journal) = &self.settings.limits.journal {
+            return self.resume(journal, job, query);
+        }
         Plan::new(job, self.settings.allowed(query.strategy.as_deref())?, false)?.run()
     }
 }

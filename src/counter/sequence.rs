@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::{Counter, Query, Question, Settings, Side, only_count};
+use super::{Counter, Description, Query, Question, Settings, Side, only_count};
 use crate::{
     arith::Count,
     error::{Error, ErrorKind, Result},
@@ -34,6 +34,21 @@ impl Counter {
     ///
     /// Where the rows repeat, one sweep gives a thousand terms or more. The terms given before an error stand.
     pub fn sequence(
+        &self,
+        board: &Board,
+        side: Side,
+        range: RangeInclusive<Count>,
+        query: &Query,
+        each: impl FnMut(Count, Count) -> Result<()>,
+    ) -> Result<()> {
+        let describe = || {
+            let description = Description::new("sequence", &self.rule, board, query)?;
+            Ok(description.and(&format!("with N as {} N={}..{}", side.name(), range.start(), range.end())))
+        };
+        self.for_job(describe, |counter| counter.each_term(board, side, range.clone(), query, each))
+    }
+
+    fn each_term(
         &self,
         board: &Board,
         side: Side,
@@ -139,7 +154,8 @@ impl Counter {
         };
         query.goal(Question::Count, &rules[largest])?;
         let counter = Self::new(rules[largest].clone()).with_settings(settings.clone());
-        let goal = Goal { axes: vec![Axis { grade: 0, least: 0, most: most as i64, is_listed: true }], optimum: None };
+        let goal =
+            Goal { axes: vec![Axis { grade: 0, least: 0, most: most as i64, is_listed: true }], ..Goal::default() };
         let table = match counter.run(counter.job(View { board, turned: false }, &goal, query)?, query) {
             Err(error) if error.kind() == ErrorKind::TooLarge => return Ok(None),
             answer => answer?.1.concat(),

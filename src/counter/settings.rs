@@ -3,10 +3,13 @@
 use std::{
     fmt,
     num::NonZeroUsize,
+    path::PathBuf,
     sync::{Arc, atomic::AtomicBool},
+    time::Duration,
 };
 
 use crate::{
+    checkpoint::Notes,
     error::{Result, unknown},
     limits::{Limits, Progress, Simd},
     strategy::{Strategy, built_in},
@@ -18,11 +21,13 @@ use crate::{
 pub struct Settings {
     pub(crate) limits: Limits,
     pub(crate) strategies: Vec<Arc<dyn Strategy>>,
+    pub(crate) checkpoint: Option<(PathBuf, Duration)>,
+    pub(super) notes: Option<Notes>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { limits: Limits::default(), strategies: built_in() }
+        Self { limits: Limits::default(), strategies: built_in(), checkpoint: None, notes: None }
     }
 }
 
@@ -62,6 +67,21 @@ impl Settings {
         self
     }
 
+    /// Saves progress in `folder`, at the first row's end after each `every` and when stopped, and resumes from it.
+    ///
+    /// A folder serves one job: one call of a [`Counter`](crate::Counter), on a rule with a [name](crate::Rule::named).
+    /// If it is damaged, in use or another job's, the call fails with [`BadInput`](crate::ErrorKind::BadInput).
+    pub fn checkpoint(mut self, folder: impl Into<PathBuf>, every: Duration) -> Self {
+        self.checkpoint = Some((folder.into(), every));
+        self
+    }
+
+    /// Has `tell` called with each remark for the user, such as that a job is resuming.
+    pub fn notes(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.notes = Some(Arc::new(tell));
+        self
+    }
+
     /// The names that [`Query::strategy`](crate::Query::strategy) takes, besides `auto`.
     pub fn strategies(&self) -> Vec<&str> {
         self.strategies.iter().map(|strategy| strategy.name()).collect()
@@ -86,6 +106,7 @@ impl fmt::Debug for Settings {
             .field("memory", memory)
             .field("threads", threads)
             .field("simd", simd)
+            .field("checkpoint", &self.checkpoint)
             .finish_non_exhaustive()
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 pub(crate) const BATCH: usize = 32;
 
 /// A slot's states: those of a tail's suffixes, in order from `offset` on.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub(crate) struct Place {
     pub(crate) offset: usize,
     pub(crate) slot: u32,
@@ -14,13 +14,14 @@ pub(crate) struct Place {
 }
 
 /// A list of places, moved by `base` in the vector and by `slot` in the graph.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub(crate) struct Block {
     pub(crate) base: usize,
     pub(crate) slot: u32,
     pub(crate) list: u32,
 }
 
+#[derive(Hash)]
 pub(super) struct List {
     /// By ascending slot and offset.
     pub(super) places: Vec<Place>,
@@ -29,7 +30,7 @@ pub(super) struct List {
 }
 
 /// One vector, context by context. A context's blocks ascend by slot. No two places of a side share a state.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct Side {
     pub(super) lists: Vec<List>,
     blocks: Vec<Block>,
@@ -88,13 +89,14 @@ impl Side {
 }
 
 /// Which of [`BATCH`] suffixes a tail has, and how many it has before them.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub(super) struct Members {
     pub(super) mask: u32,
     pub(super) before: usize,
 }
 
 /// All suffixes in order, and the subset of each tail. A tail's members of a batch are next to each other in the vector.
+#[derive(Hash)]
 pub(crate) struct Suffixes {
     pub(super) count: usize,
     /// By batch, then by tail.

@@ -51,7 +51,7 @@ impl Sums {
 
 /// Nodes of one shape, so that the loops over their terms are predicted. Each is a record in [`Program::code`]:
 /// its slot, the slots of its terms with label 0, then a slot and a label for each other term.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub(super) struct Group {
     pub(super) plain: usize,
     pub(super) labelled: usize,
@@ -62,6 +62,7 @@ pub(super) struct Group {
 ///
 /// The kernel's safety rests on what [`Program::new`] ensures: every slot is below `slots` and every label below `labels`;
 /// and within a stage no slot is written twice, or both written and read.
+#[derive(Hash)]
 pub(crate) struct Program {
     pub(super) stages: Vec<Vec<Group>>,
     pub(super) code: Vec<u32>,

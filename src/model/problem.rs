@@ -4,7 +4,7 @@ use std::{fmt, path::PathBuf, sync::Arc};
 
 use itertools::Itertools;
 
-use super::{Arguments, Rule};
+use super::{Arguments, Rule, rule::Origin};
 use crate::{
     arith::parse_integer,
     error::{Error, Result, unknown},
@@ -137,7 +137,8 @@ impl Problem {
                 complete = complete.with(name, default.ok_or_else(missing)?);
             }
         }
-        (self.build)(&complete)
+        let rule = (self.build)(&complete)?;
+        Ok(rule.with_origin(Origin { name: self.name.clone(), text: self.text.clone(), arguments: complete }))
     }
 
     /// The command line, without the problem, that answers a judge's input.

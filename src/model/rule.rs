@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{AnyMachine, AnyRowRule, CellRule, Knapsack, Machine, RowRule};
+use super::{AnyMachine, AnyRowRule, Arguments, CellRule, Knapsack, Machine, RowRule};
 
 /// A rule in any form, ready for a [`Counter`](crate::Counter). Clones are cheap.
 ///
@@ -11,6 +11,15 @@ use super::{AnyMachine, AnyRowRule, CellRule, Knapsack, Machine, RowRule};
 pub struct Rule {
     pub(crate) form: Form,
     grades: Vec<String>,
+    pub(crate) origin: Option<Arc<Origin>>,
+}
+
+/// What a checkpoint or a shard knows a rule by.
+pub(crate) struct Origin {
+    pub(crate) name: String,
+    /// Of the problem file, if there is one.
+    pub(crate) text: Option<Arc<str>>,
+    pub(crate) arguments: Arguments,
 }
 
 #[derive(Clone)]
@@ -26,12 +35,24 @@ impl Rule {
     /// The rule that a [`RowRule`] states.
     pub fn from_rows(rule: impl RowRule) -> Self {
         let (grades, cells) = (vec![rule.grade_name().to_owned()], rule.cell_rule().map(Arc::new));
-        Self { form: Form::Rows(Arc::new(rule), cells), grades }
+        Self { form: Form::Rows(Arc::new(rule), cells), grades, origin: None }
     }
 
     /// The rule that a [`Machine`] states.
     pub fn from_machine(machine: impl Machine) -> Self {
-        Self { grades: vec![machine.grade_name().to_owned()], form: Form::Machine(Arc::new(machine)) }
+        Self { grades: vec![machine.grade_name().to_owned()], form: Form::Machine(Arc::new(machine)), origin: None }
+    }
+
+    /// Gives the rule the name that checkpoints and shards know it by. Rules that differ must have names that differ.
+    ///
+    /// A rule from a [`Problem`](crate::Problem) needs none: it is known by the problem's name or file, and its arguments.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        self.with_origin(Origin { name: name.to_owned(), text: None, arguments: Arguments::new() })
+    }
+
+    pub(super) fn with_origin(self, origin: Origin) -> Self {
+        Self { origin: Some(Arc::new(origin)), ..self }
     }
 
     /// The names of the grades. The first is the one that questions mean unless they name another. A knapsack has none.
@@ -54,13 +75,17 @@ impl Rule {
 
 impl From<CellRule> for Rule {
     fn from(rule: CellRule) -> Self {
-        Self { grades: rule.grades().into_iter().map(|grade| grade.name).collect(), form: Form::Cells(Arc::new(rule)) }
+        Self {
+            grades: rule.grades().into_iter().map(|grade| grade.name).collect(),
+            form: Form::Cells(Arc::new(rule)),
+            origin: None,
+        }
     }
 }
 
 impl From<Knapsack> for Rule {
     fn from(knapsack: Knapsack) -> Self {
-        Self { form: Form::Knapsack(Arc::new(knapsack)), grades: Vec::new() }
+        Self { form: Form::Knapsack(Arc::new(knapsack)), grades: Vec::new(), origin: None }
     }
 }
 

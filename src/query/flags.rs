@@ -1,6 +1,6 @@
 //! The options of a request: one table, from which the command line also takes its help.
 
-use std::num::NonZeroUsize;
+use std::{num::NonZeroUsize, time::Duration};
 
 use dashu_int::IBig;
 
@@ -26,6 +26,7 @@ pub(crate) struct Flag {
 }
 
 const COUNTING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain];
+const SAVING: &[Command] = &[Count, Table, Sequence, Max, Min];
 const RUNNING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain, Check];
 
 pub(crate) const FLAGS: &[Flag] = &[
@@ -115,6 +116,33 @@ pub(crate) const FLAGS: &[Flag] = &[
         apply: |request, value| bytes(value).map(|bytes| request.memory = Some(bytes)),
     },
     Flag {
+        name: "--checkpoint",
+        value: "DIR",
+        help: "Save progress in this folder, and resume from it",
+        commands: SAVING,
+        repeats: false,
+        apply: |request, value| {
+            request.checkpoint = Some(value.into());
+            if value.is_empty() { Err(Error::bad_input("the path is empty: name a folder")) } else { Ok(()) }
+        },
+    },
+    Flag {
+        name: "--checkpoint-every",
+        value: "SECONDS",
+        help: "How often to save progress; fractions are allowed [default: 60]",
+        commands: SAVING,
+        repeats: false,
+        apply: |request, value| seconds(value).map(|every| request.checkpoint_every = Some(every)),
+    },
+    Flag {
+        name: "--shard",
+        value: "I/N",
+        help: "Compute part I, from 1, of N, and print it as a shard file for `merge`",
+        commands: &[Count, Table],
+        repeats: false,
+        apply: |request, value| shard(value).map(|shard| request.shard = Some(shard)),
+    },
+    Flag {
         name: "--format",
         value: "FORMAT",
         help: "Print as text, json or csv [default: text]",
@@ -153,6 +181,20 @@ fn question(text: &str) -> Result<Question> {
 fn threads(text: &str) -> Result<NonZeroUsize> {
     let threads = usize::try_from(parse_integer(text)?).ok().and_then(NonZeroUsize::new);
     threads.ok_or_else(|| Error::bad_input(format!("`{text:.60}` is out of range: give 1 or more, as in --threads 4")))
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let number = parse_integer(text).map(|whole| whole.to_f64().value()).or_else(|_| text.parse::<f64>());
+    let duration = number.ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .ok_or_else(|| Error::bad_input(format!("`{text:.60}` is not a number of seconds: write it like 600 or 0.5")))
+}
+
+fn shard(text: &str) -> Result<(u64, u64)> {
+    let number = |text| u64::try_from(parse_integer(text).ok()?).ok();
+    let pair = text.split_once('/').and_then(|(part, parts)| number(part).zip(number(parts)));
+    pair.filter(|(part, parts)| (1..=*parts).contains(part))
+        .ok_or_else(|| Error::bad_input(format!("`{text:.60}` is not I/N with I from 1 to N: write it like 2/8")))
 }
 
 /// Units are powers of 1024, however they are spelled.

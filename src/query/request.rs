@@ -1,6 +1,6 @@
 //! A request, and how it is read from words.
 
-use std::{num::NonZeroUsize, str::FromStr};
+use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use super::{flags::FLAGS, operands::Operands, render::Format};
 use crate::{
@@ -29,6 +29,10 @@ pub struct Request {
     pub(super) format: Format,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) memory: Option<u64>,
+    pub(crate) checkpoint: Option<PathBuf>,
+    pub(super) checkpoint_every: Option<Duration>,
+    /// The part, and how many there are.
+    pub(super) shard: Option<(u64, u64)>,
 }
 
 /// What can be asked of one problem.
@@ -81,6 +85,9 @@ impl Request {
             format: Format::Text,
             threads: None,
             memory: None,
+            checkpoint: None,
+            checkpoint_every: None,
+            shard: None,
         };
         let mut given = Vec::new();
         while let Some(word) = words.next() {
@@ -102,6 +109,12 @@ impl Request {
             (flag.apply)(&mut request, value).map_err(|error| error.within(option))?;
         }
         request.operands.check_variable(request.command == Command::Sequence)?;
+        if request.checkpoint_every.is_some() && request.checkpoint.is_none() {
+            return Err(Error::bad_input("--checkpoint-every needs a folder to save in: add --checkpoint DIR"));
+        }
+        if request.shard.is_some() && request.format == Format::Csv {
+            return Err(Error::bad_input("a shard file is JSON: give --format to `merge` instead"));
+        }
         Ok(request)
     }
 }

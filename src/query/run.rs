@@ -1,11 +1,11 @@
 //! Carrying out a request.
 
-use std::io::Write;
+use std::{io::Write, time::Duration};
 
 use super::{
     check,
     optimum::Optimum,
-    render::print,
+    render::{print, print_lines},
     request::{Command, Request},
     sequence, show,
 };
@@ -16,15 +16,21 @@ use crate::{
     model::{Board, Problem},
 };
 
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
+
 impl Request {
     /// Answers the request for a problem, and writes to `out` what the command line would print.
-    /// `--threads` and `--memory` override `settings`.
+    /// `--threads`, `--memory` and `--checkpoint` override `settings`.
     ///
     /// # Errors
     /// As the command would. Nothing is written then, except the finished terms of a sequence and the report of a check.
     pub fn run(&self, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
         let settings = self.threads.into_iter().fold(settings.clone(), Settings::threads);
         let settings = self.memory.into_iter().fold(settings, Settings::memory);
+        let every = self.checkpoint_every.unwrap_or(CHECKPOINT_EVERY);
+        let mut settings = self.checkpoint.iter().fold(settings, |settings, folder| settings.checkpoint(folder, every));
+        // A check is many jobs, and all of them short.
+        settings.checkpoint.take_if(|_| self.command == Command::Check);
         match self.command {
             Command::Count => self.answer(Question::Count, problem, settings, out),
             Command::Table => self.answer(Question::Table, problem, settings, out),
@@ -44,6 +50,9 @@ impl Request {
 
     fn answer(&self, question: Question, problem: &Problem, settings: Settings, out: &mut dyn Write) -> Result<()> {
         let (counter, board) = self.instance(problem, settings)?;
+        if let Some((part, parts)) = self.shard {
+            return print_lines([counter.shard(question, &board, &self.query, part, parts)?.to_string()], out);
+        }
         let answer = counter.answer(question, &board, &self.query)?;
         match question {
             Question::Max | Question::Min => print(&Optimum(answer), self.format, out),

@@ -3,6 +3,7 @@
 use std::{io::Write, iter};
 
 use dashu_int::{IBig, UBig};
+use itertools::Itertools;
 use serde_json::json;
 
 use super::{
@@ -12,6 +13,7 @@ use super::{
 use crate::{
     Counter, Settings,
     arith::Count,
+    counter::Description,
     error::{Error, Result},
     model::Problem,
 };
@@ -19,19 +21,30 @@ use crate::{
 pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
     let mut held_back = Vec::new();
     let mut header = Some(record(["n", "count"]));
-    let outcome = each_term(request, problem, settings, &mut |n, count| match request.format {
+    let mut print = |n: IBig, count: Count| match request.format {
         Format::Text => print_lines([format!("{n} {count}")], out),
         Format::Csv => print_records(header.take().into_iter().chain([vec![n.to_string(), count.to_string()]]), out),
         Format::Json => {
             held_back.push(json!({ "n": n.to_string(), "count": count.to_string() }));
             Ok(())
         }
-    });
+    };
+    let outcome =
+        settings.for_job(|| describe(request, problem), |settings| each_term(request, problem, settings, &mut print));
     // JSON is one object, so it waits for the end, even if that is a refusal.
     if !held_back.is_empty() {
         print_lines([json!({ "terms": held_back, "complete": outcome.is_ok() }).to_string()], out)?;
     }
     outcome
+}
+
+fn describe(Request { operands, query, .. }: &Request, problem: &Problem) -> Result<Description> {
+    let (first, last) = operands.range()?;
+    let rule = problem.rule(&operands.arguments_at(first))?;
+    let parameters = operands.varied_parameters.iter().map(String::as_str).sorted();
+    let varied = operands.varied_side.map(|side| side.name()).into_iter().chain(parameters).join(",");
+    let description = Description::new("sequence", &rule, &operands.board_for(problem, &rule)?, query)?;
+    Ok(description.and(&format!("with N as {varied} N={first}..{last}")))
 }
 
 fn each_term(
@@ -43,7 +56,12 @@ fn each_term(
     let Request { operands, query, .. } = request;
     let (first, last) = operands.range()?;
     let mut values = iter::successors(Some(first.clone()), |n| (n < last).then(|| n + 1));
-    let rule_at = |n: &IBig| problem.rule(&operands.arguments_at(n));
+    let rule_at = |n: &IBig| {
+        // Millions of rules may be held at once, and only a checkpoint needs their origins.
+        let mut rule = problem.rule(&operands.arguments_at(n))?;
+        rule.origin.take_if(|_| settings.limits.journal.is_none());
+        Ok::<_, Error>(rule)
+    };
     let board = operands.board_for(problem, &rule_at(first)?)?;
 
     let Some(side) = operands.varied_side else {

@@ -7,7 +7,9 @@ mod census;
 mod diagram;
 mod passes;
 
-use std::ops::Range;
+use std::{hash::{Hash, Hasher}, ops::Range};
+
+use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::census::{Census, MOST_COLUMNS};
 use crate::{
@@ -38,6 +40,8 @@ pub(crate) struct Ranked {
     /// The length of the longest vector.
     states: usize,
     threads: usize,
+    /// A hash of the passes, if there is a checkpoint.
+    layout: Option<u128>,
 }
 
 impl Ranked {
@@ -77,13 +81,18 @@ impl Ranked {
         };
         let grading = Grading { rows: rows.iter().map(row_grades).collect::<Result<_>>()?, ..grading.clone() };
         let steps = census.stretches.iter().map(|stretch| stretch.sets[1..].iter().map(|&set| census.diagram.size(set) as f64).sum()).collect();
+        let layout = limits.journal.is_some().then(|| {
+            let mut hasher = Xxh3::new();
+            (&programs, &places, &rows, labels.values()).hash(&mut hasher);
+            hasher.digest128()
+        });
         let pool = (states > 1 << 15).then(|| limits.pool()).flatten();
         let mut transfers: Vec<Transfer> = Vec::new();
         for (program, (sides, suffixes), runs) in itertools::izip!(programs, places, runs) {
             limits.report("building", None)?;
             transfers.push(Transfer::new(program, sides, suffixes, lanes > 1.0, runs, pool));
         }
-        Ok(Self { transfers, rows, steps, labels, itinerary: census.itinerary.clone(), grading, states, threads: limits.threads() })
+        Ok(Self { transfers, rows, steps, labels, itinerary: census.itinerary.clone(), grading, states, threads: limits.threads(), layout })
     }
 
     fn scratch_words(&self, words: usize) -> usize {
@@ -109,6 +118,10 @@ impl Operator for Ranked {
     fn bytes(&self, words: usize, word_bytes: usize) -> (f64, f64) {
         let words = 2.0 * self.states as f64 * stride(words) as f64 + (self.threads * self.scratch_words(words)) as f64;
         (self.transfers.iter().map(Transfer::bytes).sum::<usize>() as f64, words * word_bytes as f64)
+    }
+
+    fn layout(&self, mut hasher: &mut dyn Hasher) {
+        self.layout.hash(&mut hasher);
     }
 
     fn runner<'a, R: Ring>(&'a self, ring: &'a R, lanes: &'a Lanes, processor: Processor, shared: bool) -> Result<impl Runner<R::Word>> {
@@ -150,6 +163,14 @@ impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
 
     fn save(&self) -> Vec<R::Word> {
         self.live.save(&self.current)
+    }
+
+    fn parts(&self, each: &mut dyn FnMut(&[R::Word])) {
+        self.live.parts(&self.current, each);
+    }
+
+    fn fill(&mut self, words: usize, read: &mut dyn FnMut(&mut [R::Word])) {
+        self.live.fill(&mut self.current, words, read);
     }
 
     fn restore(&mut self, saved: &[R::Word]) {

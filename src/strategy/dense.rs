@@ -1,5 +1,7 @@
 //! The strategy `dense`: the textbook transfer matrix, with an entry for every pair of merged states.
 
+use std::hash::{Hash, Hasher};
+
 use bytemuck::Zeroable;
 use dashu_int::UBig;
 use ndarray::{Array2, ArrayView2, s};
@@ -95,6 +97,10 @@ impl Operator for Matrices<'_> {
 
     fn bytes(&self, words: usize, word_bytes: usize) -> (f64, f64) {
         (self.bytes, 2.0 * self.graph.states() as f64 * words as f64 * word_bytes as f64)
+    }
+
+    fn layout(&self, mut hasher: &mut dyn Hasher) {
+        (&self.matrices, self.polynomials.values(), self.graph.labels.values()).hash(&mut hasher);
     }
 
     fn runner<'a, R: Ring>(

@@ -91,6 +91,7 @@ impl<'a> Job<'a> {
     pub(crate) fn request(&self) -> Request<'a> {
         Request {
             goal: self.goal,
+            width: self.view.width(),
             length: self.view.length(),
             terms: self.terms,
             modulus: self.modulus,

@@ -133,6 +133,17 @@ impl<'a> Plan<'a> {
         self.open().is_empty().then(|| self.refusal()).filter(|refusal| refusal.kind() == ErrorKind::BadInput)
     }
 
+    /// The strategy of the quickest route, and whether it turns the board.
+    pub(crate) fn route(&self) -> Option<(&str, bool)> {
+        self.open().first().map(|best| (best.strategy.name(), best.job.view.turned))
+    }
+
+    /// The routes along one axis alone, if any of them is open.
+    pub(crate) fn along(mut self, turned: bool) -> Option<Self> {
+        self.candidates.retain(|candidate| candidate.job.view.turned == turned);
+        self.route().is_some().then_some(self)
+    }
+
     /// Takes the quickest route, and gives its strategy's name with the entries for each term.
     pub(crate) fn run(&self) -> Result<(String, Vec<Vec<Entry>>)> {
         let best = *self.open().first().ok_or_else(|| self.refusal())?;

@@ -13,7 +13,7 @@ use crate::{
     lower::{lower_columns, trial_over},
     model::CellRule,
     ranked::{Census, MOST_COLUMNS, Ranked},
-    sweep::{Entry, sweep, sweep as sweep_by_points},
+    sweep::{Entry, sweep, sweep_by_points},
 };
 
 /// The most operations on the diagram, a few seconds' worth, and the time of one.

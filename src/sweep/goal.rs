@@ -8,6 +8,27 @@ pub(crate) struct Goal {
     /// The grades that are fixed or listed, each once; the listed ones in the order of the answer.
     pub(crate) axes: Vec<Axis>,
     pub(crate) optimum: Option<Optimum>,
+    pub(crate) probe: Probe,
+}
+
+/// What a shard asks for in place of the counts. Only for one term, with no optimum.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Probe {
+    #[default]
+    Counts,
+    /// Entries whose greatest count is no less than any exact count. Those themselves will do.
+    Bound,
+    /// Counts that are right modulo each of these distinct primes, of which there is one at least. Exact counts will do.
+    Residues(Vec<u32>),
+    /// With no axes: for each point, an entry with the value there of the generating polynomial of the grades.
+    Points(Vec<Point>),
+}
+
+/// A value, not 0 modulo the prime, for each of some grades.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Point {
+    pub(crate) prime: u64,
+    pub(crate) values: Vec<(usize, u64)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,6 +53,9 @@ impl Goal {
     pub(crate) fn grades(&self) -> Vec<usize> {
         let mut grades: Vec<usize> =
             self.axes.iter().map(|axis| axis.grade).chain(self.optimum.map(|optimum| optimum.grade)).collect();
+        if let Probe::Points(points) = &self.probe {
+            grades.extend(points.iter().take(1).flat_map(|point| &point.values).map(|&(grade, _)| grade));
+        }
         grades.sort_unstable();
         grades.dedup();
         grades

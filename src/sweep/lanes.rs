@@ -3,9 +3,9 @@
 use dashu_int::{IBig, UBig, ops::DivEuclid};
 use itertools::Itertools;
 
-use super::{Axis, Goal};
+use super::{Axis, Goal, Point};
 use crate::{
-    arith::Ring,
+    arith::{Ring, power},
     error::{Error, Result},
     graph::Grading,
     kernel::{Effect, Effects},
@@ -33,7 +33,7 @@ impl Scale {
         }
     }
 
-    fn base(&self, repeats: &UBig) -> IBig {
+    pub(super) fn base(&self, repeats: &UBig) -> IBig {
         &self.base.0 + &self.base.1 * repeats
     }
 
@@ -79,6 +79,8 @@ pub(crate) struct Lanes {
     dimensions: Vec<Dimension>,
     /// The place in a label that [`Best`](crate::arith::Best) scores, and its sign.
     score: Option<(usize, i64)>,
+    /// By place in a label. It multiplies each label's weight by its values to the power of the label's grades.
+    point: Option<Point>,
 }
 
 /// A lane that is part of the answer, and the listed grades that it stands for.
@@ -89,7 +91,11 @@ pub(super) struct Wanted {
 
 impl Lanes {
     pub(super) fn single(score: Option<(usize, i64)>) -> Self {
-        Self { count: 1, dimensions: Vec::new(), score }
+        Self { count: 1, dimensions: Vec::new(), score, point: None }
+    }
+
+    pub(super) fn at(point: Point) -> Self {
+        Self { point: Some(point), ..Self::single(None) }
     }
 
     /// For boards that take the body from `repeats[0]` to `repeats[1]` times. `None` if no such board has a wanted grade.
@@ -136,7 +142,16 @@ impl Lanes {
             })?;
         }
         let score = goal.optimum.map(|optimum| (grading.place(optimum.grade), optimum.sign));
-        Ok(Some(Self { count, dimensions: extents.into_iter().map(|(dimension, ..)| dimension).collect(), score }))
+        Ok(Some(Self {
+            count,
+            dimensions: extents.into_iter().map(|(dimension, ..)| dimension).collect(),
+            score,
+            point: None,
+        }))
+    }
+
+    pub(super) fn only_counts(&self) -> bool {
+        self.score.is_none() && self.point.is_none()
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -153,6 +168,13 @@ impl Lanes {
 
     /// What a label multiplies by, unless that is 1.
     pub(crate) fn factor<R: Ring>(&self, ring: &R, label: &Label) -> Option<R::Factor> {
+        if let Some(Point { prime, values }) = &self.point {
+            let times = |weight: UBig, &(place, value): &(usize, u64)| {
+                weight * power(value, &label.grades[place].into(), *prime)
+            };
+            let weight = values.iter().fold(label.weight.clone(), times);
+            return (weight != UBig::ONE).then(|| ring.factor(&weight, 0));
+        }
         let score = self.score.map_or(0, |(place, sign)| sign * label.grades[place]);
         (score != 0 || label.weight != UBig::ONE).then(|| ring.factor(&label.weight, score))
     }

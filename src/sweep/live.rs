@@ -40,7 +40,10 @@ impl LiveLanes {
         self.filled = (self.filled + self.rises[row]).min(self.words);
         let end = self.filled.next_multiple_of(LANES).min(self.stride());
         if end > self.written {
-            vector.chunks_exact_mut(self.stride()).take(self.states).for_each(|state| state[self.written..end].fill(W::zeroed()));
+            vector
+                .chunks_exact_mut(self.stride())
+                .take(self.states)
+                .for_each(|state| state[self.written..end].fill(W::zeroed()));
         }
         self.written = end;
         floor / LANES..end.div_ceil(LANES)
@@ -68,6 +71,27 @@ impl LiveLanes {
             saved[..self.filled].copy_from_slice(&state[..self.filled]);
         }
         saved
+    }
+
+    /// Lends what [`Self::save`] would copy.
+    pub(crate) fn parts<W: Pod>(&self, vector: &[W], each: &mut dyn FnMut(&[W])) {
+        if self.filled == self.stride() {
+            return each(&vector[..self.states * self.words]);
+        }
+        let zeros = vec![W::zeroed(); self.words - self.filled];
+        for state in vector.chunks_exact(self.stride()).take(self.states) {
+            each(&state[..self.filled]);
+            each(&zeros);
+        }
+    }
+
+    /// Has `read` put `words` words straight into the vector.
+    pub(crate) fn fill<W: Pod>(&mut self, vector: &mut [W], words: usize, read: &mut dyn FnMut(&mut [W])) {
+        (self.states, self.filled, self.written) = (words / self.words, self.words, self.words);
+        if self.words == self.stride() {
+            return read(&mut vector[..words]);
+        }
+        vector.chunks_exact_mut(self.stride()).take(self.states).for_each(|state| read(&mut state[..self.words]));
     }
 
     pub(crate) fn restore<W: Pod + PartialEq>(&mut self, vector: &mut [W], saved: &[W]) {

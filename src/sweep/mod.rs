@@ -1,18 +1,25 @@
 //! The graded dynamic programme: takes a state vector through the rows, in whatever arithmetic the question needs.
 
 mod goal;
+mod keeper;
 mod lanes;
 mod live;
 mod passes;
+mod points;
 mod rows;
 mod scattered;
 mod stored;
 
+use std::hash::Hasher;
+
+use bytemuck::Pod;
+
 pub use self::goal::Entry;
 pub(crate) use self::{
-    goal::{Axis, Goal, Optimum},
+    goal::{Axis, Goal, Optimum, Point, Probe},
     lanes::Lanes,
     live::{LiveLanes, stride},
+    points::sweep_by_points,
     rows::{Request, sweep},
     scattered::sweep_scattered,
 };
@@ -33,6 +40,10 @@ pub(crate) trait Operator: Sync {
     /// The memory of the operator itself, and of a runner with this many words of this size in each state.
     fn bytes(&self, words: usize, word_bytes: usize) -> (f64, f64);
 
+    /// Hashes all that gives a word of a vector its meaning: the states, their order and the steps between them.
+    /// A checkpoint's vector is taken up only under the same hash, so threads and memory should play no part in it.
+    fn layout(&self, hasher: &mut dyn Hasher);
+
     /// If `shared`, the runner spreads its work over the threads of the current pool.
     fn runner<'a, R: Ring>(
         &'a self,
@@ -44,7 +55,7 @@ pub(crate) trait Operator: Sync {
 }
 
 /// A state vector on its way through the rows.
-pub(crate) trait Runner<W> {
+pub(crate) trait Runner<W: Pod> {
     /// Takes a row. Lanes below `floor` are no longer needed, and may hold anything afterwards.
     fn take(&mut self, row: usize, floor: usize);
 
@@ -52,4 +63,16 @@ pub(crate) trait Runner<W> {
     fn save(&self) -> Vec<W>;
 
     fn restore(&mut self, saved: &[W]);
+
+    /// Lends the vector to a checkpoint, piece by piece. A runner with a large vector overrides this, and makes no copy.
+    fn parts(&self, each: &mut dyn FnMut(&[W])) {
+        each(&self.save());
+    }
+
+    /// Makes a new runner take up the `words` that [`Self::parts`] lent after a row. `read` fills pieces of any size, in order.
+    fn fill(&mut self, words: usize, read: &mut dyn FnMut(&mut [W])) {
+        let mut saved = vec![W::zeroed(); words];
+        read(&mut saved);
+        self.restore(&saved);
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use dashu_int::UBig;
 use rayon::prelude::*;
 
+use super::Probe;
 use crate::{
     arith::{Best, LANES, Magnitude, Moduli, Narrow, Remainders, Ring, Scored, Small, Wide, primes, primes_for},
     error::{Error, Result},
@@ -53,24 +54,34 @@ impl<'a> Meter<'a> {
     }
 }
 
-/// Runs a computation in each ring, side by side or one after another with all threads on each.
+/// Runs a computation in each ring.
 pub(super) fn run_all<R: Ring>(
     computation: &impl Computation,
     rings: &[R],
     stage: &'static str,
     limits: &Limits,
 ) -> Result<Vec<Vec<R::Word>>> {
+    run_each(&rings.iter().map(|ring| (computation, ring)).collect::<Vec<_>>(), stage, limits)
+}
+
+/// Runs passes of one size, side by side or one after another with all threads on each.
+pub(super) fn run_each<R: Ring>(
+    passes: &[(&impl Computation, &R)],
+    stage: &'static str,
+    limits: &Limits,
+) -> Result<Vec<Vec<R::Word>>> {
+    let Some((computation, _)) = passes.first() else { return Ok(Vec::new()) };
     let (fixed, each) = computation.bytes(R::BATCH, size_of::<R::Word>());
     limits.require(fixed + each, "the sweep")?;
-    let meter = Meter::new(limits, stage, rings.len());
-    let in_turn = |shared| rings.iter().map(|ring| computation.run(ring, shared, &meter)).collect();
-    let Some(pool) = (computation.work() * rings.len() as f64 >= SHARED_FROM).then(|| limits.pool()).flatten() else {
+    let meter = Meter::new(limits, stage, passes.len());
+    let in_turn = |shared| passes.iter().map(|(computation, ring)| computation.run(*ring, shared, &meter)).collect();
+    let Some(pool) = (computation.work() * passes.len() as f64 >= SHARED_FROM).then(|| limits.pool()).flatten() else {
         return in_turn(false);
     };
-    let side_by_side = rings.len() > 1 && each < CACHED_BYTES && limits.fits(fixed + each * limits.threads() as f64);
+    let side_by_side = passes.len() > 1 && each < CACHED_BYTES && limits.fits(fixed + each * limits.threads() as f64);
     pool.install(|| {
         if side_by_side {
-            rings.par_iter().map(|ring| computation.run(ring, false, &meter)).collect()
+            passes.par_iter().map(|(computation, ring)| computation.run(*ring, false, &meter)).collect()
         } else {
             in_turn(true)
         }
@@ -107,6 +118,7 @@ fn run_scored<R: Ring<Word: Small>>(
 pub(super) fn compute(
     computation: &impl Computation,
     modulus: Option<u64>,
+    probe: &Probe,
     is_scored: bool,
     limits: &Limits,
 ) -> Result<Numbers> {
@@ -118,8 +130,19 @@ pub(super) fn compute(
             run_scored(computation, vec![Narrow(modulus as u32)], is_scored, "sweeping", limits).map(residues)
         }
         Some(modulus) => run_scored(computation, vec![Wide(modulus)], is_scored, "sweeping", limits).map(residues),
-        None => exact(computation, is_scored, limits),
+        None => match probe {
+            Probe::Bound => bound(computation, is_scored, limits)
+                .map(|(bits, scores)| Numbers { values: bits.into_iter().map(ceiling).collect(), scores }),
+            Probe::Residues(primes) => modulo_all(computation, primes, |_| primes.len(), is_scored, limits)
+                .map(|values| Numbers { values, scores: Vec::new() }),
+            Probe::Counts | Probe::Points(_) => exact(computation, is_scored, limits),
+        },
     }
+}
+
+/// The greatest number of this many binary digits.
+pub(super) fn ceiling(bits: u64) -> UBig {
+    (UBig::ONE << bits as usize) - 1u8
 }
 
 /// The refusal of an exact count of about this many binary digits.
@@ -154,33 +177,41 @@ fn exact(computation: &impl Computation, is_scored: bool, limits: &Limits) -> Re
         return Ok(Numbers { values: vec![UBig::ZERO; bits.len()], scores });
     }
 
-    let needed = primes_for(most);
+    let primes: Vec<u32> = primes().take(primes_for(most)).collect();
+    limits.require(computation.bytes(LANES, 4).0 + bits.len() as f64 * primes.len() as f64 * 12.0, "the answer")?;
+    Ok(Numbers {
+        values: modulo_all(computation, &primes, |number| primes_for(bits[number]), is_scored, limits)?,
+        scores,
+    })
+}
+
+/// Each number modulo the product of as many of the primes as `needed` says for it.
+fn modulo_all(
+    computation: &impl Computation,
+    primes: &[u32],
+    needed: impl Fn(usize) -> usize,
+    is_scored: bool,
+    limits: &Limits,
+) -> Result<Vec<UBig>> {
     let (fixed, batched) = computation.bytes(LANES, 4);
-    let batch = if !is_scored && needed > 1 && computation.batches_moduli() && limits.fits(fixed + batched) {
-        LANES
+    let is_batched = !is_scored && primes.len() > 1 && computation.batches_moduli() && limits.fits(fixed + batched);
+    let (batch, passes) = if is_batched {
+        let padded = |primes: &[u32]| Moduli(std::array::from_fn(|lane| primes[lane % primes.len()]));
+        (LANES, run_all(computation, &primes.chunks(LANES).map(padded).collect::<Vec<_>>(), "sweeping", limits)?)
     } else {
-        1
-    };
-    let primes: Vec<u32> = primes().take(needed.next_multiple_of(batch)).collect();
-    limits.require(fixed + bits.len() as f64 * primes.len() as f64 * 12.0, "the answer")?;
-    let passes = match batch {
-        1 => {
-            run_scored(computation, primes.iter().copied().map(Narrow).collect(), is_scored, "sweeping", limits)?.passes
-        }
-        _ => run_all(
-            computation,
-            &primes.as_chunks().0.iter().copied().map(Moduli).collect::<Vec<_>>(),
-            "sweeping",
-            limits,
-        )?,
+        (
+            1,
+            run_scored(computation, primes.iter().copied().map(Narrow).collect(), is_scored, "sweeping", limits)?
+                .passes,
+        )
     };
 
-    let remainders = Remainders::new(&primes[..needed]);
-    let value = |(number, &bits): (usize, &u64)| {
+    let remainders = Remainders::new(primes);
+    let value = |number: usize| {
         let residues = passes.iter().flat_map(|pass| &pass[number * batch..][..batch]);
         limits
             .report("sweeping", Some(1.0))
-            .map(|()| remainders.combine(&residues.copied().take(primes_for(bits)).collect::<Vec<_>>()))
+            .map(|()| remainders.combine(&residues.copied().take(needed(number)).collect::<Vec<_>>()))
     };
-    Ok(Numbers { values: bits.iter().enumerate().map(value).collect::<Result<_>>()?, scores })
+    (0..passes[0].len() / batch).map(value).collect()
 }

@@ -4,16 +4,18 @@ use bytemuck::Zeroable;
 use dashu_int::{IBig, UBig};
 
 use super::{
-    Entry, Goal, Lanes, Operator, Runner,
+    Entry, Goal, Lanes, Operator, Probe, Runner,
+    keeper::{Keeper, Pass, Place},
     lanes::{Scale, Wanted},
     passes::{Computation, Meter, Numbers, bound, compute, run_all, too_many_digits},
+    points::at_points,
 };
 use crate::{
     arith::{Best, Count, LANES, Narrow, Ring},
     error::{Error, Result},
     kernel::Processor,
     limits::{Limits, MOST_BITS},
-    lower::{Run, grade_overflow},
+    lower::{Itinerary, Run, grade_overflow},
 };
 
 /// Progress is reported after about this many additions.
@@ -23,6 +25,8 @@ const REPORTED_WORK: f64 = 1e6;
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     pub(crate) goal: &'a Goal,
+    /// With the length, it tells the sweeps of one question apart in a checkpoint.
+    pub(crate) width: &'a Count,
     pub(crate) length: &'a Count,
     /// How many boards: that of `length`, and each next one a period longer.
     pub(crate) terms: usize,
@@ -33,15 +37,15 @@ pub(crate) struct Request<'a> {
 /// The entries for each term. Those of a table include counts of 0.
 pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Vec<Entry>>> {
     let Request { goal, terms, modulus, limits, .. } = request;
+    if let Probe::Points(points) = &goal.probe {
+        return Ok(vec![at_points(operator, request, points)?]);
+    }
     let (itinerary, grading) = (operator.itinerary(), operator.grading());
     let first = itinerary.repeats(request.length);
     let last = &first + (terms - 1);
-    let repeats = u64::try_from(&first)
-        .ok()
-        .filter(|&repeats| repeats < 1 << 62)
-        .ok_or_else(|| Error::too_large("a sweep takes at most 2^62 rows"))?;
-    let processor = Processor::best(limits.simd_cap()?);
-    let plain = |lanes, repeats, terms| Sweep { operator, lanes, repeats, picks: vec![vec![0]; terms], processor };
+    let whole = Sweep::new(operator, request)?;
+    let repeats = whole.repeats;
+    let plain = |lanes, repeats, terms| Sweep { repeats, picks: vec![vec![0]; terms], ..whole.with(lanes) };
 
     let longest = |place| {
         let scores =
@@ -64,7 +68,7 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
     let wanted = (0..terms).map(|term| lanes.wanted(&(&first + term))).collect::<Result<Vec<_>>>()?;
     let picks = wanted.iter().map(|wanted| wanted.iter().map(|wanted| wanted.lane).collect()).collect();
     let Numbers { values, scores } =
-        compute(&Sweep { operator, lanes, repeats, picks, processor }, modulus, optimum.is_some(), limits)?;
+        compute(&Sweep { picks, ..whole.with(lanes) }, modulus, &goal.probe, optimum.is_some(), limits)?;
 
     let (mut values, mut scores) = (values.into_iter(), scores.into_iter());
     let mut entry = |repeats: &UBig, Wanted { mut grades, .. }| {
@@ -112,7 +116,19 @@ pub(super) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
     runs.iter().flat_map(|run| std::iter::repeat_n(run.row, run.times))
 }
 
-struct Sweep<'a, O> {
+/// The rows of the head, of the body taken `repeats` times and perhaps of the tail, but for the first `taken` of them.
+fn rows_after(itinerary: &Itinerary, repeats: u64, with_tail: bool, taken: u128) -> impl Iterator<Item = usize> {
+    let Itinerary { head, body, tail, .. } = itinerary;
+    let (in_head, period) = (head.iter().map(|run| run.times as u128).sum::<u128>(), body.len() as u128);
+    let (in_body, past_head) = (period * u128::from(repeats), taken.saturating_sub(in_head));
+    let middle = body.iter().copied().cycle().skip((past_head % period.max(1)) as usize).zip(past_head..in_body);
+    each_row(head)
+        .skip(taken.min(in_head) as usize)
+        .chain(middle.map(|(row, _)| row))
+        .chain(each_row(if with_tail { tail } else { &[] }).skip(past_head.saturating_sub(in_body) as usize))
+}
+
+pub(super) struct Sweep<'a, O> {
     operator: &'a O,
     lanes: Lanes,
     /// Of the body, for the first term.
@@ -120,9 +136,31 @@ struct Sweep<'a, O> {
     /// The wanted lanes of each term, ascending where there is one term.
     picks: Vec<Vec<usize>>,
     processor: Processor,
+    keeper: Option<Keeper<'a>>,
 }
 
-impl<O: Operator> Sweep<'_, O> {
+impl<'a, O: Operator> Sweep<'a, O> {
+    /// Of the total, for the first term.
+    pub(super) fn new(operator: &'a O, request: Request<'a>) -> Result<Self> {
+        let repeats = u64::try_from(operator.itinerary().repeats(request.length))
+            .ok()
+            .filter(|&repeats| repeats < 1 << 62)
+            .ok_or_else(|| Error::too_large("a sweep takes at most 2^62 rows"))?;
+        let processor = Processor::best(request.limits.simd_cap()?);
+        Ok(Self {
+            operator,
+            lanes: Lanes::single(None),
+            repeats,
+            picks: vec![vec![0]],
+            processor,
+            keeper: Keeper::new(operator, request),
+        })
+    }
+
+    pub(super) fn with(&self, lanes: Lanes) -> Self {
+        Self { lanes, picks: self.picks.clone(), keeper: self.keeper.clone(), ..*self }
+    }
+
     fn total(&self, of: impl Fn(usize) -> f64) -> f64 {
         let (itinerary, more_terms) = (self.operator.itinerary(), self.picks.len() as f64 - 1.0);
         itinerary.total(self.repeats as f64 + more_terms, &of)
@@ -137,39 +175,62 @@ impl<O: Operator> Sweep<'_, O> {
 impl<O: Operator> Computation for Sweep<'_, O> {
     fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>> {
         let (itinerary, grading) = (self.operator.itinerary(), self.operator.grading());
-        let mut runner = self.operator.runner(ring, &self.lanes, self.processor, shared)?;
-        let mut start = vec![R::Word::zeroed(); self.lanes.count() * R::BATCH];
-        (0..R::BATCH).for_each(|lane| start[lane] = ring.one(lane));
-        runner.restore(&start);
+        let describe = || format!("{ring:?} {} {:?}", self.repeats, self.picks);
+        let mut pass = self.keeper.as_ref().map(|keeper| keeper.pass(&self.lanes, &describe()));
+        if let Some(words) = pass.as_ref().and_then(Pass::result) {
+            return meter.advance(1.0).map(|()| words);
+        }
 
         // A lane further below the lowest wanted one than the rows to come can shift is dead.
         let rises: Vec<u128> = grading.rows.iter().map(|row| self.lanes.shift(&row.span) as u128).collect();
-        let (ends, period) = itinerary.sums(|run| rises[run.row] * run.times as u128);
-        let mut to_come = ends + period * u128::from(self.repeats);
         let lowest =
             if let [picks] = self.picks.as_slice() { picks.iter().copied().min().unwrap_or(0) as u128 } else { 0 };
         let works: Vec<f64> = (0..rises.len()).map(|row| (self.operator.work(row) + 16.0) * self.vectors()).collect();
         let (total, mut unreported) = (self.total(|row| works[row]), 0.0);
-        let mut take = |runner: &mut dyn Runner<R::Word>, row: usize| {
-            runner.take(row, lowest.saturating_sub(to_come) as usize);
-            to_come = to_come.saturating_sub(rises[row]);
-            unreported += works[row];
-            if unreported < REPORTED_WORK { Ok(()) } else { meter.advance(std::mem::take(&mut unreported) / total) }
+
+        let mut runner = self.operator.runner(ring, &self.lanes, self.processor, shared)?;
+        let saved = pass.as_ref().map(|pass| pass.resume(&mut runner)).transpose()?.flatten();
+        let (mut place, mut words) = match saved {
+            Some(saved) => meter.advance(saved.0.part).map(|()| saved)?,
+            None => {
+                let mut start = vec![R::Word::zeroed(); self.lanes.count() * R::BATCH];
+                (0..R::BATCH).for_each(|lane| start[lane] = ring.one(lane));
+                runner.restore(&start);
+                let (ends, period) = itinerary.sums(|run| rises[run.row] * run.times as u128);
+                (Place { to_come: ends + period * u128::from(self.repeats), ..Place::default() }, Vec::new())
+            }
         };
 
-        each_row(&itinerary.head).try_for_each(|row| take(&mut runner, row))?;
-        let mut words = Vec::new();
-        for (term, picks) in self.picks.iter().enumerate() {
-            for _ in 0..if term == 0 { self.repeats } else { 1 } {
-                itinerary.body.iter().try_for_each(|&row| take(&mut runner, row))?;
+        for (term, picks) in self.picks.iter().enumerate().skip(place.terms) {
+            let is_last = term + 1 == self.picks.len();
+            for row in rows_after(itinerary, self.repeats + term as u64, is_last, place.rows) {
+                runner.take(row, lowest.saturating_sub(place.to_come) as usize);
+                place.to_come = place.to_come.saturating_sub(rises[row]);
+                place.rows += 1;
+                unreported += works[row];
+                if unreported >= REPORTED_WORK {
+                    let part = std::mem::take(&mut unreported) / total;
+                    let report = meter.advance(part);
+                    if let Some(pass) = &mut pass {
+                        (place.terms, place.part) = (term, place.part + part);
+                        pass.keep(&runner, &place, &words, report.is_err())?;
+                    }
+                    report?;
+                }
             }
-            let before_tail = (term + 1 < self.picks.len()).then(|| runner.save());
-            each_row(&itinerary.tail).try_for_each(|row| take(&mut runner, row))?;
+            // The other terms take their tails aside, and are not saved meanwhile.
+            let before_tail = (!is_last).then(|| runner.save());
+            for row in each_row(if is_last { &[] } else { &itinerary.tail }) {
+                runner.take(row, 0);
+                unreported += works[row];
+            }
             let end = runner.save();
             words.extend(picks.iter().flat_map(|&lane| &end[lane * R::BATCH..][..R::BATCH]));
             before_tail.inspect(|saved| runner.restore(saved));
         }
-        Ok(words)
+        pass.map_or(Ok(()), |pass| pass.finish(&words))?;
+        // Passes that are too short to report on the way may be many.
+        meter.advance(unreported / total.max(1.0)).map(|()| words)
     }
 
     fn bytes(&self, batch: usize, word_bytes: usize) -> (f64, f64) {

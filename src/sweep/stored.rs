@@ -1,5 +1,7 @@
 //! A stored graph as an operator: its programs run on one arena, in which each node has its lanes side by side.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Lanes, LiveLanes, Operator, Runner, stride};
 use crate::{
     arith::Ring,
@@ -40,6 +42,10 @@ impl Operator for Compiled {
         )
     }
 
+    fn layout(&self, mut hasher: &mut dyn Hasher) {
+        (&self.programs, self.labels.values()).hash(&mut hasher);
+    }
+
     fn runner<'a, R: Ring>(
         &'a self,
         ring: &'a R,
@@ -48,7 +54,8 @@ impl Operator for Compiled {
         shared: bool,
     ) -> Result<impl Runner<R::Word>> {
         let live = LiveLanes::new(lanes, &self.grading, R::BATCH);
-        let pull = Pull { ring, effects: lanes.effects(ring, &self.labels, R::BATCH), processor, stride: live.stride() };
+        let pull =
+            Pull { ring, effects: lanes.effects(ring, &self.labels, R::BATCH), processor, stride: live.stride() };
         Ok(Arena { arena: Buffer::zeroed(self.slots() * pull.stride)?, programs: &self.programs, pull, live, shared })
     }
 }
@@ -70,6 +77,14 @@ impl<R: Ring> Runner<R::Word> for Arena<'_, R> {
 
     fn save(&self) -> Vec<R::Word> {
         self.live.save(&self.arena)
+    }
+
+    fn parts(&self, each: &mut dyn FnMut(&[R::Word])) {
+        self.live.parts(&self.arena, each);
+    }
+
+    fn fill(&mut self, words: usize, read: &mut dyn FnMut(&mut [R::Word])) {
+        self.live.fill(&mut self.arena, words, read);
     }
 
     fn restore(&mut self, saved: &[R::Word]) {

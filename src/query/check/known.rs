@@ -28,6 +28,9 @@ fn output(answer: &KnownAnswer, problem: &Problem, settings: &Settings) -> Resul
     if request.command == Command::Check {
         return Err(Error::bad_input("a known answer cannot run `check`, which would run it again: use `count`"));
     }
+    if request.checkpoint.is_some() {
+        return Err(Error::bad_input("a known answer cannot write files: drop --checkpoint"));
+    }
     let mut printed = Vec::new();
     request.run(problem, settings, &mut printed)?;
     Ok(String::from_utf8_lossy(&printed).into_owned())

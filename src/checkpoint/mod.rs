@@ -1,0 +1,271 @@
+//! A folder in which one job keeps its progress. A resumed job simply runs again, and finds here what it has done.
+//!
+//! The ledger holds the answers to finished questions and the results of finished passes. Each pass in flight has a file for its vector.
+
+mod file;
+mod identity;
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File, TryLockError},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned, de::IgnoredAny};
+
+pub(crate) use self::identity::{Identity, digest};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Every file of ours starts so, and the others in the folder are left alone.
+const PREFIX: &str = "rowsweep.";
+const LEDGER: &str = "rowsweep.ledger";
+const LOCK: &str = "rowsweep.lock";
+const VECTOR: &str = "vector";
+
+pub(crate) type Notes = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Serialize, Deserialize)]
+struct Header<T> {
+    job: Identity,
+    contents: T,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Bytes(#[serde(with = "hex")] pub(crate) Vec<u8>);
+
+/// The answer to a question: for each term, the grades and the count of each entry, least significant byte first.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    pub(crate) strategy: String,
+    pub(crate) terms: Vec<Vec<(Vec<i64>, Bytes)>>,
+}
+
+/// All by digest.
+#[derive(Default, Serialize, Deserialize)]
+struct Ledger {
+    answers: BTreeMap<String, Finding>,
+    /// The strategy, and whether the board is turned.
+    routes: BTreeMap<String, (String, bool)>,
+    layouts: BTreeMap<String, String>,
+    passes: BTreeMap<String, Bytes>,
+}
+
+struct State {
+    ledger: Ledger,
+    /// The question in hand. A job asks one at a time.
+    question: String,
+    is_dirty: bool,
+    saved_at: Instant,
+    /// The vectors on disk.
+    vectors: Vec<PathBuf>,
+}
+
+pub(crate) struct Journal {
+    folder: PathBuf,
+    job: Identity,
+    pub(crate) every: Duration,
+    notes: Option<Notes>,
+    state: Mutex<State>,
+    /// The system lets go of it however the process ends.
+    _lock: File,
+}
+
+impl Journal {
+    /// Checks every file in the folder before it changes any.
+    pub(crate) fn open(folder: &Path, every: Duration, job: Identity, notes: Option<Notes>) -> Result<Self> {
+        let name = folder.display();
+        let unusable = |error: io::Error| {
+            let is_misnamed = matches!(error.kind(), io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory);
+            let kind = if is_misnamed { ErrorKind::BadInput } else { ErrorKind::Failed };
+            Error::new(
+                kind,
+                format!("cannot keep a checkpoint in {name}: {error}. Give a folder that can be written to"),
+            )
+        };
+        fs::create_dir_all(folder).map_err(unusable)?;
+        let lock = File::options().append(true).create(true).open(folder.join(LOCK)).map_err(unusable)?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                return Err(Error::bad_input(format!(
+                    "the checkpoint {name} is in use by another run: wait for it, or give each run a folder of its own"
+                )));
+            }
+            // Some cluster file systems have no locks, and jobs must run there too.
+            Err(TryLockError::Error(error)) => {
+                notes.iter().for_each(|note| note(&format!("cannot lock {name} ({error}): let only one run use it")));
+            }
+            Ok(()) => {}
+        }
+
+        let mut paths = Vec::new();
+        for entry in fs::read_dir(folder).map_err(unusable)? {
+            let entry = entry.map_err(unusable)?;
+            paths.extend(entry.file_name().to_string_lossy().starts_with(PREFIX).then(|| entry.path()));
+        }
+        let ending =
+            |end: &'static str| paths.iter().filter(move |path| path.extension().is_some_and(|its| its == end));
+        let ledger_path = folder.join(LEDGER);
+        let ledger = paths.contains(&ledger_path).then(|| read_own(&ledger_path, &job)).transpose()?;
+        let vectors: Vec<PathBuf> = ending(VECTOR).cloned().collect();
+        vectors.iter().try_for_each(|path| read_own::<IgnoredAny>(path, &job).map(drop))?;
+        ending(file::TEMPORARY).try_for_each(fs::remove_file).map_err(unusable)?;
+
+        let (is_dirty, is_resumed) = (ledger.is_none(), ledger.is_some() || !vectors.is_empty());
+        let ledger = ledger.map(|(ledger, _)| ledger).unwrap_or_default();
+        let state = State { ledger, question: String::new(), is_dirty, saved_at: Instant::now(), vectors };
+        let journal = Self { folder: folder.to_owned(), job, every, notes, state: Mutex::new(state), _lock: lock };
+        if is_resumed {
+            journal.note(&format!("resuming `{}` from {name}", journal.job.title));
+        }
+        journal.flush(&mut journal.lock())?;
+        Ok(journal)
+    }
+
+    /// Saves what is not yet saved, however the job has ended.
+    pub(crate) fn close<T>(&self, outcome: Result<T>) -> Result<T> {
+        let saved = self.flush(&mut self.lock());
+        match outcome {
+            Ok(value) => saved.map(|()| value),
+            Err(error) if error.kind() == ErrorKind::Interrupted => saved.and(Err(Error::new(
+                error.kind(),
+                format!("interrupted: progress is saved in {}, and the same command resumes", self.folder.display()),
+            ))),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) fn note(&self, text: &str) {
+        self.notes.iter().for_each(|note| note(text));
+    }
+
+    /// Takes a question in hand, and gives its answer if that is known.
+    pub(crate) fn ask(&self, question: &str) -> Option<Finding> {
+        let mut state = self.lock();
+        state.question = digest(question);
+        state.ledger.answers.get(&state.question).cloned()
+    }
+
+    pub(crate) fn route(&self) -> Option<(String, bool)> {
+        let state = self.lock();
+        state.ledger.routes.get(&state.question).cloned()
+    }
+
+    pub(crate) fn take_route(&self, strategy: &str, turned: bool) {
+        let state = &mut *self.lock();
+        state.ledger.routes.insert(state.question.clone(), (strategy.to_owned(), turned));
+        state.is_dirty = true;
+    }
+
+    /// Records the answer to the question in hand, in place of the work that led to it.
+    pub(crate) fn answer(&self, finding: Finding) -> Result<()> {
+        let state = &mut *self.lock();
+        state.ledger = Ledger { answers: std::mem::take(&mut state.ledger.answers), ..Ledger::default() };
+        state.ledger.answers.insert(state.question.clone(), finding);
+        self.supersede(state, |_| true)
+    }
+
+    /// The key of a sweep for the question in hand. Says so if it was saved under another layout.
+    pub(crate) fn enter(&self, sweep: &str, layout: &str) -> String {
+        let mut state = self.lock();
+        let key = digest(format!("{} {sweep}", state.question));
+        if state.ledger.layouts.insert(key.clone(), layout.to_owned()).is_some_and(|earlier| earlier != layout) {
+            self.note("the checkpoint lays its states out in another way: the passes that depend on that start again");
+        }
+        state.is_dirty = true;
+        key
+    }
+
+    pub(crate) fn pass(&self, pass: &str) -> Option<Bytes> {
+        self.lock().ledger.passes.get(pass).cloned()
+    }
+
+    /// Records the result of a pass, in place of its vector.
+    pub(crate) fn finish_pass(&self, pass: &str, vector: &str, words: Bytes) -> Result<()> {
+        let (state, vector) = (&mut *self.lock(), self.vector_path(vector));
+        state.ledger.passes.insert(pass.to_owned(), words);
+        self.supersede(state, |path| *path == vector)
+    }
+
+    pub(crate) fn save_vector(
+        &self,
+        vector: &str,
+        place: &impl Serialize,
+        body: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        // A vector is of use only on its route, so that is saved first.
+        self.flush(&mut self.lock())?;
+        let path = self.vector_path(vector);
+        file::write(&path, &Header { job: self.job.clone(), contents: place }, body)?;
+        let vectors = &mut self.lock().vectors;
+        if !vectors.contains(&path) {
+            vectors.push(path);
+        }
+        Ok(())
+    }
+
+    /// If the vector was saved, gives `body` its size and its bytes, and returns its place.
+    pub(crate) fn load_vector<P: DeserializeOwned>(
+        &self,
+        vector: &str,
+        body: impl FnOnce(u64, &mut dyn Read) -> io::Result<()>,
+    ) -> Result<Option<P>> {
+        let path = self.vector_path(vector);
+        if !self.lock().vectors.contains(&path) {
+            return Ok(None);
+        }
+        let (place, mut bytes) = read_own(&path, &self.job)?;
+        body(bytes.limit(), &mut bytes).map_err(|error| file::unreadable(&path, &error))?;
+        Ok(Some(place))
+    }
+
+    /// Saves the ledger if that is due.
+    pub(crate) fn tick(&self) -> Result<()> {
+        let state = &mut *self.lock();
+        if state.saved_at.elapsed() < self.every { Ok(()) } else { self.flush(state) }
+    }
+
+    /// After a change to the ledger, removes the vectors that it makes needless, but only once it is on disk.
+    fn supersede(&self, state: &mut State, is_needless: impl Fn(&PathBuf) -> bool) -> Result<()> {
+        state.is_dirty = true;
+        if state.saved_at.elapsed() >= self.every || state.vectors.iter().any(&is_needless) {
+            self.flush(state)?;
+        }
+        for path in state.vectors.extract_if(.., |path| is_needless(path)) {
+            // One that stays behind only takes room.
+            let _ = fs::remove_file(path);
+        }
+        Ok(())
+    }
+
+    fn flush(&self, state: &mut State) -> Result<()> {
+        if state.is_dirty {
+            let header = Header { job: self.job.clone(), contents: &state.ledger };
+            file::write(&self.folder.join(LEDGER), &header, |_| Ok(()))?;
+            (state.is_dirty, state.saved_at) = (false, Instant::now());
+        }
+        Ok(())
+    }
+
+    fn vector_path(&self, vector: &str) -> PathBuf {
+        self.folder.join(format!("{PREFIX}{vector}.{VECTOR}"))
+    }
+
+    /// The state is sound between any two statements, so a panic elsewhere does it no harm.
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn read_own<T: DeserializeOwned>(path: &Path, job: &Identity) -> Result<(T, io::Take<io::BufReader<File>>)> {
+    let (header, bytes): (Header<T>, _) = file::read(path)?;
+    match job.contrast(&header.job) {
+        None => Ok((header.contents, bytes)),
+        Some(contrast) => Err(Error::bad_input(format!(
+            "the checkpoint {} is from another job, {contrast}: give each job a folder of its own",
+            path.display()
+        ))),
+    }
+}

@@ -1,0 +1,99 @@
+//! Jobs in words. Stored checkpoints and shards are recognised by these, so a meaning's text must never change.
+
+use itertools::Itertools;
+
+use super::{Query, Question, Side};
+use crate::{
+    checkpoint::{Identity, digest},
+    error::{Error, Result},
+    model::{Board, Cell, Rule, Wrap},
+    sweep::{Goal, Probe},
+};
+
+/// A job without its strategy, threads, memory or format.
+pub(crate) struct Description {
+    title: String,
+    pub(super) meaning: String,
+}
+
+impl Description {
+    pub(crate) fn new(command: &str, rule: &Rule, board: &Board, query: &Query) -> Result<Self> {
+        let origin = rule.origin.as_deref().ok_or_else(|| {
+            Error::bad_input("a checkpoint or a shard must say what rule it is of: name the rule with `Rule::named`")
+        })?;
+        let wrap = match board.wrap {
+            Wrap::None => "",
+            Wrap::X => "--wrap x",
+            Wrap::Y => "--wrap y",
+            Wrap::XY => "--wrap xy",
+        };
+        let size = if rule.has_board() { format!("{}x{}", board.width, board.length) } else { String::new() };
+        let fixed = query.fixed.iter().map(|(name, value)| {
+            format!("-k {}={value}", name.as_ref().or(rule.grades().first()).map_or("", String::as_str))
+        });
+        let words = [size, origin.arguments.to_string(), wrap.to_owned()]
+            .into_iter()
+            .chain(fixed.sorted())
+            .chain(query.by.iter().map(|name| format!("--by {name}")))
+            .chain(query.up_to.map(|most| format!("--up-to {most}")))
+            .chain(query.modulus.map(|modulus| format!("--mod {modulus}")))
+            .filter(|word| !word.is_empty())
+            .join(" ");
+        // A file is the same problem under any path.
+        let problem = origin.text.as_ref().map_or_else(|| digest(&origin.name), |text| digest(text.trim_end()));
+        let map = board.map.iter().flat_map(|map| map.iter()).map(|cell| match cell {
+            Cell::Free => -1,
+            Cell::Hole => -2,
+            Cell::Pinned(value) => i64::from(*value),
+        });
+        let data = board.data.iter().map(|(name, grid)| format!("{name}={}", grid.iter().format(",")));
+        Ok(Self {
+            title: format!("{command} {} {words}", origin.name),
+            meaning: format!("{command}\n{problem}\n{words}\n{}\n{}", map.format(","), data.format(" ")),
+        })
+    }
+
+    pub(crate) fn and(self, words: &str) -> Self {
+        Self { title: format!("{} {words}", self.title), meaning: format!("{}\n{words}", self.meaning) }
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        Identity::new(&self.title, &self.meaning)
+    }
+}
+
+impl Question {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Count => "count",
+            Self::Table => "table",
+            Self::Max => "max",
+            Self::Min => "min",
+        }
+    }
+}
+
+impl Side {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Width => "width",
+            Self::Length => "length",
+            Self::Both => "width,length",
+        }
+    }
+}
+
+pub(super) fn goal_in_words(Goal { axes, optimum, probe }: &Goal) -> String {
+    let axes = axes.iter().map(|axis| format!("{} {} {} {}", axis.grade, axis.least, axis.most, axis.is_listed));
+    let optimum = optimum.map(|optimum| format!("{} {}", optimum.grade, optimum.sign)).unwrap_or_default();
+    let probe = match probe {
+        Probe::Counts => String::new(),
+        Probe::Bound => "bound".to_owned(),
+        Probe::Residues(primes) => format!("residues {}", primes.iter().format(" ")),
+        Probe::Points(points) => {
+            let values = points.iter().flat_map(|point| point.values.iter().map(move |value| (point.prime, value)));
+            values.map(|(prime, (grade, value))| format!("{prime} {grade} {value}")).join(",")
+        }
+    };
+    format!("{};{optimum};{probe}", axes.format(","))
+}

@@ -1,0 +1,165 @@
+//! Puts shards together, and verifies the result.
+
+use std::collections::BTreeMap;
+
+use dashu_int::{UBig, ops::BitTest};
+use itertools::Itertools;
+
+use super::{Contents, Shard, Work, hand, primes_and_points, primes_with_spare, sole_prime};
+use crate::{
+    arith::{Count, Grid, Remainders},
+    counter::Answer,
+    error::{Error, Result},
+    sweep::Entry,
+};
+
+/// For each value of the grades, its count modulo each prime.
+type Residues = BTreeMap<Vec<i64>, Vec<u32>>;
+
+impl Shard {
+    /// The answer that all the shards of a job add up to, in any order. It is verified against a spare modulus or point.
+    ///
+    /// # Errors
+    /// [`BadInput`](crate::ErrorKind::BadInput) if a shard is missing, repeated or from another job, and
+    /// [`Failed`](crate::ErrorKind::Failed) if the verification fails.
+    pub fn merge(shards: &[Self]) -> Result<Answer> {
+        let shards = in_order(shards)?;
+        let Contents { grades, modulus, work, .. } = &shards[0].contents;
+        let bits = shards.iter().map(|shard| shard.contents.bits).min().unwrap_or(0);
+        let counts = match work {
+            Work::Residues(_) => combine(gather_residues(&shards, bits)?, bits)?,
+            Work::Points { ranges, .. } => interpolate(&shards, ranges, bits)?,
+        };
+        let reduced = |count: UBig| Count(if let Some(modulus) = modulus { (count % modulus).into() } else { count });
+        let entries = counts.into_iter().map(|(grades, count)| Entry { grades, count: reduced(count) });
+        let mut entries = entries.filter(|entry| !entry.count.is_zero()).collect_vec();
+        if grades.is_empty() && entries.is_empty() {
+            entries.push(Entry { grades: Vec::new(), count: Count::default() });
+        }
+        let strategy = shards.iter().map(|shard| &shard.contents.strategy).unique().join(", ");
+        Ok(Answer { grades: grades.clone(), entries, strategy })
+    }
+
+    fn name(&self) -> String {
+        self.path.clone().unwrap_or_else(|| format!("shard {}/{}", self.contents.part, self.contents.parts))
+    }
+
+    fn misfit(&self) -> Error {
+        Error::bad_input(format!("{} does not hold its part of the work: compute that shard again", self.name()))
+    }
+}
+
+/// One shard for each part.
+fn in_order(shards: &[Shard]) -> Result<Vec<&Shard>> {
+    let first =
+        shards.first().ok_or_else(|| Error::bad_input("there is nothing to merge: give the shards of a job"))?;
+    let Contents { job, parts, .. } = &first.contents;
+    let mut by_part = BTreeMap::new();
+    for shard in shards {
+        let Contents { part, parts: its_parts, .. } = shard.contents;
+        let complaint = if let Some(contrast) = job.contrast(&shard.contents.job) {
+            format!("is from another job than {}, {contrast}: merge the shards of one job", first.name())
+        } else if its_parts != *parts {
+            format!("is one of {its_parts} shards, and {} one of {parts}: merge the shards of one split", first.name())
+        } else if let Some(earlier) = by_part.insert(part, shard) {
+            format!("is repeated: shard {part}/{parts} is also in {}. Give each once", earlier.name())
+        } else {
+            continue;
+        };
+        return Err(Error::bad_input(format!("{} {complaint}", shard.name())));
+    }
+    let listed = (1..=*parts).filter(|part| !by_part.contains_key(part)).take(20).collect_vec();
+    if listed.is_empty() {
+        return Ok(by_part.into_values().collect());
+    }
+    let more = parts - (by_part.len() + listed.len()) as u64;
+    Err(Error::bad_input(format!(
+        "missing from `{}`: shard {}{}. Compute what is missing with --shard, and merge all {parts}",
+        job.title,
+        listed.iter().map(|part| format!("{part}/{parts}")).join(", "),
+        if more > 0 { format!(" and {more} more") } else { String::new() }
+    )))
+}
+
+fn gather_residues(shards: &[&Shard], bits: u64) -> Result<Residues> {
+    let (primes, mut all) = (primes_with_spare(bits).len(), Residues::new());
+    for shard in shards {
+        let Contents { part, parts, work: Work::Residues(rows), .. } = &shard.contents else {
+            return Err(shard.misfit());
+        };
+        for (grades, own) in rows {
+            let residues = all.entry(grades.clone()).or_insert_with(|| vec![0; primes]);
+            for (nth, at) in hand(primes, *part, *parts).enumerate() {
+                residues[at] = *own.get(nth).ok_or_else(|| shard.misfit())?;
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn interpolate(shards: &[&Shard], ranges: &[(i64, i64)], bits: u64) -> Result<Vec<(Vec<i64>, UBig)>> {
+    let (grid, modulus) = (Grid::new(ranges).ok_or_else(|| shards[0].misfit())?, shards[0].contents.modulus);
+    let (primes, each) = primes_and_points(modulus, &grid, bits);
+    let value = |at: usize| {
+        let shard = shards[at % shards.len()];
+        match &shard.contents.work {
+            Work::Points { ranges: its, values } if its == ranges => values.get(at / shards.len()).copied(),
+            _ => None,
+        }
+        .ok_or_else(|| shard.misfit())
+    };
+    let values: Vec<u64> = (0..primes.len().saturating_mul(each)).map(value).try_collect()?;
+    let residues =
+        values.chunks(each).zip(&primes).map(|(values, &prime)| grid.interpolate(values, prime)).collect_vec();
+    let places = 0..grid.points();
+    if sole_prime(modulus, &grid).is_none() {
+        let row = |at: usize| (grid.exponents(at), residues.iter().map(|all| all[at] as u32).collect());
+        combine(places.map(row).collect(), bits)
+    } else if residues[0][grid.points()] == 0 {
+        Ok(places.map(|at| (grid.exponents(at), residues[0][at].into())).collect())
+    } else {
+        Err(disagreement("point"))
+    }
+}
+
+fn combine(residues: Residues, bits: u64) -> Result<Vec<(Vec<i64>, UBig)>> {
+    let primes = primes_with_spare(bits);
+    let spare = primes.len() - 1;
+    let remainders = Remainders::new(&primes[..spare]);
+    let count = |(grades, residues): (_, Vec<u32>)| {
+        let count = remainders.combine(&residues[..spare]);
+        let holds = &count % primes[spare] == residues[spare] && count.bit_len() as u64 <= bits;
+        if holds { Ok((grades, count)) } else { Err(disagreement("modulus")) }
+    };
+    residues.into_iter().map(count).collect()
+}
+
+fn disagreement(spare: &str) -> Error {
+    Error::failed(format!(
+        "the shards disagree with their spare {spare}, so one was computed wrongly: compute them again, and compare the files"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Board, CellRule, Counter, ErrorKind, Orient, Query, Question, Rule};
+
+    #[test]
+    fn a_wrong_number_under_a_sound_checksum_is_caught() {
+        let counter = Counter::new(Rule::from(CellRule::new(2).forbid("11", Orient::All)).named("apart"));
+        for (query, parts) in [(Query::new(), 2), (Query::new(), 9), (Query::new().modulo(1_000_000_007), 3)] {
+            let shard = |part| counter.shard(Question::Table, &Board::new(5, 20), &query, part, parts).unwrap();
+            let sound = (1..=parts).map(shard).collect_vec();
+            assert_eq!(Shard::merge(&sound).unwrap().entries, counter.table(&Board::new(5, 20), &query).unwrap());
+            for wrong in 0..sound.len() {
+                let mut shards = sound.clone();
+                match &mut shards[wrong].contents.work {
+                    Work::Residues(rows) => rows[3].1[0] ^= 1,
+                    Work::Points { values, .. } => values[0] ^= 1,
+                }
+                assert_eq!(Shard::merge(&shards).unwrap_err().kind(), ErrorKind::Failed);
+            }
+        }
+    }
+}
