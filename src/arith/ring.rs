@@ -16,9 +16,6 @@ pub(crate) trait Ring: Sync + Debug {
     /// How many words make one number: [`LANES`] if each lane has a modulus of its own, else 1.
     const BATCH: usize = 1;
 
-    /// Whether vector instructions help. If not, only the portable kernel is compiled for this ring.
-    const VECTORISES: bool = true;
-
     fn one(&self, lane: usize) -> Self::Word;
 
     fn add(&self, lane: usize, a: Self::Word, b: Self::Word) -> Self::Word;
@@ -29,25 +26,10 @@ pub(crate) trait Ring: Sync + Debug {
     fn scale(&self, lane: usize, a: Self::Word, factor: &Self::Factor) -> Self::Word;
 
     /// [`Self::add`] on every word of a register.
-    #[inline(always)]
-    fn add_all<V: Register>(&self, a: V, b: V) -> V {
-        word_by_word(a, b, |a, b| self.add(0, a, b))
-    }
+    fn add_all<V: Register>(&self, a: V, b: V) -> V;
 
     /// [`Self::scale`] on every word of a register.
-    #[inline(always)]
-    fn scale_all<V: Register>(&self, a: V, factor: &Self::Factor) -> V {
-        word_by_word(a, a, |a, _| self.scale(0, a, factor))
-    }
-}
-
-#[inline(always)]
-fn word_by_word<V: Register, W: Pod>(a: V, b: V, combine: impl Fn(W, W) -> W) -> V {
-    let [mut results, others]: [[u64; LANES / 2]; 2] = [bytemuck::cast(a.lanes()), bytemuck::cast(b.lanes())];
-    for (result, &other) in bytemuck::cast_slice_mut(&mut results).iter_mut().zip(bytemuck::cast_slice(&others)) {
-        *result = combine(*result, other);
-    }
-    a.with_lanes(bytemuck::cast(results))
+    fn scale_all<V: Register>(&self, a: V, factor: &Self::Factor) -> V;
 }
 
 /// Reduces a number below 2m <= 2^32. If it is below m, the difference wraps to something larger.
@@ -137,6 +119,13 @@ impl Ring for Wide {
     #[inline(always)]
     fn add_all<V: Register>(&self, a: V, b: V) -> V {
         a.wide_sum(b, self.0)
+    }
+
+    /// No instruction set has the high half of a 64-bit product.
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, factor: &(u64, u64)) -> V {
+        let words: [u64; LANES / 2] = bytemuck::cast(a.lanes());
+        a.with_lanes(bytemuck::cast(words.map(|word| self.scale(0, word, factor))))
     }
 }
 
@@ -318,7 +307,6 @@ impl Small for u64 {
 impl<R: Ring<Word: Small>> Ring for Best<R> {
     type Word = Scored;
     type Factor = (i64, R::Factor);
-    const VECTORISES: bool = false;
 
     fn one(&self, lane: usize) -> Scored {
         Scored { biased: 1 << 63, ways: self.0.one(lane).into() }
@@ -340,6 +328,25 @@ impl<R: Ring<Word: Small>> Ring for Best<R> {
         let biased = if a.biased == 0 { 0 } else { a.biased.wrapping_add_signed(*score) };
         Scored { biased, ways: self.0.scale(lane, Small::truncate(a.ways), factor).into() }
     }
+
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        let best = a.firsts().wide_greatest(b.firsts());
+        paired(best, self.0.add_all(a.and(a.firsts().wide_equal(best)), b.and(b.firsts().wide_equal(best))))
+    }
+
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, (score, factor): &Self::Factor) -> V {
+        let (zero, score) = (a.constant(0), a.with_lanes(bytemuck::cast([*score; LANES / 2])));
+        paired(a.wide_plus(score.and(a.wide_equal(zero).wide_equal(zero))), self.0.scale_all(a, factor))
+    }
+}
+
+/// The scores of one register of [`Scored`] words with the ways of another. The inner ring makes nonsense of scores, which this drops.
+#[inline(always)]
+fn paired<V: Register>(scores: V, ways: V) -> V {
+    let mask = |biased, ways| bytemuck::cast([Scored { biased, ways }; LANES / 4]);
+    scores.and(scores.with_lanes(mask(u64::MAX, 0))).plus(ways.and(ways.with_lanes(mask(0, u64::MAX))))
 }
 
 #[cfg(test)]

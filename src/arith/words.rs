@@ -26,6 +26,12 @@ pub(crate) trait Register: Words {
     fn lanes(self) -> [u32; LANES];
     /// Takes both as eight 64-bit residues, and adds them. The modulus is below 2^63.
     fn wide_sum(self, other: Self, modulus: u64) -> Self;
+    /// These take eight 64-bit words too. Equal ones give all ones, and others 0.
+    fn wide_plus(self, other: Self) -> Self;
+    fn wide_greatest(self, other: Self) -> Self;
+    fn wide_equal(self, other: Self) -> Self;
+    /// The first of each pair of 64-bit words, twice.
+    fn firsts(self) -> Self;
 }
 
 /// The sum of two residues is below 2m, which fits. If it is below m, the difference wraps to something larger.
@@ -87,7 +93,32 @@ impl Register for [u32; LANES] {
 
     #[inline(always)]
     fn wide_sum(self, other: Self, modulus: u64) -> Self {
-        let [a, b]: [[u64; LANES / 2]; 2] = [bytemuck::cast(self), bytemuck::cast(other)];
-        bytemuck::cast::<[u64; LANES / 2], _>(std::array::from_fn(|lane| wide_sum(a[lane], b[lane], modulus)))
+        wide(self, other, |a, b| wide_sum(a, b, modulus))
     }
+
+    #[inline(always)]
+    fn wide_plus(self, other: Self) -> Self {
+        wide(self, other, u64::wrapping_add)
+    }
+
+    #[inline(always)]
+    fn wide_greatest(self, other: Self) -> Self {
+        wide(self, other, u64::max)
+    }
+
+    #[inline(always)]
+    fn wide_equal(self, other: Self) -> Self {
+        wide(self, other, |a, b| if a == b { u64::MAX } else { 0 })
+    }
+
+    #[inline(always)]
+    fn firsts(self) -> Self {
+        std::array::from_fn(|lane| self[lane & !2])
+    }
+}
+
+#[inline(always)]
+fn wide(a: [u32; LANES], b: [u32; LANES], combine: impl Fn(u64, u64) -> u64) -> [u32; LANES] {
+    let [a, b]: [[u64; LANES / 2]; 2] = [bytemuck::cast(a), bytemuck::cast(b)];
+    bytemuck::cast::<[u64; LANES / 2], _>(std::array::from_fn(|lane| combine(a[lane], b[lane])))
 }

@@ -18,7 +18,13 @@ pub(crate) struct Compiled {
 
 impl Compiled {
     /// Rows that are no part of any itinerary, each between two ports of its own.
-    pub(crate) fn of_rows(ports: Vec<usize>, rows: Vec<Row>, labels: Labels, grades: &[usize], limits: &Limits) -> Result<Self> {
+    pub(crate) fn of_rows(
+        ports: Vec<usize>,
+        rows: Vec<Row>,
+        labels: Labels,
+        grades: &[usize],
+        limits: &Limits,
+    ) -> Result<Self> {
         let (grading, effort) = (Grading::unscaled(grades), Effort { work: 0, bytes: 0.0 });
         let mut graph = Graph { ports, rows, labels, itinerary: Itinerary::default(), grading, horizon: None, effort };
         super::grading::normalise(&mut graph)?;

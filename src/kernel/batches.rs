@@ -48,12 +48,22 @@ type Kind = [Vec<(u32, u32)>; 2];
 
 /// Gives new sides, in which each context stands once for each run of suffixes, with only the places that have members in it.
 /// `runs` is about how often each batch will be run.
-pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, across: Across, runs: f64, pool: Option<&ThreadPool>) -> ([Side; 2], Vec<Batch>, Vec<Variant>) {
+pub(super) fn deal(
+    program: Program,
+    sides: [Side; 2],
+    suffixes: &Suffixes,
+    across: Across,
+    runs: f64,
+    pool: Option<&ThreadPool>,
+) -> ([Side; 2], Vec<Batch>, Vec<Variant>) {
     let mut patterns = Interner::default();
     // Which tails have a member among the suffixes of each run.
     let (step, mask) = if across == Across::Grades { (1, 1) } else { (BATCH, u32::MAX) };
-    let pattern = |suffix: usize| suffixes.batch(suffix / BATCH).iter().map(|members| members.mask >> (suffix % BATCH) & mask != 0).collect_vec();
-    let pattern_of = (0..suffixes.count).step_by(step).map(|suffix| (suffix, patterns.number(pattern(suffix)))).collect_vec();
+    let pattern = |suffix: usize| {
+        suffixes.batch(suffix / BATCH).iter().map(|members| members.mask >> (suffix % BATCH) & mask != 0).collect_vec()
+    };
+    let pattern_of =
+        (0..suffixes.count).step_by(step).map(|suffix| (suffix, patterns.number(pattern(suffix)))).collect_vec();
     let (mut dealt, mut kinds, mut batches): ([Side; 2], Interner<Kind>, Vec<Batch>) = Default::default();
     let (mut lists, mut by_pattern) = (HashMap::new(), HashMap::new());
     let mut open: Kind = Kind::default();
@@ -68,8 +78,13 @@ pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, acro
                 let list = &sides[side].lists[block.list as usize];
                 let is_present = |tail: u32| patterns[pattern][tail as usize];
                 let kept = *by_pattern.entry((side, block.list, pattern)).or_insert_with(|| {
-                    let kept = || dealt[side].add_list(list.places.iter().filter(|place| is_present(place.tail)).copied().collect());
-                    *lists.entry((side, block.list, list.tails.iter().copied().map(is_present).collect_vec())).or_insert_with(kept)
+                    let kept = || {
+                        dealt[side]
+                            .add_list(list.places.iter().filter(|place| is_present(place.tail)).copied().collect())
+                    };
+                    *lists
+                        .entry((side, block.list, list.tails.iter().copied().map(is_present).collect_vec()))
+                        .or_insert_with(kept)
                 });
                 Block { list: kept, ..block }
             });
@@ -95,7 +110,9 @@ pub(super) fn deal(program: Program, sides: [Side; 2], suffixes: &Suffixes, acro
     let worthwhile = (0..kinds.values().len()).filter(|kind| uses[kind] as f64 * runs >= CUT_RUNS).collect_vec();
     let cut = |&kind: &usize| {
         let [inputs, outputs] = [0, 1].map(|side| {
-            let places = kinds[kind as u32][side].iter().flat_map(|&(list, slot)| dealt[side].lists[list as usize].places.iter().map(move |place| slot + place.slot));
+            let places = kinds[kind as u32][side].iter().flat_map(|&(list, slot)| {
+                dealt[side].lists[list as usize].places.iter().map(move |place| slot + place.slot)
+            });
             places.sorted_unstable().dedup().collect_vec()
         });
         Variant { program: program.restricted(&inputs, &outputs), inputs }

@@ -116,9 +116,6 @@ pub(super) fn set_bits(mask: impl Into<u32>) -> impl Iterator<Item = usize> {
 
 /// A loop to compile for each instruction set.
 pub(super) trait Loop {
-    /// If not, only the portable form is compiled.
-    const VECTORISES: bool;
-
     /// # Safety
     /// The processor has `I`, and whatever the implementing type asks for holds.
     unsafe fn run<I: Isa>(self);
@@ -150,9 +147,9 @@ impl Processor {
         unsafe {
             match self.0 {
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx512 if const { L::VECTORISES } => x86::with_avx512(work),
+                Simd::Avx512 => x86::with_avx512(work),
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx2 if const { L::VECTORISES } => x86::with_avx2(work),
+                Simd::Avx2 => x86::with_avx2(work),
                 _ => work.run::<[u32; LANES]>(),
             }
         }

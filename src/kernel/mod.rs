@@ -15,7 +15,7 @@ pub(crate) use self::{
     buffer::Buffer,
     isa::Processor,
     places::{BATCH, Block, Place, Side, Suffixes},
-    transfer::Transfer,
     program::{Program, Sums},
     pull::{Effect, Effects, Pull},
+    transfer::Transfer,
 };

@@ -70,7 +70,9 @@ impl Side {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.lists.iter().map(|list| 2 * size_of_val(list.places.as_slice())).sum::<usize>() + size_of_val(self.blocks.as_slice()) + size_of_val(self.ends.as_slice())
+        self.lists.iter().map(|list| 2 * size_of_val(list.places.as_slice())).sum::<usize>()
+            + size_of_val(self.blocks.as_slice())
+            + size_of_val(self.ends.as_slice())
     }
 
     /// How many states and how many slots its places reach over.
@@ -79,11 +81,20 @@ impl Side {
     /// If a list or a tail does not exist, or slots do not ascend.
     pub(super) fn extent(&self, suffixes: &Suffixes) -> (usize, usize) {
         let extent = |list: &List| {
-            assert!(list.places.iter().tuple_windows().all(|(a, b)| a.slot < b.slot && a.offset + suffixes.sizes[a.tail as usize] == b.offset));
-            list.places.last().map_or((0, 0), |last| (last.offset + suffixes.sizes[last.tail as usize], last.slot as usize + 1))
+            assert!(
+                list.places
+                    .iter()
+                    .tuple_windows()
+                    .all(|(a, b)| a.slot < b.slot && a.offset + suffixes.sizes[a.tail as usize] == b.offset)
+            );
+            list.places
+                .last()
+                .map_or((0, 0), |last| (last.offset + suffixes.sizes[last.tail as usize], last.slot as usize + 1))
         };
         let extents = self.lists.iter().map(extent).collect_vec();
-        let ends = self.blocks.iter().map(|block| (block.base + extents[block.list as usize].0, block.slot as usize + extents[block.list as usize].1));
+        let ends = self.blocks.iter().map(|block| {
+            (block.base + extents[block.list as usize].0, block.slot as usize + extents[block.list as usize].1)
+        });
         ends.fold((0, 0), |all, end| (all.0.max(end.0), all.1.max(end.1)))
     }
 }

@@ -103,8 +103,15 @@ impl Program {
             needed_until.resize((needed_until.len() + stage.len()).min(nodes), number);
         }
 
-        let mut program =
-            Self { stages: Vec::new(), code: Vec::new(), labels: 1, inputs, outputs, slots: inputs.max(outputs), edges: 0 };
+        let mut program = Self {
+            stages: Vec::new(),
+            code: Vec::new(),
+            labels: 1,
+            inputs,
+            outputs,
+            slots: inputs.max(outputs),
+            edges: 0,
+        };
         let mut slot_of: Vec<u32> = (0..inputs as u32).collect();
         let mut freed_after = vec![Vec::new(); stages.len()];
         (0..inputs).for_each(|input| freed_after[needed_until[input]].push(input as u32));
@@ -145,9 +152,13 @@ impl Program {
             let is_last = number + 1 == self.stages.len();
             for group in stage {
                 for (slot, plain, labelled) in group.nodes(&self.code) {
-                    let is_reached = plain.iter().fold(false, |any, &source| any | is_live[source as usize]) | labelled.iter().fold(false, |any, term| any | is_live[term[0] as usize]);
+                    let is_reached = plain.iter().fold(false, |any, &source| any | is_live[source as usize])
+                        | labelled.iter().fold(false, |any, term| any | is_live[term[0] as usize]);
                     if if is_last { is_wanted[slot as usize] } else { is_reached } {
-                        let terms = plain.iter().map(|&source| (source, 0)).chain(labelled.iter().map(|&[source, label]| (source, label)));
+                        let terms = plain
+                            .iter()
+                            .map(|&source| (source, 0))
+                            .chain(labelled.iter().map(|&[source, label]| (source, label)));
                         terms.filter(|term| is_live[term.0 as usize]).for_each(|term| sums.add(term));
                         sums.close();
                         slots.push(slot);

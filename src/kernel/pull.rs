@@ -69,7 +69,11 @@ impl<R: Ring> Pull<'_, R> {
         let arena = Arena(arena.as_mut_ptr());
         let parts = size_of::<R::Word>() / 4;
         let lines = (vectors.len() * parts).max(1);
-        let ahead = if program.slots().min(program.edges()) * lines < CACHED_LINES { 0 } else { (LINES_AHEAD / lines).max(6) };
+        let ahead = if program.slots().min(program.edges() / 3) * lines < CACHED_LINES {
+            0
+        } else {
+            (LINES_AHEAD / lines).max(6)
+        };
         let run = |groups: &[Group]| {
             let work = Groups {
                 pull: self,
@@ -128,13 +132,11 @@ impl Group {
 type Node<'a> = (u32, &'a [u32], &'a [[u32; 2]]);
 
 impl<R: Ring> Loop for Groups<'_, R> {
-    const VECTORISES: bool = R::VECTORISES;
-
     #[inline(always)]
     unsafe fn run<I: Isa>(self) {
         // SAFETY: passed on to the caller. Only rings that gain by it have the loop compiled twice.
         unsafe {
-            if R::VECTORISES && self.pull.effects.are_nudges {
+            if const { size_of::<R::Word>() == 4 } && self.pull.effects.are_nudges {
                 self.nodes::<I, true>()
             } else {
                 self.nodes::<I, false>()

@@ -36,11 +36,28 @@ impl Transfer {
     ///
     /// # Panics
     /// If the sides do not fit the program or each other.
-    pub(crate) fn new(program: Program, sides: [Side; 2], suffixes: Suffixes, has_grades: bool, runs: f64, pool: Option<&ThreadPool>) -> Self {
+    pub(crate) fn new(
+        program: Program,
+        sides: [Side; 2],
+        suffixes: Suffixes,
+        has_grades: bool,
+        runs: f64,
+        pool: Option<&ThreadPool>,
+    ) -> Self {
         let (extents, slots) = (sides.each_ref().map(|side| side.extent(&suffixes)), program.slots());
-        assert!(extents[0].1 <= program.inputs() && extents[1].1 <= program.outputs() && sides[0].contexts() == sides[1].contexts());
+        assert!(
+            extents[0].1 <= program.inputs()
+                && extents[1].1 <= program.outputs()
+                && sides[0].contexts() == sides[1].contexts()
+        );
         let has_suffixes = suffixes.count > 1 || suffixes.sizes.iter().any(|&size| size != 1);
-        let across = if has_grades { Across::Grades } else if has_suffixes { Across::Suffixes } else { Across::Contexts };
+        let across = if has_grades {
+            Across::Grades
+        } else if has_suffixes {
+            Across::Suffixes
+        } else {
+            Across::Contexts
+        };
         let (sides, batches, variants) = deal(program, sides, &suffixes, across, runs, pool);
         Self { sides, suffixes, batches, variants, across, slots, extents }
     }
@@ -55,14 +72,30 @@ impl Transfer {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.variants.iter().map(|variant| variant.program.bytes()).sum::<usize>() + size_of_val(self.batches.as_slice()) + self.sides[0].bytes() + self.sides[1].bytes() + self.suffixes.bytes()
+        self.variants.iter().map(|variant| variant.program.bytes()).sum::<usize>()
+            + size_of_val(self.batches.as_slice())
+            + self.sides[0].bytes()
+            + self.sides[1].bytes()
+            + self.suffixes.bytes()
     }
 
     /// A state is `words` long: one word, of which a slot has [`BATCH`]; or, only if the transfer was made for grades,
     /// a slot's worth. The `vectors` of each slot are computed. With several scratch arenas, the threads of the current pool share the work.
-    pub(crate) fn run<R: Ring>(&self, pull: &Pull<R>, words: usize, vectors: Range<usize>, source: &[R::Word], target: &mut [R::Word], scratches: &mut [Buffer<R::Word>]) {
+    pub(crate) fn run<R: Ring>(
+        &self,
+        pull: &Pull<R>,
+        words: usize,
+        vectors: Range<usize>,
+        source: &[R::Word],
+        target: &mut [R::Word],
+        scratches: &mut [Buffer<R::Word>],
+    ) {
         assert!(self.extents[0].0 <= source.len() / words && self.extents[1].0 <= target.len() / words);
-        assert!(if words == 1 { pull.stride == BATCH && vectors == (0..BATCH / LANES) } else { self.across == Across::Grades && words == pull.stride });
+        assert!(if words == 1 {
+            pull.stride == BATCH && vectors == (0..BATCH / LANES)
+        } else {
+            self.across == Across::Grades && words == pull.stride
+        });
         assert!(pull.stride.is_multiple_of(LANES) && vectors.end * LANES <= pull.stride);
         let batches = self.batches.len();
         // Neighbouring batches share cache lines, so a thread takes several at a time.
@@ -72,7 +105,15 @@ impl Transfer {
             assert!(self.slots() <= scratch.len() / pull.stride);
             let firsts = std::iter::repeat_with(|| next.fetch_add(share, Ordering::Relaxed));
             for first in firsts.take_while(|&first| first < batches) {
-                let batches = Batches { transfer: self, pull, words, vectors: vectors.clone(), ends, scratch, batches: first..batches.min(first + share) };
+                let batches = Batches {
+                    transfer: self,
+                    pull,
+                    words,
+                    vectors: vectors.clone(),
+                    ends,
+                    scratch,
+                    batches: first..batches.min(first + share),
+                };
                 // SAFETY: the assertions here and in `new` are what `Batches` asks for, and each batch is taken once.
                 unsafe { pull.processor.run(batches) }
             }
@@ -98,8 +139,6 @@ struct Batches<'a, R: Ring> {
 }
 
 impl<R: Ring> Loop for Batches<'_, R> {
-    const VECTORISES: bool = R::VECTORISES;
-
     #[inline(always)]
     unsafe fn run<I: Isa>(mut self) {
         for batch in &self.transfer.batches[self.batches.clone()] {
@@ -142,13 +181,24 @@ impl<'a, R: Ring> Batches<'a, R> {
         for &slot in slots {
             for register in self.registers() {
                 // SAFETY: the callers pass slots of the program, and vectors within a slot.
-                unsafe { I::zero().store(self.scratch.as_mut_ptr().add(slot as usize * self.pull.stride).cast::<u32>().add(register * LANES)) }
+                unsafe {
+                    I::zero().store(
+                        self.scratch
+                            .as_mut_ptr()
+                            .add(slot as usize * self.pull.stride)
+                            .cast::<u32>()
+                            .add(register * LANES),
+                    )
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn blocks<const SIDE: usize>(&self, context: usize) -> impl Iterator<Item = (Block, &'a [Place])> + use<'a, R, SIDE> {
+    fn blocks<const SIDE: usize>(
+        &self,
+        context: usize,
+    ) -> impl Iterator<Item = (Block, &'a [Place])> + use<'a, R, SIDE> {
         let side = &self.transfer.sides[SIDE];
         side.context(context).iter().map(|&block| (block, side.lists[block.list as usize].places.as_slice()))
     }
@@ -169,22 +219,29 @@ impl<'a, R: Ring> Batches<'a, R> {
                 let start = self.ends[SIDE].0.add(block.base);
                 for (at, place) in places.iter().enumerate() {
                     if let Some(later) = places.get(at + PLACES_AHEAD) {
-                        let later = start.wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before).cast::<u32>();
+                        let later = start
+                            .wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before)
+                            .cast::<u32>();
                         I::prefetch(later.wrapping_add(LANES));
                         I::prefetch(later.wrapping_add(2 * LANES));
                     }
-                    let (slot, Members { mask, before }) = ((block.slot + place.slot) as usize, *members.get_unchecked(place.tail as usize));
+                    let (slot, Members { mask, before }) =
+                        ((block.slot + place.slot) as usize, *members.get_unchecked(place.tail as usize));
                     let (mut states, lanes) = (start.add(place.offset + before), scratch.add(slot * BATCH));
                     if Self::IS_NARROW {
                         for half in 0..BATCH / LANES {
                             let (mask, lanes) = ((mask >> (half * LANES)) as u16, lanes.add(half * LANES).cast());
-                            if SIDE == 0 { I::expand(states.cast(), mask).store(lanes) } else { I::load(lanes).compress(states.cast(), mask) }
+                            if SIDE == 0 {
+                                I::expand(states.cast(), mask).store(lanes)
+                            } else {
+                                I::load(lanes).compress(states.cast(), mask)
+                            }
                             states = states.add(mask.count_ones() as usize);
                         }
                     } else {
                         if SIDE == 0 {
- lanes.write_bytes(0, BATCH);
-}
+                            lanes.write_bytes(0, BATCH);
+                        }
                         for (member, lane) in set_bits(mask).enumerate() {
                             Self::copy_word::<SIDE>(states.add(member), lanes.add(lane));
                         }
@@ -202,24 +259,44 @@ impl<'a, R: Ring> Batches<'a, R> {
         for first in batch.contexts.clone().step_by(LANES) {
             let (mut from, end) = (first, batch.contexts.end.min(first + LANES));
             while from < end {
-                let shape = |context| if let [block] = side.context(context) { Some((block.list, block.slot)) } else { None };
+                let shape =
+                    |context| if let [block] = side.context(context) { Some((block.list, block.slot)) } else { None };
                 let alike = from..(from + 1..end).find(|&context| shape(context) != shape(from)).unwrap_or(end);
                 from = alike.end;
                 // SAFETY: slots lie within the program. Each place has one state, and a list's offsets are consecutive.
                 unsafe {
                     match self.blocks::<SIDE>(alike.start).next() {
-                        Some((block, places)) if Self::IS_NARROW && shape(alike.start).is_some() && places.len() >= LANES && alike.len() > 2 => {
+                        Some((block, places))
+                            if Self::IS_NARROW
+                                && shape(alike.start).is_some()
+                                && places.len() >= LANES
+                                && alike.len() > 2 =>
+                        {
                             let mut starts = [std::ptr::null_mut(); LANES];
                             for context in alike.clone() {
-                                starts[context - first] = vector.add(side.context(context)[0].base + places[0].offset).cast();
+                                starts[context - first] =
+                                    vector.add(side.context(context)[0].base + places[0].offset).cast();
                             }
-                            Self::transpose::<I, SIDE>(starts, scratch.add(block.slot as usize * BATCH + lane(first)).cast(), places, batch.fills_inputs);
+                            Self::transpose::<I, SIDE>(
+                                starts,
+                                scratch.add(block.slot as usize * BATCH + lane(first)).cast(),
+                                places,
+                                batch.fills_inputs,
+                            );
                         }
                         _ => {
                             for context in alike {
                                 for (block, places) in self.blocks::<SIDE>(context) {
-                                    let (start, lanes) = (vector.add(block.base), scratch.add(block.slot as usize * BATCH + lane(context)));
-                                    places.iter().for_each(|place| Self::copy_word::<SIDE>(start.add(place.offset), lanes.add(place.slot as usize * BATCH)));
+                                    let (start, lanes) = (
+                                        vector.add(block.base),
+                                        scratch.add(block.slot as usize * BATCH + lane(context)),
+                                    );
+                                    places.iter().for_each(|place| {
+                                        Self::copy_word::<SIDE>(
+                                            start.add(place.offset),
+                                            lanes.add(place.slot as usize * BATCH),
+                                        )
+                                    });
                                 }
                             }
                         }
@@ -232,7 +309,12 @@ impl<'a, R: Ring> Batches<'a, R> {
     /// `starts` has for each lane its states, one for each of at least [`LANES`] places, or null. Null lanes are left alone,
     /// unless these are the `is_whole` batch and the other lanes mean nothing.
     #[inline(always)]
-    unsafe fn transpose<I: Isa, const SIDE: usize>(starts: [*mut u32; LANES], lanes: *mut u32, places: &[Place], is_whole: bool) {
+    unsafe fn transpose<I: Isa, const SIDE: usize>(
+        starts: [*mut u32; LANES],
+        lanes: *mut u32,
+        places: &[Place],
+        is_whole: bool,
+    ) {
         for tile in 0..places.len().div_ceil(LANES) {
             // The last tile overlaps the one before it.
             let at = (tile * LANES).min(places.len() - LANES);
@@ -263,7 +345,8 @@ impl<'a, R: Ring> Batches<'a, R> {
     /// A slot's lanes are the grades of one state, that of suffix `lane`, which every place has.
     #[inline(always)]
     unsafe fn copy_grades<I: Isa, const SIDE: usize>(&mut self, context: usize, members: &[Members], lane: usize) {
-        let (stride, words, scratch, registers) = (self.pull.stride, self.words, self.scratch.as_mut_ptr(), self.registers());
+        let (stride, words, scratch, registers) =
+            (self.pull.stride, self.words, self.scratch.as_mut_ptr(), self.registers());
         for (block, places) in self.blocks::<SIDE>(context) {
             // SAFETY: slots lie within the program, members within the side's extent, and the registers within a state.
             unsafe {
@@ -273,7 +356,10 @@ impl<'a, R: Ring> Batches<'a, R> {
                     start.add((place.offset + before + (mask & ((1 << lane) - 1)).count_ones() as usize) * words)
                 };
                 for (at, place) in places.iter().enumerate() {
-                    let (later, lanes) = (state(places.get(at + PLACES_AHEAD).unwrap_or(place)), scratch.add((block.slot + place.slot) as usize * stride));
+                    let (later, lanes) = (
+                        state(places.get(at + PLACES_AHEAD).unwrap_or(place)),
+                        scratch.add((block.slot + place.slot) as usize * stride),
+                    );
                     if words == 1 {
                         Self::copy_word::<SIDE>(state(place), lanes);
                         continue;

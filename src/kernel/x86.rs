@@ -125,6 +125,37 @@ impl Register for Avx2 {
         }
         self
     }
+
+    #[inline(always)]
+    fn wide_plus(self, other: Self) -> Self {
+        // SAFETY: see the module's note.
+        unsafe { Self([_mm256_add_epi64(self.0[0], other.0[0]), _mm256_add_epi64(self.0[1], other.0[1])]) }
+    }
+
+    #[inline(always)]
+    fn wide_greatest(mut self, other: Self) -> Self {
+        for (half, other) in self.0.iter_mut().zip(other.0) {
+            // SAFETY: see the module's note.
+            unsafe {
+                let sign = _mm256_set1_epi64x(i64::MIN);
+                let is_greater = _mm256_cmpgt_epi64(_mm256_xor_si256(*half, sign), _mm256_xor_si256(other, sign));
+                *half = _mm256_blendv_epi8(other, *half, is_greater);
+            }
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn wide_equal(self, other: Self) -> Self {
+        // SAFETY: see the module's note.
+        unsafe { Self([_mm256_cmpeq_epi64(self.0[0], other.0[0]), _mm256_cmpeq_epi64(self.0[1], other.0[1])]) }
+    }
+
+    #[inline(always)]
+    fn firsts(self) -> Self {
+        // SAFETY: see the module's note.
+        unsafe { Self([_mm256_unpacklo_epi64(self.0[0], self.0[0]), _mm256_unpacklo_epi64(self.0[1], self.0[1])]) }
+    }
 }
 
 impl Register for Avx512 {
@@ -149,6 +180,30 @@ impl Register for Avx512 {
             let sum = _mm512_add_epi64(self.0, other.0);
             Self(_mm512_min_epu64(sum, _mm512_sub_epi64(sum, _mm512_set1_epi64(modulus as i64))))
         }
+    }
+
+    #[inline(always)]
+    fn wide_plus(self, other: Self) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn wide_greatest(self, other: Self) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_max_epu64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn wide_equal(self, other: Self) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_maskz_set1_epi64(_mm512_cmpeq_epi64_mask(self.0, other.0), -1) })
+    }
+
+    #[inline(always)]
+    fn firsts(self) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_unpacklo_epi64(self.0, self.0) })
     }
 }
 
@@ -213,7 +268,13 @@ impl Isa for Avx512 {
     #[inline(always)]
     unsafe fn compress(self, start: *mut u32, mask: u16) {
         // SAFETY: the masked store writes one word for each bit.
-        unsafe { _mm512_mask_storeu_epi32(start.cast(), ((1u32 << mask.count_ones()) - 1) as u16, _mm512_maskz_compress_epi32(mask, self.0)) }
+        unsafe {
+            _mm512_mask_storeu_epi32(
+                start.cast(),
+                ((1u32 << mask.count_ones()) - 1) as u16,
+                _mm512_maskz_compress_epi32(mask, self.0),
+            )
+        }
     }
 
     /// Four perfect shuffles of 256 words.

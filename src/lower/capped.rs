@@ -34,7 +34,10 @@ impl Automaton for Capped<'_> {
         moves.states.clear();
         let mut states = self.spare.chunks_exact(words);
         moves.marks.retain(|&mark| {
-            let (next, grade) = (states.next().unwrap_or_default(), moves.labels[mark].grades[self.cap.place].saturating_add(state[words].into()));
+            let (next, grade) = (
+                states.next().unwrap_or_default(),
+                moves.labels[mark].grades[self.cap.place].saturating_add(state[words].into()),
+            );
             let is_wanted = grade <= self.cap.most.into();
             if is_wanted {
                 moves.states.extend_from_slice(next);

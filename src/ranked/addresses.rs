@@ -43,12 +43,22 @@ struct Builder<'a> {
 
 /// The source's addresses and the target's, with the contexts that have the same lists next to each other.
 pub(super) fn addresses(diagram: &mut Diagram, pass: &Pass, limits: &Limits) -> Result<([Side; 2], Suffixes)> {
-    let mut builder = Builder { diagram, limits, window: pass.window, tails: Interner::default(), lists: Default::default(), sides: Default::default(), bytes: 0.0 };
+    let mut builder = Builder {
+        diagram,
+        limits,
+        window: pass.window,
+        tails: Interner::default(),
+        lists: Default::default(),
+        sides: Default::default(),
+        bytes: 0.0,
+    };
     let heads = [0, 1].map(|side| {
         let mut heads = Vec::new();
         builder.diagram.walk(pass.sets[side], pass.window.head, &mut |symbols, node, rank| {
             let mut cursor = Cursor { node, rank, shown: pass.shown[side], slot: 0 };
-            for (shown, more) in symbols.iter().scan(cursor.shown, |shown, &symbol| builder.diagram.follow(*shown, symbol).inspect(|next| *shown = next.0)) {
+            for (shown, more) in symbols.iter().scan(cursor.shown, |shown, &symbol| {
+                builder.diagram.follow(*shown, symbol).inspect(|next| *shown = next.0)
+            }) {
                 (cursor.shown, cursor.slot) = (shown, cursor.slot + more);
             }
             heads.push(cursor);
@@ -74,15 +84,34 @@ impl Builder<'_> {
     fn contexts(&mut self, cursors: &[Vec<Cursor>; 2], level: usize) -> Result<()> {
         if level == self.window.start {
             for (side, cursors) in cursors.iter().enumerate() {
-                let blocks = cursors.iter().map(|cursor| Block { base: cursor.rank as usize, slot: cursor.slot as u32, list: self.list(side, cursor) }).collect_vec();
+                let blocks = cursors
+                    .iter()
+                    .map(|cursor| Block {
+                        base: cursor.rank as usize,
+                        slot: cursor.slot as u32,
+                        list: self.list(side, cursor),
+                    })
+                    .collect_vec();
                 self.bytes += 48.0 * (blocks.len() + 1) as f64;
                 self.sides[side].add_context(blocks);
             }
             return self.limits.require(self.bytes, "the table of a pass's addresses");
         }
         let diagram = self.diagram;
-        for symbol in cursors[1].iter().flat_map(|cursor| diagram.children(cursor.node)).map(|&(symbol, _)| symbol).unique().collect_vec() {
-            let follow = |cursor: &Cursor| diagram.follow(cursor.node, symbol).map(|(node, more)| Cursor { node, rank: cursor.rank + more, ..*cursor });
+        for symbol in cursors[1]
+            .iter()
+            .flat_map(|cursor| diagram.children(cursor.node))
+            .map(|&(symbol, _)| symbol)
+            .unique()
+            .collect_vec()
+        {
+            let follow = |cursor: &Cursor| {
+                diagram.follow(cursor.node, symbol).map(|(node, more)| Cursor {
+                    node,
+                    rank: cursor.rank + more,
+                    ..*cursor
+                })
+            };
             self.contexts(&cursors.each_ref().map(|cursors| cursors.iter().filter_map(follow).collect()), level + 1)?;
         }
         Ok(())
@@ -102,7 +131,11 @@ impl Builder<'_> {
 
     fn places(&mut self, cursor: Cursor, level: usize, places: &mut Vec<Place>) {
         if level == self.window.end {
-            return places.push(Place { offset: cursor.rank as usize, slot: cursor.slot as u32, tail: self.tails.number(cursor.node) });
+            return places.push(Place {
+                offset: cursor.rank as usize,
+                slot: cursor.slot as u32,
+                tail: self.tails.number(cursor.node),
+            });
         }
         let diagram = self.diagram;
         let mut shown = diagram.ranked(cursor.shown);

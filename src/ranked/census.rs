@@ -54,7 +54,14 @@ pub(crate) struct Census {
 
 impl Census {
     /// For boards up to `longest`. Gives up once the diagram has taken `most_work` operations.
-    pub(crate) fn new(columns: Columns, kinds: &Itinerary, grades: &[usize], longest: &Count, most_work: usize, limits: &Limits) -> Result<Self> {
+    pub(crate) fn new(
+        columns: Columns,
+        kinds: &Itinerary,
+        grades: &[usize],
+        longest: &Count,
+        most_work: usize,
+        limits: &Limits,
+    ) -> Result<Self> {
         let mut census = Self {
             diagram: Diagram::new(),
             width: columns.steps(),
@@ -130,7 +137,13 @@ impl Census {
         }
     }
 
-    fn take_run(&mut self, Run { row: kind, times }: Run, from: Set, runs: &mut Vec<Run>, limits: &Limits) -> Result<Set> {
+    fn take_run(
+        &mut self,
+        Run { row: kind, times }: Run,
+        from: Set,
+        runs: &mut Vec<Run>,
+        limits: &Limits,
+    ) -> Result<Set> {
         let (to, row) = if times == 1 {
             let sets = self.row(kind, from, limits)?;
             (sets[self.width], self.add(Some(kind), sets))
@@ -142,7 +155,14 @@ impl Census {
     }
 
     /// Gives the set that holds the states of up to `times` rounds, and the rows of a round on it. A bridge to that set joins `runs`.
-    fn take_cycle(&mut self, kinds: &[usize], times: u64, from: Set, runs: &mut Vec<Run>, limits: &Limits) -> Result<(Set, Vec<usize>)> {
+    fn take_cycle(
+        &mut self,
+        kinds: &[usize],
+        times: u64,
+        from: Set,
+        runs: &mut Vec<Run>,
+        limits: &Limits,
+    ) -> Result<(Set, Vec<usize>)> {
         let (mut home, mut rounds) = (from, 0);
         let mut rows = loop {
             let (mut rows, mut set) = (Vec::new(), home);
@@ -169,7 +189,9 @@ impl Census {
             limits.require((self.diagram.work() * 100 + self.columns.bytes()) as f64, "the diagram of the states")?;
             let set = self.image(sets[column], kind, column)?;
             if self.diagram.size(set) > MOST_STATES {
-                return Err(Error::too_large("there are more than 2^48 states, and no memory holds them: try a narrower board"));
+                return Err(Error::too_large(
+                    "there are more than 2^48 states, and no memory holds them: try a narrower board",
+                ));
             }
             // A set that is never empty spares a special case everywhere else. The blank state then just holds 0.
             sets.push(if set == NOTHING { self.diagram.blank(self.width) } else { set });
@@ -180,7 +202,8 @@ impl Census {
     fn image(&mut self, set: Set, kind: usize, column: usize) -> Result<Set> {
         let level = self.level(column);
         let nodes = self.diagram.below(set, level);
-        let symbols: BTreeSet<Symbol> = nodes.into_iter().flat_map(|node| self.diagram.children(node)).map(|&(symbol, _)| symbol).collect();
+        let symbols: BTreeSet<Symbol> =
+            nodes.into_iter().flat_map(|node| self.diagram.children(node)).map(|&(symbol, _)| symbol).collect();
         let mut changes: BTreeMap<Vec<(usize, Symbol)>, Vec<(Symbol, Symbol)>> = BTreeMap::new();
         for symbol in symbols {
             for (next, deposits) in self.columns.edits(kind, column, symbol, &mut self.moves.labels)? {
@@ -199,15 +222,26 @@ impl Census {
     }
 
     /// Above the first level that any edit touches, all share one walk.
-    fn descend(&mut self, set: Set, level: usize, first_level: usize, edits: &mut [Edit], known: &mut HashMap<Set, Set>) -> Result<Set> {
+    fn descend(
+        &mut self,
+        set: Set,
+        level: usize,
+        first_level: usize,
+        edits: &mut [Edit],
+        known: &mut HashMap<Set, Set>,
+    ) -> Result<Set> {
         if let Some(&known) = known.get(&set) {
             return Ok(known);
         }
         let image = if level == first_level {
-            edits.iter_mut().try_fold(NOTHING, |all, edit| self.apply(set, level, edit).map(|part| self.diagram.unite(all, part)))?
+            edits
+                .iter_mut()
+                .try_fold(NOTHING, |all, edit| self.apply(set, level, edit).map(|part| self.diagram.unite(all, part)))?
         } else {
             let children = self.diagram.children(set).clone().into_iter();
-            let children = children.map(|(symbol, child)| Ok((symbol, self.descend(child, level + 1, first_level, edits, known)?))).collect::<Result<_>>()?;
+            let children = children
+                .map(|(symbol, child)| Ok((symbol, self.descend(child, level + 1, first_level, edits, known)?)))
+                .collect::<Result<_>>()?;
             self.diagram.node(children)
         };
         known.insert(set, image);
@@ -226,7 +260,8 @@ impl Census {
         for (symbol, child) in self.diagram.children(set).clone() {
             let known = children.len();
             match deposit {
-                _ if level == edit.level => children.extend(edit.changes.iter().filter(|change| change.0 == symbol).map(|&(_, next)| (next, child))),
+                _ if level == edit.level => children
+                    .extend(edit.changes.iter().filter(|change| change.0 == symbol).map(|&(_, next)| (next, child))),
                 Some(deposit) => children.extend(self.columns.join(symbol, deposit)?.map(|joined| (joined, child))),
                 None => children.push((symbol, child)),
             }

@@ -59,7 +59,9 @@ impl Diagram {
 
     /// Each child, with the rank of its first string.
     pub(super) fn ranked(&self, set: Set) -> impl Iterator<Item = (Symbol, Set, u64)> {
-        self.children(set).iter().scan(0, |rank, &(symbol, child)| Some((symbol, child, std::mem::replace(rank, *rank + self.size(child)))))
+        self.children(set)
+            .iter()
+            .scan(0, |rank, &(symbol, child)| Some((symbol, child, std::mem::replace(rank, *rank + self.size(child)))))
     }
 
     pub(super) fn follow(&self, set: Set, symbol: Symbol) -> Option<(Set, u64)> {
@@ -67,7 +69,11 @@ impl Diagram {
     }
 
     pub(super) fn rank(&self, set: Set, mut string: impl Iterator<Item = Symbol>) -> Option<u64> {
-        string.try_fold((set, 0), |(set, rank), symbol| self.follow(set, symbol).map(|(child, more)| (child, rank + more))).map(|(_, rank)| rank)
+        string
+            .try_fold((set, 0), |(set, rank), symbol| {
+                self.follow(set, symbol).map(|(child, more)| (child, rank + more))
+            })
+            .map(|(_, rank)| rank)
     }
 
     /// The children may come in any order, and repeat a symbol.
@@ -136,10 +142,19 @@ impl Diagram {
             return known;
         }
         let shown = if (window.head..window.start).contains(&level) {
-            let parts = self.below(set, window.start - level).into_iter().map(|rest| self.project_from(rest, window.start, window, known)).collect_vec();
+            let parts = self
+                .below(set, window.start - level)
+                .into_iter()
+                .map(|rest| self.project_from(rest, window.start, window, known))
+                .collect_vec();
             self.unite_all(parts)
         } else {
-            let children = self.children(set).clone().into_iter().map(|(symbol, child)| (symbol, self.project_from(child, level + 1, window, known))).collect();
+            let children = self
+                .children(set)
+                .clone()
+                .into_iter()
+                .map(|(symbol, child)| (symbol, self.project_from(child, level + 1, window, known)))
+                .collect();
             self.node(children)
         };
         known.insert(set, shown);
@@ -148,7 +163,13 @@ impl Diagram {
 
     /// Calls `each` with every beginning of `length` symbols, in order, with what may follow it and the rank of its first string.
     pub(super) fn walk(&self, set: Set, length: usize, each: &mut impl FnMut(&[Symbol], Set, u64)) {
-        fn go(diagram: &Diagram, (set, rank): (Set, u64), length: usize, path: &mut Vec<Symbol>, each: &mut impl FnMut(&[Symbol], Set, u64)) {
+        fn go(
+            diagram: &Diagram,
+            (set, rank): (Set, u64),
+            length: usize,
+            path: &mut Vec<Symbol>,
+            each: &mut impl FnMut(&[Symbol], Set, u64),
+        ) {
             if path.len() == length {
                 return each(path, set, rank);
             }

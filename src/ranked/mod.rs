@@ -7,7 +7,10 @@ mod census;
 mod diagram;
 mod passes;
 
-use std::{hash::{Hash, Hasher}, ops::Range};
+use std::{
+    hash::{Hash, Hasher},
+    ops::Range,
+};
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -52,7 +55,8 @@ impl Ranked {
         let scratch = std::env::var("SB").ok().and_then(|s| s.parse().ok()).unwrap_or(SCRATCH_BYTES);
         // A window must also leave enough contexts to fill the lanes and the threads.
         let most_states = ((scratch / SLOTS_PER_STATE / slot_bytes) as u64).min(census.widest() / 16);
-        let (mut runs, mut rows, mut graphs, mut ports, mut places) = (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut runs, mut rows, mut graphs, mut ports, mut places) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut states, mut times) = (1, vec![repeats; census.stretches.len()]);
         census.itinerary.head.iter().chain(&census.itinerary.tail).for_each(|run| times[run.row] = run.times as f64);
         for stretch in 0..census.stretches.len() {
@@ -63,24 +67,44 @@ impl Ranked {
                 ports.extend(pass.shown.map(|set| census.diagram.size(set) as usize));
                 places.push(addresses::addresses(&mut census.diagram, &pass, limits)?);
                 states = pass.sets.map(|set| census.diagram.size(set) as usize).into_iter().fold(states, usize::max);
-                if std::env::var("SB").is_ok() { eprintln!("{stretch} {:?} {:?} {:?} {} ctx {}", pass.columns, pass.window, pass.shown.map(|s| census.diagram.size(s)), census.diagram.size(pass.sets[0]), places.last().unwrap().0[1].contexts()); }
+                if std::env::var("SB").is_ok() {
+                    eprintln!(
+                        "{stretch} {:?} {:?} {:?} {} ctx {}",
+                        pass.columns,
+                        pass.window,
+                        pass.shown.map(|s| census.diagram.size(s)),
+                        census.diagram.size(pass.sets[0]),
+                        places.last().unwrap().0[1].contexts()
+                    );
+                }
             }
             rows.push(first..graphs.len());
             runs.resize(graphs.len(), times[stretch] * sweeps);
-            let bytes: usize = places.iter().map(|([from, to], suffixes)| from.bytes() + to.bytes() + suffixes.bytes()).sum();
-            limits.require(bytes as f64 + 40.0 * graphs.iter().map(Row::edges).sum::<usize>() as f64, "the plan of the passes")?;
+            let bytes: usize =
+                places.iter().map(|([from, to], suffixes)| from.bytes() + to.bytes() + suffixes.bytes()).sum();
+            limits.require(
+                bytes as f64 + 40.0 * graphs.iter().map(Row::edges).sum::<usize>() as f64,
+                "the plan of the passes",
+            )?;
         }
 
-        let Compiled { programs, labels, grading, .. } = Compiled::of_rows(ports, graphs, census.moves.labels.clone(), &census.grades, limits)?;
+        let Compiled { programs, labels, grading, .. } =
+            Compiled::of_rows(ports, graphs, census.moves.labels.clone(), &census.grades, limits)?;
         let row_grades = |passes: &Range<usize>| {
             let sum = |of: fn(&RowGrades) -> &Grades| {
-                let total = |place| grading.rows[passes.clone()].iter().try_fold(0i64, |total, pass| total.checked_add(of(pass)[place]));
+                let total = |place| {
+                    grading.rows[passes.clone()].iter().try_fold(0i64, |total, pass| total.checked_add(of(pass)[place]))
+                };
                 (0..census.grades.len()).map(total).collect::<Option<Grades>>().ok_or_else(crate::lower::grade_overflow)
             };
             Ok(RowGrades { base: sum(|pass| &pass.base)?, span: sum(|pass| &pass.span)? })
         };
         let grading = Grading { rows: rows.iter().map(row_grades).collect::<Result<_>>()?, ..grading.clone() };
-        let steps = census.stretches.iter().map(|stretch| stretch.sets[1..].iter().map(|&set| census.diagram.size(set) as f64).sum()).collect();
+        let steps = census
+            .stretches
+            .iter()
+            .map(|stretch| stretch.sets[1..].iter().map(|&set| census.diagram.size(set) as f64).sum())
+            .collect();
         let layout = limits.journal.is_some().then(|| {
             let mut hasher = Xxh3::new();
             (&programs, &places, &rows, labels.values()).hash(&mut hasher);
@@ -92,7 +116,17 @@ impl Ranked {
             limits.report("building", None)?;
             transfers.push(Transfer::new(program, sides, suffixes, lanes > 1.0, runs, pool));
         }
-        Ok(Self { transfers, rows, steps, labels, itinerary: census.itinerary.clone(), grading, states, threads: limits.threads(), layout })
+        Ok(Self {
+            transfers,
+            rows,
+            steps,
+            labels,
+            itinerary: census.itinerary.clone(),
+            grading,
+            states,
+            threads: limits.threads(),
+            layout,
+        })
     }
 
     fn scratch_words(&self, words: usize) -> usize {
@@ -124,7 +158,13 @@ impl Operator for Ranked {
         self.layout.hash(&mut hasher);
     }
 
-    fn runner<'a, R: Ring>(&'a self, ring: &'a R, lanes: &'a Lanes, processor: Processor, shared: bool) -> Result<impl Runner<R::Word>> {
+    fn runner<'a, R: Ring>(
+        &'a self,
+        ring: &'a R,
+        lanes: &'a Lanes,
+        processor: Processor,
+        shared: bool,
+    ) -> Result<impl Runner<R::Word>> {
         let (words, live) = (lanes.count(), LiveLanes::new(lanes, &self.grading, 1));
         let (lane_words, stride) = if words == 1 { (BATCH, BATCH) } else { (1, live.stride()) };
         let vector = || Buffer::zeroed(self.states * live.stride());
@@ -133,7 +173,9 @@ impl Operator for Ranked {
             pull: Pull { ring, effects: lanes.effects(ring, &self.labels, lane_words), processor, stride },
             current: vector()?,
             spare: vector()?,
-            scratches: (0..if shared { self.threads } else { 1 }).map(|_| Buffer::zeroed(self.scratch_words(words))).collect::<Result<_>>()?,
+            scratches: (0..if shared { self.threads } else { 1 })
+                .map(|_| Buffer::zeroed(self.scratch_words(words)))
+                .collect::<Result<_>>()?,
             live,
         })
     }
@@ -155,7 +197,14 @@ impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
         let vectors = if self.live.stride() == 1 { 0..BATCH / LANES } else { vectors };
         let transfers = &self.ranked.transfers[self.ranked.rows[row].clone()];
         for transfer in transfers {
-            transfer.run(&self.pull, self.live.stride(), vectors.clone(), &self.current, &mut self.spare, &mut self.scratches);
+            transfer.run(
+                &self.pull,
+                self.live.stride(),
+                vectors.clone(),
+                &self.current,
+                &mut self.spare,
+                &mut self.scratches,
+            );
             std::mem::swap(&mut self.current, &mut self.spare);
         }
         self.live.close(&self.current, transfers.last().map_or(1, Transfer::outputs), floor);

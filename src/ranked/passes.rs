@@ -41,11 +41,14 @@ impl Census {
     pub(super) fn passes(&mut self, stretch: usize, most_states: u64, fills_vectors: bool) -> Vec<Pass> {
         let (mut known, steps) = (HashMap::new(), self.stretches[stretch].sets.len() - 1);
         let mut cut = |most_states: u64| {
-            let mut pass = |start, end| -> (Pass, u64) { known.entry((start, end)).or_insert_with(|| self.pass(stretch, start..end, fills_vectors)).clone() };
+            let mut pass = |start, end| -> (Pass, u64) {
+                known.entry((start, end)).or_insert_with(|| self.pass(stretch, start..end, fills_vectors)).clone()
+            };
             let mut passes: Vec<(Pass, u64)> = Vec::new();
             let mut end = steps;
             while end > 0 {
-                let start = (0..end - 1).rev().take_while(|&start| pass(start, end).1 <= most_states).last().unwrap_or(end - 1);
+                let start =
+                    (0..end - 1).rev().take_while(|&start| pass(start, end).1 <= most_states).last().unwrap_or(end - 1);
                 passes.insert(0, pass(start, end));
                 end = start;
             }
@@ -63,9 +66,16 @@ impl Census {
 
     /// With the states in its window.
     fn pass(&mut self, stretch: usize, columns: Range<usize>, fills_vectors: bool) -> (Pass, u64) {
-        let (kind, sets) = (self.stretches[stretch].kind, [columns.start, columns.end].map(|step| self.stretches[stretch].sets[step]));
+        let (kind, sets) =
+            (self.stretches[stretch].kind, [columns.start, columns.end].map(|step| self.stretches[stretch].sets[step]));
         let levels = match kind {
-            Some(kind) => columns.clone().flat_map(|column| &self.touched[&(kind, column)]).copied().sorted_unstable().dedup().collect_vec(),
+            Some(kind) => columns
+                .clone()
+                .flat_map(|column| &self.touched[&(kind, column)])
+                .copied()
+                .sorted_unstable()
+                .dedup()
+                .collect_vec(),
             None => vec![0],
         };
         let mut hull = Window { head: 0, start: levels[0], end: levels[levels.len() - 1] + 1 };
@@ -78,7 +88,10 @@ impl Census {
         let split = gap.map(|(&last, &start)| Window { head: last + 1, start, end: self.width });
         let measured = [hull].into_iter().chain(split).map(|window| {
             let shown = sets.map(|set| self.diagram.project(set, window));
-            (Pass { kind, columns: columns.clone(), window, sets, shown }, self.diagram.size(shown[0]).max(self.diagram.size(shown[1])))
+            (
+                Pass { kind, columns: columns.clone(), window, sets, shown },
+                self.diagram.size(shown[0]).max(self.diagram.size(shown[1])),
+            )
         });
         measured.min_by_key(|&(_, states)| states).expect("there is the hull")
     }
@@ -87,9 +100,12 @@ impl Census {
     pub(super) fn small_graph(&mut self, pass: &Pass, limits: &Limits) -> Result<Vec<Layer>> {
         let size = pass.shown.map(|set| self.diagram.size(set)).into_iter().max().unwrap_or(0);
         if size > MOST_WINDOW_STATES {
-            return Err(Error::too_large(format!("one cell of this rule bears on more than {MOST_WINDOW_STATES} states of its neighbours: try `cells`")));
+            return Err(Error::too_large(format!(
+                "one cell of this rule bears on more than {MOST_WINDOW_STATES} states of its neighbours: try `cells`"
+            )));
         }
-        let (words, places) = (self.columns.words(), pass.window.levels().map(|level| self.column(level)).collect_vec());
+        let (words, places) =
+            (self.columns.words(), pass.window.levels().map(|level| self.column(level)).collect_vec());
         limits.require(size as f64 * (pass.columns.len() * 200 + 8 * words) as f64, "the graph of a window")?;
         let (mut states, mut state) = (States::new(words), vec![0; words]);
         self.diagram.walk(pass.shown[0], places.len(), &mut |symbols, _, _| {
@@ -106,7 +122,11 @@ impl Census {
                 self.moves.marks.clear();
                 self.columns.expand(kind, column, states.get(source), &mut self.moves)?;
                 let ways = self.moves.states.chunks_exact(words).zip(&self.moves.marks);
-                edges.extend(ways.map(|(state, &label)| Edge { source: source as u32, target: next.number(state), label }));
+                edges.extend(ways.map(|(state, &label)| Edge {
+                    source: source as u32,
+                    target: next.number(state),
+                    label,
+                }));
             }
             layers.push(Layer { edges, targets: next.len() });
             states = next;

@@ -72,20 +72,25 @@ impl Cache {
         self.graphs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn get(&self, key: &Key, length: &Count) -> Option<Arc<Stored>> {
+        let mut graphs = self.lock();
+        let reaches =
+            |graph: &Graph| graph.horizon.is_none_or(|horizon| graph.itinerary.repeats(length) <= horizon.into());
+        let at = graphs.iter().position(|(known, stored)| known == key && reaches(&stored.graph))?;
+        graphs[at..].rotate_left(1);
+        graphs.last().map(|(_, stored)| stored.clone())
+    }
+
     pub(super) fn get_or_build(
         &self,
         key: Key,
         length: &Count,
         build: impl FnOnce() -> Result<Graph>,
     ) -> Result<Arc<Stored>> {
-        let mut graphs = self.lock();
-        let reaches =
-            |graph: &Graph| graph.horizon.is_none_or(|horizon| graph.itinerary.repeats(length) <= horizon.into());
-        if let Some(at) = graphs.iter().position(|(known, stored)| *known == key && reaches(&stored.graph)) {
-            let found = graphs[at].1.clone();
-            graphs[at..].rotate_left(1);
+        if let Some(found) = self.get(&key, length) {
             return Ok(found);
         }
+        let mut graphs = self.lock();
         // A graph of another grain for the same board may be about to be used.
         let is_kin = |known: &Key| known.board == key.board && known.turned == key.turned && known.grain != key.grain;
         while graphs.len() > KEPT.0 || graphs.iter().map(|(_, stored)| stored.graph.edges()).sum::<usize>() > KEPT.1 {

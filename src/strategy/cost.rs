@@ -57,7 +57,10 @@ impl Load {
         let passes_by_points = points * if has_points { 1.0 } else { (shape.bits / 31.0).ceil().max(1.0) };
         let is_wide = job.modulus.is_some_and(|modulus| modulus > Narrow::LARGEST);
         Self {
-            lanes, passes, passes_by_points, word_bytes: if job.goal.optimum.is_some() {
+            lanes,
+            passes,
+            passes_by_points,
+            word_bytes: if job.goal.optimum.is_some() {
                 16.0
             } else if is_wide {
                 8.0

@@ -166,6 +166,10 @@ impl<'a> Job<'a> {
         }
     }
 
+    pub(super) fn has_graph(&self, grain: Grain) -> bool {
+        self.source(grain).is_some_and(|source| self.cache.get(&self.key(source, grain), &self.longest()).is_some())
+    }
+
     /// The graph for this job, from the cache if it is there. The grain must have a source.
     pub(super) fn graph(&self, grain: Grain, budget: Budget) -> Result<Arc<Stored>> {
         let source = self.source(grain).expect("the strategy applies");

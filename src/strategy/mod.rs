@@ -11,7 +11,11 @@ mod sparse;
 
 use std::sync::Arc;
 
-pub(crate) use self::{cache::Cache, job::{Findings, Job}, planner::Plan};
+pub(crate) use self::{
+    cache::Cache,
+    job::{Findings, Job},
+    planner::Plan,
+};
 pub use self::{
     cost::Estimate,
     planner::{Explanation, Route},

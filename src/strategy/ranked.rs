@@ -2,11 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{
-    Assessment, Estimate, Strategy,
-    cost::Load,
-    job::Job,
-};
+use super::{Assessment, Estimate, Strategy, cost::Load, job::Job};
 use crate::{
     arith::LANES,
     error::{Error, ErrorKind, Result},
@@ -21,8 +17,8 @@ const MOST_WORK: f64 = 1.2e7;
 const WORK_SECONDS: f64 = 2e-7;
 
 /// The time for one state and one cell: with one word in a state, and for each vector of grades.
-const WORD_SECONDS: f64 = 0.25e-9;
-const VECTOR_SECONDS: f64 = 1.6e-9;
+const WORD_SECONDS: f64 = 0.3e-9;
+const VECTOR_SECONDS: f64 = 1.4e-9;
 
 pub(super) struct RankedStrategy;
 
@@ -62,11 +58,20 @@ impl Cost {
         let steps = census.steps(&job.longest()).0 * if job.terms > 1 { 2.0 } else { 1.0 };
         let cost = |lanes: f64, passes: f64| {
             let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS) };
-            let (vectors, slowdown) = ((lanes / words).ceil().max(1.0), (load.word_bytes / 4.0).powi(2));
+            let (vectors, slowdown) = ((lanes / words).ceil().max(1.0), load.word_bytes / 4.0);
             let copies = if job.terms > 1 { 3.0 } else { 2.0 };
-            Self { by_points: false, lanes, sweeps: vectors * passes, seconds: steps * vectors * seconds * slowdown * passes, bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes }
+            Self {
+                by_points: false,
+                lanes,
+                sweeps: vectors * passes,
+                seconds: steps * vectors * seconds * slowdown * passes,
+                bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes,
+            }
         };
-        let (side_by_side, by_points) = (cost(if job.goal.axes.is_empty() { 1.0 } else { load.lanes.max(2.0) }, load.passes), cost(1.0, load.passes_by_points));
+        let (side_by_side, by_points) = (
+            cost(if job.goal.axes.is_empty() { 1.0 } else { load.lanes.max(2.0) }, load.passes),
+            cost(1.0, load.passes_by_points),
+        );
         let fits = job.limits.fits(side_by_side.bytes * 1.1 + 3e7f64.min(side_by_side.bytes));
         Ok(if has_points(job) && !fits { Self { by_points: true, ..by_points } } else { side_by_side })
     }
@@ -91,13 +96,16 @@ impl Strategy for RankedStrategy {
             return decline("it needs a local rule, and sums and `uses` bind cells that are far apart");
         }
         if !job.view.is_empty() && job.view.width().to_usize().is_none_or(|width| width > MOST_COLUMNS) {
-            return Err(Error::too_large(format!("strategy `ranked` takes at most {MOST_COLUMNS} columns: try a narrower board")));
+            return Err(Error::too_large(format!(
+                "strategy `ranked` takes at most {MOST_COLUMNS} columns: try a narrower board"
+            )));
         }
         let census = job.census(rule)?;
         let census = census.borrow();
         let cost = Cost::of(job, &census)?;
         let distinct_steps = census.steps(&job.longest()).1;
-        let planning = census.work() as f64 * 4.0 * WORK_SECONDS + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4);
+        let planning = census.work() as f64 * 4.0 * WORK_SECONDS
+            + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4);
         let rows = job.longest().0.to_f64().value().min(1e300);
         let seconds = planning + job.shared(cost.seconds) + rows * 2e-6;
         let bytes = cost.bytes + (cost.bytes * 0.1).max(3e7f64.min(distinct_steps * 20.0));

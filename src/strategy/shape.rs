@@ -66,8 +66,7 @@ impl Shape {
                 row.layers.iter().map(|layer| layer.edges.iter().map(|edge| weights[edge.label as usize]).sum::<f64>());
             ways.zip(sizes).map(|(ways, size)| (ways / size.max(1) as f64).log2().max(0.0)).sum()
         };
-        let bits: Vec<f64> =
-            (0..graph.rows.len()).map(|row| bits(row)).collect();
+        let bits: Vec<f64> = (0..graph.rows.len()).map(|row| bits(row)).collect();
         let extent = |(place, &grade): (usize, &usize)| Extent {
             grade,
             base: itinerary.total(repeats, |row| grading.rows[row].base[place] as f64),
@@ -160,6 +159,23 @@ impl Job<'_> {
         if let Some((_, known)) = self.findings.shapes.borrow().iter().find(|(known, _)| *known == grain) {
             return Ok(known.clone());
         }
+        if let Some(census) =
+            self.findings.census.get().filter(|_| grain == Grain::Cells && self.terms == 1 && !self.has_graph(grain))
+        {
+            // About 1.4 edges leave a state, and take some 90 bytes with it.
+            let ((swept, distinct), states) = (census.borrow().steps(&self.longest()), census.borrow().states() as f64);
+            if distinct > FIRST_TRIAL as f64 {
+                let edges = 1.4 * distinct;
+                return Ok(Shape {
+                    states,
+                    edges,
+                    edges_swept: 1.4 * swept,
+                    build_work: edges,
+                    build_bytes: 90.0 * distinct,
+                    ..self.sketch()?.clone()
+                });
+            }
+        }
         // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
         let shape = match self.trial(grain, if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX })? {
             Some(shape) => shape,
@@ -178,7 +194,11 @@ impl Job<'_> {
             return Ok(known);
         }
         let is_plain = self.goal.axes.is_empty() && self.modulus.is_some();
-        let sketch = if is_plain { Shape::at_least(0, self) } else { Job { rival_seconds: 0.0, ..self.clone() }.probe(Grain::Cells)? };
+        let sketch = if is_plain {
+            Shape::at_least(0, self)
+        } else {
+            Job { rival_seconds: 0.0, ..self.clone() }.probe(Grain::Cells)?
+        };
         Ok(self.findings.sketch.get_or_init(|| sketch))
     }
 

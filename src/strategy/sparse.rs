@@ -30,7 +30,9 @@ impl Sparse {
         if self.grain == Grain::Cells && job.source(Grain::Capped).is_some() {
             let edges = |grain| job.shape(grain).map(|shape| (shape.edges, shape.is_exact));
             return match edges(Grain::Cells) {
-                Ok((whole, is_exact)) if is_exact || !edges(Grain::Capped).is_ok_and(|capped| capped.0 < whole) => Ok(Grain::Cells),
+                Ok((whole, is_exact)) if is_exact || !edges(Grain::Capped).is_ok_and(|capped| capped.0 < whole) => {
+                    Ok(Grain::Cells)
+                }
                 _ => Ok(Grain::Capped),
             };
         }

@@ -121,9 +121,18 @@ impl Columns {
     }
 
     /// For each way to read a cell, its column's next symbol and what it leaves to other columns. Sums are left out.
-    pub(crate) fn edits<'a>(&'a mut self, kind: usize, column: usize, symbol: Symbol, labels: &mut Labels) -> Result<impl Iterator<Item = (Symbol, &'a [(usize, Symbol)])> + use<'a>> {
+    pub(crate) fn edits<'a>(
+        &'a mut self,
+        kind: usize,
+        column: usize,
+        symbol: Symbol,
+        labels: &mut Labels,
+    ) -> Result<impl Iterator<Item = (Symbol, &'a [(usize, Symbol)])> + use<'a>> {
         let step = self.step(kind, column, symbol, labels)?;
-        Ok(self.steps[step].edits[usize::from(symbol)].iter().flatten().map(|edit| (edit.symbol, edit.deposits.as_slice())))
+        Ok(self.steps[step].edits[usize::from(symbol)]
+            .iter()
+            .flatten()
+            .map(|edit| (edit.symbol, edit.deposits.as_slice())))
     }
 
     /// A column's symbol once a deposit has joined it, unless they contradict each other.

@@ -122,7 +122,8 @@ impl Layout {
                     let mut compiler = Compiler::new(expr, frame, &alphabet)?;
                     for cell in frame.cells() {
                         let term = compiler.value(&mut draft.layout.functions, cell)?;
-                        draft.layout.can_fall[place as usize] |= draft.layout.functions.range(term).is_ok_and(|(least, _)| least < 0);
+                        draft.layout.can_fall[place as usize] |=
+                            draft.layout.functions.range(term).is_ok_and(|(least, _)| least < 0);
                         draft.add_term(cell, Account::Grade(place), term);
                     }
                 }

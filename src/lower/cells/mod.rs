@@ -25,7 +25,13 @@ pub(super) fn family(rule: &CellRule, view: View) -> Option<Family> {
     Repetition::prove(rule, view).map(|repetition| repetition.family())
 }
 
-pub(super) fn lower<'a>(rule: &CellRule, view: View, grades: &[usize], cap: Option<Cap>, limits: &Limits) -> Result<Lowered<'a>> {
+pub(super) fn lower<'a>(
+    rule: &CellRule,
+    view: View,
+    grades: &[usize],
+    cap: Option<Cap>,
+    limits: &Limits,
+) -> Result<Lowered<'a>> {
     let (columns, itinerary) = lower_columns(rule, view, grades, limits)?;
     let automaton: Box<dyn Automaton> = match cap.filter(|cap| !columns.can_fall[cap.place]) {
         Some(cap) => Box::new(Capped { inner: Box::new(columns), cap, spare: Vec::new() }),
@@ -34,7 +40,12 @@ pub(super) fn lower<'a>(rule: &CellRule, view: View, grades: &[usize], cap: Opti
     Ok(Lowered { automaton, itinerary, shares_states: false })
 }
 
-pub(crate) fn lower_columns(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<(Columns, Itinerary)> {
+pub(crate) fn lower_columns(
+    rule: &CellRule,
+    view: View,
+    grades: &[usize],
+    limits: &Limits,
+) -> Result<(Columns, Itinerary)> {
     if let Some(mistake) = &rule.mistake {
         return Err(mistake.clone());
     }
