@@ -47,10 +47,15 @@ impl<'a> Meter<'a> {
     }
 
     pub(super) fn advance(&self, part_of_pass: f64) -> Result<()> {
+        self.limits.report(self.stage, Some(self.credit(part_of_pass)))
+    }
+
+    /// Counts work as done without a report, and gives the part of the stage that is done.
+    pub(super) fn credit(&self, part_of_pass: f64) -> f64 {
         const PASS: f64 = (1u64 << 32) as f64;
         let step = (part_of_pass * PASS) as u64;
         let done = self.done.fetch_add(step, Ordering::Relaxed) + step;
-        self.limits.report(self.stage, Some((done as f64 / PASS / self.passes as f64).min(1.0)))
+        (done as f64 / PASS / self.passes as f64).min(1.0)
     }
 }
 

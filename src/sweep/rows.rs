@@ -178,7 +178,8 @@ impl<O: Operator> Computation for Sweep<'_, O> {
         let describe = || format!("{ring:?} {} {:?}", self.repeats, self.picks);
         let mut pass = self.keeper.as_ref().map(|keeper| keeper.pass(&self.lanes, &describe()));
         if let Some(words) = pass.as_ref().and_then(Pass::result) {
-            return meter.advance(1.0).map(|()| words);
+            meter.credit(1.0);
+            return Ok(words);
         }
 
         // A lane further below the lowest wanted one than the rows to come can shift is dead.
@@ -191,7 +192,7 @@ impl<O: Operator> Computation for Sweep<'_, O> {
         let mut runner = self.operator.runner(ring, &self.lanes, self.processor, shared)?;
         let saved = pass.as_ref().map(|pass| pass.resume(&mut runner)).transpose()?.flatten();
         let (mut place, mut words) = match saved {
-            Some(saved) => meter.advance(saved.0.part).map(|()| saved)?,
+            Some(saved) => saved,
             None => {
                 let mut start = vec![R::Word::zeroed(); self.lanes.count() * R::BATCH];
                 (0..R::BATCH).for_each(|lane| start[lane] = ring.one(lane));
@@ -200,6 +201,8 @@ impl<O: Operator> Computation for Sweep<'_, O> {
                 (Place { to_come: ends + period * u128::from(self.repeats), ..Place::default() }, Vec::new())
             }
         };
+
+        meter.credit(place.part);
 
         for (term, picks) in self.picks.iter().enumerate().skip(place.terms) {
             let is_last = term + 1 == self.picks.len();

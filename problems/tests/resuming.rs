@@ -1,0 +1,69 @@
+//! A job that is stopped again and again must still get on, whatever its strategy and its threads.
+
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+};
+
+use rowsweep::{Board, CellRule, Counter, ErrorKind, Query, Request, Rule, Settings};
+
+fn output(problem: &str, job: &str, settings: &Settings) -> rowsweep::Result<String> {
+    let mut printed = Vec::new();
+    job.parse::<Request>()?.run(&rowsweep_problems::catalogue().get(problem)?, settings, &mut printed)?;
+    Ok(String::from_utf8(printed).unwrap())
+}
+
+/// Stops a run once its sweeps have made this many reports.
+fn stopping_after(reports: usize, made: &Arc<AtomicUsize>) -> Settings {
+    let (stop, made) = (Arc::new(AtomicBool::new(false)), made.clone());
+    Settings::new().stop_flag(stop.clone()).progress(move |progress| {
+        if progress.stage != "building" && progress.fraction < Some(1.0) && made.fetch_add(1, Relaxed) >= reports {
+            stop.store(true, Relaxed);
+        }
+    })
+}
+
+#[test]
+fn stopped_jobs_go_on_from_where_they_were() {
+    for (problem, job) in [
+        ("knights", "count 8x300 --strategy cells"),
+        ("knights", "count 6x300 -k 700 --mod 1e9+7 --strategy rows"),
+        ("kings", "count 400x8 --strategy dense --mod 2^61-1"),
+        ("knights", "count 13x13 --strategy ranked"),
+        ("knights", "count 10x10 -k 40 --strategy ranked"),
+        ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),
+        ("dominoes", "max 14x300"),
+        ("knights", "sequence 8xN N=20..400 --mod 1e9+7"),
+        ("knights", "table 9x9 --shard 2/9 --strategy cells"),
+    ] {
+        let (folder, made) = (tempfile::tempdir().unwrap(), Arc::default());
+        let answer = output(problem, job, &stopping_after(usize::MAX, &made)).expect(job);
+        let (reports, notes) = (made.load(Relaxed), Arc::new(Mutex::new(Vec::new())));
+        assert!(reports > 8, "{job}: {reports}");
+        let finish = (0..40).find_map(|round| {
+            let notes = notes.clone();
+            let settings = stopping_after(reports / 4, &Arc::default())
+                .threads((1 + round % 3).try_into().unwrap())
+                .checkpoint(folder.path(), std::time::Duration::MAX)
+                .notes(move |note| notes.lock().unwrap().push(note.to_owned()));
+            match output(problem, job, &settings) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => None,
+                outcome => Some(outcome),
+            }
+        });
+        assert_eq!(finish, Some(Ok(answer)), "{job}");
+        let notes = notes.lock().unwrap();
+        assert!(!notes.is_empty() && notes.iter().all(|note| note.starts_with("resuming")), "{job}: {notes:?}");
+    }
+}
+
+#[test]
+fn a_rule_needs_a_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = Settings::new().checkpoint(folder.path(), std::time::Duration::ZERO);
+    let count = |rule: Rule| Counter::new(rule).with_settings(settings.clone()).count(&Board::new(2, 2), &Query::new());
+    let free = |values| Rule::from(CellRule::new(values));
+    assert!(count(free(2)).unwrap_err().to_string().contains("Rule::named"));
+    assert_eq!(count(free(2).named("two")), Ok(16.into()));
+    assert!(count(free(3).named("three")).unwrap_err().to_string().contains("another job"));
+}
