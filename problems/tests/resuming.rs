@@ -27,14 +27,14 @@ fn stopping_after(reports: usize, made: &Arc<AtomicUsize>) -> Settings {
 fn stopped_jobs_go_on_from_where_they_were() {
     for (problem, job) in [
         ("knights", "count 8x300 --strategy cells"),
-        ("knights", "count 6x300 -k 700 --mod 1e9+7 --strategy rows"),
-        ("kings", "count 400x8 --strategy dense --mod 2^61-1"),
+        ("knights", "count 6x400 -k 700 --mod 1e9+7 --strategy rows"),
+        ("kings", "count 4000x10 --strategy dense --mod 2^61-1"),
         ("knights", "count 13x13 --strategy ranked"),
         ("knights", "count 10x10 -k 40 --strategy ranked"),
         ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),
         ("dominoes", "max 14x300"),
-        ("knights", "sequence 8xN N=20..400 --mod 1e9+7"),
-        ("knights", "table 9x9 --shard 2/9 --strategy cells"),
+        ("knights", "sequence 9xN N=20..900 --mod 1e9+7"),
+        ("knights", "table 10x10 --shard 2/9 --strategy cells"),
     ] {
         let (folder, made) = (tempfile::tempdir().unwrap(), Arc::default());
         let answer = output(problem, job, &stopping_after(usize::MAX, &made)).expect(job);
