@@ -57,13 +57,18 @@ fn grades_that_do_not_fit_side_by_side_take_more_passes() {
     let (board, query) = (Board::new(10, 10), Query::new().strategy("ranked"));
     let tight = Counter::new(knights().into()).with_settings(Settings::new().memory(4 << 20));
     for query in [query.clone().modulo(1_000_000_007), query.clone().modulo(1000), query.grade(25)] {
-        assert_eq!(tight.table(&board, &query).unwrap(), Counter::new(knights().into()).table(&board, &query.strategy("cells")).unwrap());
+        assert_eq!(
+            tight.table(&board, &query).unwrap(),
+            Counter::new(knights().into()).table(&board, &query.strategy("cells")).unwrap()
+        );
     }
 }
 
 #[test]
 fn explain_counts_the_states_exactly() {
-    let plan = Counter::new(knights().into()).explain(Question::Count, &Board::new(16, 16), &Query::new().strategy("ranked")).unwrap();
+    let plan = Counter::new(knights().into())
+        .explain(Question::Count, &Board::new(16, 16), &Query::new().strategy("ranked"))
+        .unwrap();
     assert!(plan.routes[0].estimate.is_some_and(|estimate| estimate.exact && estimate.states == 1_196_393.0));
 }
 

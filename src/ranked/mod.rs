@@ -25,11 +25,21 @@ use crate::{
     sweep::{Lanes, LiveLanes, Operator, Runner, stride},
 };
 
-/// What the small graph's nodes may take. More cells in a pass mean fewer trips to memory, and a slower cache for each.
-const SCRATCH_BYTES: f64 = 5e6;
+/// The most room for a small graph's nodes. A batch touches about a sixth of it, which should stay in the cache.
+const SCRATCH_BYTES: f64 = 2e7;
 
 /// The slots of a small graph for each state of its window.
 const SLOTS_PER_STATE: f64 = 2.5;
+
+/// The most states in a window, for a row of so many states that is taken so many times.
+///
+/// A larger window means fewer trips to memory and a longer plan; the root is where the two were measured to balance.
+/// It must also leave enough contexts to fill the lanes and the threads.
+fn window_budget(states: u64, runs: f64, lanes: f64) -> u64 {
+    let (slot_words, runs) = if lanes <= 1.0 { (BATCH as f64, runs) } else { (lanes.max(LANES as f64), 8.0 * runs) };
+    let balanced = 0.85 * (states as f64 * runs).sqrt();
+    (balanced.min(SCRATCH_BYTES / SLOTS_PER_STATE / 4.0 / slot_words) as u64).min(states / 16)
+}
 
 pub(crate) struct Ranked {
     transfers: Vec<Transfer>,
@@ -51,32 +61,19 @@ impl Ranked {
     /// Suits the passes to about this many sweeps and lanes. Only if there are several lanes can it run with more than one.
     pub(crate) fn new(census: &mut Census, lanes: f64, sweeps: f64, length: &Count, limits: &Limits) -> Result<Self> {
         let repeats = census.itinerary.repeats(length).to_f64().value();
-        let slot_bytes = 4.0 * if lanes <= 1.0 { BATCH as f64 } else { lanes.max(16.0) };
-        let scratch = std::env::var("SB").ok().and_then(|s| s.parse().ok()).unwrap_or(SCRATCH_BYTES);
-        // A window must also leave enough contexts to fill the lanes and the threads.
-        let most_states = ((scratch / SLOTS_PER_STATE / slot_bytes) as u64).min(census.widest() / 16);
         let (mut runs, mut rows, mut graphs, mut ports, mut places) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut states, mut times) = (1, vec![repeats; census.stretches.len()]);
         census.itinerary.head.iter().chain(&census.itinerary.tail).for_each(|run| times[run.row] = run.times as f64);
         for stretch in 0..census.stretches.len() {
             let first = graphs.len();
+            let most_states = window_budget(census.widest(), times[stretch] * sweeps, lanes);
             for pass in census.passes(stretch, most_states, lanes <= 1.0) {
                 limits.report("building", None)?;
                 graphs.push(Row { from: ports.len(), to: ports.len() + 1, layers: census.small_graph(&pass, limits)? });
                 ports.extend(pass.shown.map(|set| census.diagram.size(set) as usize));
                 places.push(addresses::addresses(&mut census.diagram, &pass, limits)?);
                 states = pass.sets.map(|set| census.diagram.size(set) as usize).into_iter().fold(states, usize::max);
-                if std::env::var("SB").is_ok() {
-                    eprintln!(
-                        "{stretch} {:?} {:?} {:?} {} ctx {}",
-                        pass.columns,
-                        pass.window,
-                        pass.shown.map(|s| census.diagram.size(s)),
-                        census.diagram.size(pass.sets[0]),
-                        places.last().unwrap().0[1].contexts()
-                    );
-                }
             }
             rows.push(first..graphs.len());
             runs.resize(graphs.len(), times[stretch] * sweeps);
@@ -116,6 +113,12 @@ impl Ranked {
             limits.report("building", None)?;
             transfers.push(Transfer::new(program, sides, suffixes, lanes > 1.0, runs, pool));
         }
+        // On many cores and little memory, not every thread gets an arena.
+        let arena_bytes =
+            transfers.iter().map(Transfer::slots).max().unwrap_or(1) as f64 * 16.0 * lanes.max(BATCH as f64);
+        let threads = (1..=limits.threads())
+            .take_while(|&threads| threads <= 2 || limits.fits(2.0 * threads as f64 * arena_bytes))
+            .count();
         Ok(Self {
             transfers,
             rows,
@@ -124,7 +127,7 @@ impl Ranked {
             itinerary: census.itinerary.clone(),
             grading,
             states,
-            threads: limits.threads(),
+            threads,
             layout,
         })
     }
