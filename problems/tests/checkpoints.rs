@@ -172,7 +172,7 @@ fn another_job_is_refused() {
     }
     assert_refused(&run("table a.toml map --data w=grid"), 2, "another job");
     for (name, text) in originals {
-        write(name, &text.replace("<=", "==").replace('#', "1").replace('0', "1"));
+        write(name, &text.replace("<=", "==").replace(['#', '0'], "1"));
         assert_refused(&run(job), 2, "another problem file, map or data");
         write(name, text);
     }
