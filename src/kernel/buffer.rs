@@ -3,6 +3,7 @@
 use std::{
     marker::PhantomData,
     ops::{Deref, DerefMut},
+    sync::{Mutex, PoisonError},
 };
 
 use bytemuck::Pod;
@@ -34,6 +35,23 @@ impl<W: Pod> Buffer<W> {
             let _ = memory.advise(memmap2::Advice::HugePage);
         }
         Ok(Self { memory, words: PhantomData })
+    }
+}
+
+/// Keeps the last buffers for the next sweep, since fresh memory from the system costs as much as a row.
+#[derive(Default)]
+pub(crate) struct Shelf(Mutex<Vec<MmapMut>>);
+
+impl Shelf {
+    /// The words may hold anything. Buffers of another size are freed first.
+    pub(crate) fn take<W: Pod>(&self, words: usize) -> Result<Buffer<W>> {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.retain(|memory| memory.len() == words.saturating_mul(size_of::<W>()));
+        kept.pop().map_or_else(|| Buffer::zeroed(words), |memory| Ok(Buffer { memory, words: PhantomData }))
+    }
+
+    pub(crate) fn keep<W>(&self, buffers: impl IntoIterator<Item = Buffer<W>>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(buffers.into_iter().map(|buffer| buffer.memory));
     }
 }
 

@@ -12,7 +12,7 @@ mod transfer;
 mod x86;
 
 pub(crate) use self::{
-    buffer::Buffer,
+    buffer::{Buffer, Shelf},
     isa::Processor,
     places::{BATCH, Block, Place, Side, Suffixes},
     program::{Program, Sums},

@@ -222,8 +222,9 @@ impl<'a, R: Ring> Batches<'a, R> {
                         let later = start
                             .wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before)
                             .cast::<u32>();
-                        I::prefetch(later.wrapping_add(LANES));
-                        I::prefetch(later.wrapping_add(2 * LANES));
+                        for lane in [0, LANES, BATCH - 1] {
+                            I::prefetch(later.wrapping_add(lane));
+                        }
                     }
                     let (slot, Members { mask, before }) =
                         ((block.slot + place.slot) as usize, *members.get_unchecked(place.tail as usize));

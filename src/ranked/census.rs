@@ -18,6 +18,9 @@ pub(crate) const MOST_COLUMNS: usize = 512;
 /// No memory holds a vector of more states, and the diagram need not be finished to say so.
 const MOST_STATES: u64 = 1 << 48;
 
+/// A row with fewer states is not worth a plan of its own.
+const PEELED_FROM: u64 = 1 << 14;
+
 /// A row, or a mere copy from one set of states to another.
 pub(super) struct Stretch {
     pub(super) kind: Option<usize>,
@@ -53,12 +56,12 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    /// For boards up to `longest`. Gives up once the diagram has taken `most_work` operations.
+    /// For boards from the first of `lengths` to the second. Gives up once the diagram has taken `most_work` operations.
     pub(crate) fn new(
         columns: Columns,
         kinds: &Itinerary,
         grades: &[usize],
-        longest: &Count,
+        lengths: [&Count; 2],
         most_work: usize,
         limits: &Limits,
     ) -> Result<Self> {
@@ -85,14 +88,24 @@ impl Census {
         for run in &kinds.head {
             set = census.take_run(*run, set, &mut head, limits)?;
         }
-        let repeats = u64::try_from(kinds.repeats(longest)).unwrap_or(u64::MAX);
+        // While the states are still multiplying, a row is far cheaper on sets of its own.
+        let [mut fewest, mut repeats] = lengths.map(|length| u64::try_from(kinds.repeats(length)).unwrap_or(u64::MAX));
+        let mut fixed_rows = kinds.fixed_rows;
+        while let ([kind], 1..) = (kinds.body.as_slice(), fewest) {
+            let sets = census.row(*kind, set, limits)?;
+            if census.diagram.size(sets[census.width]) < PEELED_FROM.max(4 * census.diagram.size(set)) {
+                break;
+            }
+            (set, fewest, repeats, fixed_rows) = (sets[census.width], fewest - 1, repeats - 1, fixed_rows + 1);
+            head.push(Run { row: census.add(Some(*kind), sets), times: 1 });
+        }
         let (home, body) = census.take_cycle(&kinds.body, repeats, set, &mut head, limits)?;
         set = home;
         for run in &kinds.tail {
             set = census.take_run(*run, set, &mut tail, limits)?;
         }
         census.bridge(set, blank, &mut tail);
-        census.itinerary = Itinerary { head, body, tail, fixed_rows: kinds.fixed_rows };
+        census.itinerary = Itinerary { head, body, tail, fixed_rows };
         Ok(census)
     }
 
@@ -103,7 +116,11 @@ impl Census {
 
     /// The most states before any cell.
     pub(crate) fn widest(&self) -> u64 {
-        self.stretches.iter().flat_map(|stretch| &stretch.sets).map(|&set| self.diagram.size(set)).max().unwrap_or(1)
+        (0..self.stretches.len()).map(|stretch| self.widest_in(stretch)).max().unwrap_or(1)
+    }
+
+    pub(super) fn widest_in(&self, stretch: usize) -> u64 {
+        self.stretches[stretch].sets.iter().map(|&set| self.diagram.size(set)).max().unwrap_or(1)
     }
 
     /// The states before each step, summed over the rows that are taken, and over the distinct ones.
@@ -204,7 +221,7 @@ impl Census {
         let nodes = self.diagram.below(set, level);
         let symbols: BTreeSet<Symbol> =
             nodes.into_iter().flat_map(|node| self.diagram.children(node)).map(|&(symbol, _)| symbol).collect();
-        let mut changes: BTreeMap<Vec<(usize, Symbol)>, Vec<(Symbol, Symbol)>> = BTreeMap::new();
+        let mut changes = BTreeMap::<Vec<(usize, Symbol)>, Vec<_>>::new();
         for symbol in symbols {
             for (next, deposits) in self.columns.edits(kind, column, symbol, &mut self.moves.labels)? {
                 let deposits = deposits.iter().map(|&(column, deposit)| ((column + self.turn) % self.width, deposit));

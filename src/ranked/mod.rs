@@ -19,7 +19,7 @@ use crate::{
     arith::{Count, LANES, Ring},
     error::Result,
     graph::{Compiled, Grading, Row, RowGrades},
-    kernel::{BATCH, Buffer, Processor, Pull, Transfer},
+    kernel::{BATCH, Buffer, Processor, Pull, Shelf, Transfer},
     limits::Limits,
     lower::{Grades, Itinerary, Labels},
     sweep::{Lanes, LiveLanes, Operator, Runner, stride},
@@ -37,7 +37,7 @@ const SLOTS_PER_STATE: f64 = 2.5;
 /// It must also leave enough contexts to fill the lanes and the threads.
 fn window_budget(states: u64, runs: f64, lanes: f64) -> u64 {
     let (slot_words, runs) = if lanes <= 1.0 { (BATCH as f64, runs) } else { (lanes.max(LANES as f64), 8.0 * runs) };
-    let balanced = 0.85 * (states as f64 * runs).sqrt();
+    let balanced = 1.8 * (states as f64 * runs).sqrt();
     (balanced.min(SCRATCH_BYTES / SLOTS_PER_STATE / 4.0 / slot_words) as u64).min(states / 16)
 }
 
@@ -53,6 +53,7 @@ pub(crate) struct Ranked {
     /// The length of the longest vector.
     states: usize,
     threads: usize,
+    shelf: Shelf,
     /// A hash of the passes, if there is a checkpoint.
     layout: Option<u128>,
 }
@@ -65,9 +66,9 @@ impl Ranked {
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut states, mut times) = (1, vec![repeats; census.stretches.len()]);
         census.itinerary.head.iter().chain(&census.itinerary.tail).for_each(|run| times[run.row] = run.times as f64);
-        for stretch in 0..census.stretches.len() {
+        for (stretch, times) in times.into_iter().enumerate() {
             let first = graphs.len();
-            let most_states = window_budget(census.widest(), times[stretch] * sweeps, lanes);
+            let most_states = window_budget(census.widest_in(stretch), times * sweeps, lanes);
             for pass in census.passes(stretch, most_states, lanes <= 1.0) {
                 limits.report("building", None)?;
                 graphs.push(Row { from: ports.len(), to: ports.len() + 1, layers: census.small_graph(&pass, limits)? });
@@ -76,7 +77,7 @@ impl Ranked {
                 states = pass.sets.map(|set| census.diagram.size(set) as usize).into_iter().fold(states, usize::max);
             }
             rows.push(first..graphs.len());
-            runs.resize(graphs.len(), times[stretch] * sweeps);
+            runs.resize(graphs.len(), times * sweeps);
             let bytes: usize =
                 places.iter().map(|([from, to], suffixes)| from.bytes() + to.bytes() + suffixes.bytes()).sum();
             limits.require(
@@ -128,6 +129,7 @@ impl Ranked {
             grading,
             states,
             threads,
+            shelf: Shelf::default(),
             layout,
         })
     }
@@ -170,12 +172,11 @@ impl Operator for Ranked {
     ) -> Result<impl Runner<R::Word>> {
         let (words, live) = (lanes.count(), LiveLanes::new(lanes, &self.grading, 1));
         let (lane_words, stride) = if words == 1 { (BATCH, BATCH) } else { (1, live.stride()) };
-        let vector = || Buffer::zeroed(self.states * live.stride());
+        let vector = || self.shelf.take(self.states * live.stride());
         Ok(Vectors {
             ranked: self,
             pull: Pull { ring, effects: lanes.effects(ring, &self.labels, lane_words), processor, stride },
-            current: vector()?,
-            spare: vector()?,
+            vectors: vec![vector()?, vector()?],
             scratches: (0..if shared { self.threads } else { 1 })
                 .map(|_| Buffer::zeroed(self.scratch_words(words)))
                 .collect::<Result<_>>()?,
@@ -187,8 +188,8 @@ impl Operator for Ranked {
 struct Vectors<'a, R: Ring> {
     ranked: &'a Ranked,
     pull: Pull<'a, R>,
-    current: Buffer<R::Word>,
-    spare: Buffer<R::Word>,
+    /// The current one, and room for the next.
+    vectors: Vec<Buffer<R::Word>>,
     /// One for each thread.
     scratches: Vec<Buffer<R::Word>>,
     live: LiveLanes,
@@ -196,36 +197,43 @@ struct Vectors<'a, R: Ring> {
 
 impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
     fn take(&mut self, row: usize, floor: usize) {
-        let vectors = self.live.open(&mut self.current, row, floor);
+        let vectors = self.live.open(&mut self.vectors[0], row, floor);
         let vectors = if self.live.stride() == 1 { 0..BATCH / LANES } else { vectors };
         let transfers = &self.ranked.transfers[self.ranked.rows[row].clone()];
         for transfer in transfers {
+            let (current, spare) = self.vectors.split_at_mut(1);
             transfer.run(
                 &self.pull,
                 self.live.stride(),
                 vectors.clone(),
-                &self.current,
-                &mut self.spare,
+                &current[0],
+                &mut spare[0],
                 &mut self.scratches,
             );
-            std::mem::swap(&mut self.current, &mut self.spare);
+            self.vectors.swap(0, 1);
         }
-        self.live.close(&self.current, transfers.last().map_or(1, Transfer::outputs), floor);
+        self.live.close(&self.vectors[0], transfers.last().map_or(1, Transfer::outputs), floor);
     }
 
     fn save(&self) -> Vec<R::Word> {
-        self.live.save(&self.current)
+        self.live.save(&self.vectors[0])
     }
 
     fn parts(&self, each: &mut dyn FnMut(&[R::Word])) {
-        self.live.parts(&self.current, each);
+        self.live.parts(&self.vectors[0], each);
     }
 
     fn fill(&mut self, words: usize, read: &mut dyn FnMut(&mut [R::Word])) {
-        self.live.fill(&mut self.current, words, read);
+        self.live.fill(&mut self.vectors[0], words, read);
     }
 
     fn restore(&mut self, saved: &[R::Word]) {
-        self.live.restore(&mut self.current, saved);
+        self.live.restore(&mut self.vectors[0], saved);
+    }
+}
+
+impl<R: Ring> Drop for Vectors<'_, R> {
+    fn drop(&mut self) {
+        self.ranked.shelf.keep(self.vectors.drain(..));
     }
 }

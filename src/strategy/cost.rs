@@ -26,6 +26,8 @@ pub struct Estimate {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Load {
     pub(super) lanes: f64,
+    /// The part of them that is computed in an average row: a table fills up as it goes, and its range is overestimated.
+    pub(super) active: f64,
     /// Sweeps, with one modulus in each.
     pub(super) passes: f64,
     pub(super) word_bytes: f64,
@@ -58,6 +60,7 @@ impl Load {
         let is_wide = job.modulus.is_some_and(|modulus| modulus > Narrow::LARGEST);
         Self {
             lanes,
+            active: if lanes > 32.0 { 1.0 - 0.7 * cut } else { 1.0 },
             passes,
             passes_by_points,
             word_bytes: if job.goal.optimum.is_some() {

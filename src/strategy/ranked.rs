@@ -17,8 +17,8 @@ const MOST_WORK: f64 = 1.2e7;
 const WORK_SECONDS: f64 = 2e-7;
 
 /// The time for one state and one cell: with one word in a state, and for each vector of grades.
-const WORD_SECONDS: f64 = 0.3e-9;
-const VECTOR_SECONDS: f64 = 1.4e-9;
+const WORD_SECONDS: f64 = 0.35e-9;
+const VECTOR_SECONDS: f64 = 3.3e-9;
 
 pub(super) struct RankedStrategy;
 
@@ -30,7 +30,7 @@ impl Job<'_> {
         let grades = self.goal.grades();
         let (columns, itinerary) = lower_columns(rule, self.view, &grades, self.limits)?;
         let most_work = (self.rival_seconds / 4.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
-        match Census::new(columns, &itinerary, &grades, &self.longest(), most_work, self.limits) {
+        match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {
             Ok(census) => Ok(self.findings.census.get_or_init(|| Rc::new(census.into())).clone()),
             Err(error) if error == trial_over() => Err(Error::too_large(format!(
                 "the diagram of the states for strategy `ranked` takes more than {most_work} operations: try a narrower board, or `cells`"
@@ -57,7 +57,8 @@ impl Cost {
         let load = Load::of(job, job.sketch()?);
         let steps = census.steps(&job.longest()).0 * if job.terms > 1 { 2.0 } else { 1.0 };
         let cost = |lanes: f64, passes: f64| {
-            let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS) };
+            let (words, seconds) =
+                if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS * load.active) };
             let (vectors, slowdown) = ((lanes / words).ceil().max(1.0), load.word_bytes / 4.0);
             let copies = if job.terms > 1 { 3.0 } else { 2.0 };
             Self {

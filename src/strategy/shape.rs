@@ -66,7 +66,7 @@ impl Shape {
                 row.layers.iter().map(|layer| layer.edges.iter().map(|edge| weights[edge.label as usize]).sum::<f64>());
             ways.zip(sizes).map(|(ways, size)| (ways / size.max(1) as f64).log2().max(0.0)).sum()
         };
-        let bits: Vec<f64> = (0..graph.rows.len()).map(|row| bits(row)).collect();
+        let bits: Vec<f64> = (0..graph.rows.len()).map(bits).collect();
         let extent = |(place, &grade): (usize, &usize)| Extent {
             grade,
             base: itinerary.total(repeats, |row| grading.rows[row].base[place] as f64),

@@ -52,7 +52,7 @@ impl Strategy for Sparse {
             ));
         }
         let shape = job.shape(self.grain(job)?)?;
-        let Load { lanes, passes, word_bytes, .. } = Load::of(job, &shape);
+        let Load { lanes, active, passes, word_bytes, .. } = Load::of(job, &shape);
         if is_scattered(job, &shape) {
             let (seconds, bytes) = (shape.build_seconds() + shape.edges_swept * 1e-4, shape.build_bytes);
             return Ok(Assessment::Applies(Estimate {
@@ -76,8 +76,8 @@ impl Strategy for Sparse {
         } else {
             50e-12
         };
-        let swept =
-            shape.edges_swept * self.kept_edges * (0.9e-9 + node_bytes * byte_seconds) + shape.rows_swept * 50e-9;
+        let swept = shape.edges_swept * self.kept_edges * (0.9e-9 + active * node_bytes * byte_seconds)
+            + shape.rows_swept * 50e-9;
         let seconds =
             shape.build_seconds() + shape.edges * 15e-9 + if lanes == 0.0 { 0.0 } else { job.shared(swept * passes) };
         let bytes = shape.build_bytes.max(shape.edges * 20.0 + arena);

@@ -56,7 +56,10 @@ impl LiveLanes {
             // Each state is searched only above the highest lane found so far, and the search ends at the top.
             let mut top = floor.min(self.filled);
             for state in vector.chunks_exact(self.stride()).take(states) {
-                top += state[top..self.filled].iter().rposition(|&word| word != W::zeroed()).map_or(0, |lane| lane + 1);
+                let above = &state[top..self.filled];
+                if bytemuck::cast_slice::<W, u32>(above).iter().fold(0u32, |any, part| any | part) != 0 {
+                    top += above.iter().rposition(|&word| word != W::zeroed()).map_or(0, |lane| lane + 1);
+                }
                 if top == self.filled {
                     break;
                 }

@@ -177,6 +177,17 @@ pub(super) fn bound(
 
 fn exact(computation: &impl Computation, is_scored: bool, limits: &Limits) -> Result<Numbers> {
     let (bits, scores) = bound(computation, is_scored, limits)?;
+    exact_below(computation, bits, scores, is_scored, limits)
+}
+
+/// The numbers, given that each is below 2 to the power of its `bits`.
+pub(super) fn exact_below(
+    computation: &impl Computation,
+    bits: Vec<u64>,
+    scores: Vec<Option<i64>>,
+    is_scored: bool,
+    limits: &Limits,
+) -> Result<Numbers> {
     let most = bits.iter().copied().max().unwrap_or(0);
     if most == 0 {
         return Ok(Numbers { values: vec![UBig::ZERO; bits.len()], scores });

@@ -7,7 +7,7 @@ use super::{
     Entry, Goal, Lanes, Operator, Probe, Runner,
     keeper::{Keeper, Pass, Place},
     lanes::{Scale, Wanted},
-    passes::{Computation, Meter, Numbers, bound, compute, run_all, too_many_digits},
+    passes::{Computation, Meter, Numbers, bound, compute, exact_below, run_all, too_many_digits},
     points::at_points,
 };
 use crate::{
@@ -67,8 +67,16 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
     limits.require(terms as f64 * listed as f64 * 256.0, "the answer")?;
     let wanted = (0..terms).map(|term| lanes.wanted(&(&first + term))).collect::<Result<Vec<_>>>()?;
     let picks = wanted.iter().map(|wanted| wanted.iter().map(|wanted| wanted.lane).collect()).collect();
-    let Numbers { values, scores } =
-        compute(&Sweep { picks, ..whole.with(lanes) }, modulus, &goal.probe, optimum.is_some(), limits)?;
+    let graded = Sweep { picks, ..whole.with(lanes) };
+    let is_whole_table =
+        listed > LANES && terms == 1 && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
+    let Numbers { values, scores } = if is_whole_table && modulus.is_none() && matches!(goal.probe, Probe::Counts) {
+        // The total is little more than the largest entry, and takes one lane to bound.
+        let (bits, _) = bound(&plain(Lanes::single(None), repeats, 1), false, limits)?;
+        exact_below(&graded, vec![bits[0]; wanted[0].len()], Vec::new(), false, limits)?
+    } else {
+        compute(&graded, modulus, &goal.probe, optimum.is_some(), limits)?
+    };
 
     let (mut values, mut scores) = (values.into_iter(), scores.into_iter());
     let mut entry = |repeats: &UBig, Wanted { mut grades, .. }| {
