@@ -25,6 +25,9 @@ const LEDGER: &str = "rowsweep.ledger";
 const LOCK: &str = "rowsweep.lock";
 const VECTOR: &str = "vector";
 
+/// A killed run holds its lock until its last write has reached the disk, and its successor may start before that.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
 pub(crate) type Notes = Arc<dyn Fn(&str) + Send + Sync>;
 
 #[derive(Serialize, Deserialize)]
@@ -87,7 +90,12 @@ impl Journal {
         };
         fs::create_dir_all(folder).map_err(unusable)?;
         let lock = File::options().append(true).create(true).open(folder.join(LOCK)).map_err(unusable)?;
-        match lock.try_lock() {
+        let (asked, mut locked) = (Instant::now(), lock.try_lock());
+        while matches!(locked, Err(TryLockError::WouldBlock)) && asked.elapsed() < LOCK_PATIENCE {
+            std::thread::sleep(LOCK_PATIENCE / 200);
+            locked = lock.try_lock();
+        }
+        match locked {
             Err(TryLockError::WouldBlock) => {
                 return Err(Error::bad_input(format!(
                     "the checkpoint {name} is in use by another run: wait for it, or give each run a folder of its own"
