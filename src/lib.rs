@@ -14,6 +14,7 @@ mod graph;
 mod intern;
 mod kernel;
 mod limits;
+mod long;
 mod lower;
 mod model;
 mod query;

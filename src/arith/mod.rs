@@ -1,13 +1,19 @@
 //! Numbers: big integers, primes, and the rings that a sweep computes in.
 
+mod berlekamp;
+mod coefficients;
 mod count;
 mod crt;
 mod grid;
 mod integer;
+mod lift;
 mod ring;
 mod words;
 
+pub(crate) use berlekamp::Berlekamp;
+pub(crate) use coefficients::{Coefficients, Integers, Modulo, most_bits};
 pub use count::Count;
+pub(crate) use lift::Lift;
 pub(crate) use crt::{Remainders, is_prime, primes, primes_for};
 pub(crate) use grid::{Grid, power};
 pub(crate) use integer::parse_integer;

@@ -23,6 +23,9 @@ pub(crate) trait Ring: Sync + Debug {
     /// Prepares multiplication by `weight`. Only [`Best`] heeds `score`.
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor;
 
+    /// Prepares multiplication by one of the ring's own numbers, which is [`Self::BATCH`] words. For [`Best`] it must not be zero.
+    fn prepare(&self, number: &[Self::Word]) -> Self::Factor;
+
     fn scale(&self, lane: usize, a: Self::Word, factor: &Self::Factor) -> Self::Word;
 
     /// [`Self::add`] on every word of a register.
@@ -68,8 +71,11 @@ impl Ring for Narrow {
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> (u32, u32) {
-        let weight = weight % self.0;
-        (weight, ((u64::from(weight) << 32) / u64::from(self.0)) as u32)
+        self.prepare(&[weight % self.0])
+    }
+
+    fn prepare(&self, number: &[u32]) -> (u32, u32) {
+        (number[0], ((u64::from(number[0]) << 32) / u64::from(self.0)) as u32)
     }
 
     #[inline(always)]
@@ -106,8 +112,11 @@ impl Ring for Wide {
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> (u64, u64) {
-        let weight = weight % self.0;
-        (weight, ((u128::from(weight) << 64) / u128::from(self.0)) as u64)
+        self.prepare(&[weight % self.0])
+    }
+
+    fn prepare(&self, number: &[u64]) -> (u64, u64) {
+        (number[0], ((u128::from(number[0]) << 64) / u128::from(self.0)) as u64)
     }
 
     #[inline(always)]
@@ -147,7 +156,11 @@ impl Ring for Moduli {
     }
 
     fn factor(&self, weight: &UBig, _: i64) -> Self::Factor {
-        let factors = self.0.map(|modulus| Narrow(modulus).factor(weight, 0));
+        self.prepare(&self.0.map(|modulus| weight % modulus))
+    }
+
+    fn prepare(&self, number: &[u32]) -> Self::Factor {
+        let factors: [_; LANES] = std::array::from_fn(|lane| Narrow(self.0[lane]).prepare(&number[lane..]));
         (factors.map(|factor| factor.0), factors.map(|factor| factor.1))
     }
 
@@ -224,8 +237,9 @@ impl Magnitude {
     #[inline(always)]
     fn product<W: Words>(self, a: W, b: W) -> W {
         let ((a_exponent, a_mantissa), (b_exponent, b_mantissa), one) = (self.open(a), self.open(b), a.constant(1));
-        // The mantissas' product over 2^p, rounded down; then 1 more.
-        let mantissa = a_mantissa.up(a.constant(31 - self.fraction)).high_product(b_mantissa.up(one)).plus(one);
+        // The mantissas' product over 2^p, rounded up. 1 times 1 must stay 1, or no power of a matrix would have a small bound.
+        let (left, right) = (a_mantissa.up(a.constant(31 - self.fraction)), b_mantissa.up(one));
+        let mantissa = left.high_product(right).plus(left.low_product(right).least(one));
         self.round_up(a_exponent.plus(b_exponent).minus(one), mantissa).and(Self::presence(a.least(b)))
     }
 }
@@ -250,6 +264,10 @@ impl Ring for Magnitude {
         }
         let mantissa = (((weight << (self.fraction as usize + 1)) - 1u8) >> bits) + 1u8;
         self.round_up(bits.min(1 << 24) as u32, &mantissa & u32::MAX)
+    }
+
+    fn prepare(&self, number: &[u32]) -> u32 {
+        number[0]
     }
 
     #[inline(always)]
@@ -321,6 +339,10 @@ impl<R: Ring<Word: Small>> Ring for Best<R> {
 
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor {
         (score, self.0.factor(weight, 0))
+    }
+
+    fn prepare(&self, number: &[Scored]) -> Self::Factor {
+        (number[0].score().unwrap_or(0), self.0.prepare(&[Small::truncate(number[0].ways)]))
     }
 
     #[inline]

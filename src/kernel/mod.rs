@@ -3,6 +3,7 @@
 
 mod batches;
 mod buffer;
+mod combine;
 mod isa;
 mod places;
 mod program;

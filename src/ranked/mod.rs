@@ -219,6 +219,10 @@ impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
         self.live.save(&self.vectors[0])
     }
 
+    fn state(&self, state: usize) -> Vec<R::Word> {
+        self.live.state(&self.vectors[0], state)
+    }
+
     fn parts(&self, each: &mut dyn FnMut(&[R::Word])) {
         self.live.parts(&self.vectors[0], each);
     }

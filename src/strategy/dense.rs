@@ -158,6 +158,10 @@ impl<R: Ring> Runner<R::Word> for Product<'_, R> {
         self.vector.iter().copied().collect()
     }
 
+    fn state(&self, state: usize) -> Vec<R::Word> {
+        self.vector.rows().into_iter().nth(state).map_or(vec![R::Word::zeroed(); self.vector.ncols()], |row| row.to_vec())
+    }
+
     fn restore(&mut self, saved: &[R::Word]) {
         let words = self.vector.ncols();
         self.vector = ArrayView2::from_shape((saved.len() / words, words), saved)

@@ -70,6 +70,28 @@ struct Dimension {
     stride: usize,
 }
 
+/// An axis, with how many sums of labels there are up to the greatest that it asks for, and in all.
+struct Extent {
+    dimension: Dimension,
+    asked: IBig,
+    whole: IBig,
+}
+
+fn extents(itinerary: &Itinerary, grading: &Grading, goal: &Goal, repeats: [&UBig; 2]) -> Option<Vec<Extent>> {
+    let extent = |&axis: &Axis| {
+        let place = grading.place(axis.grade);
+        let scale = Scale::new(itinerary, grading, place);
+        let whole = scale.span(repeats[1]);
+        // Both ends of the range move linearly with the length.
+        let unclamped = |repeats| Scale { span: (whole.clone(), IBig::ZERO), ..scale.clone() }.steps(axis, repeats);
+        let [first, last] = repeats.map(unclamped);
+        let (least, most) = (first.0.min(last.0), first.1.max(last.1));
+        let dimension = Dimension { axis, place, scale, size: 0, stride: 0 };
+        (least <= most).then(|| Extent { dimension, asked: most + 1u8, whole: whole + 1u8 })
+    };
+    goal.axes.iter().map(extent).collect()
+}
+
 /// A lane's number has the sums of labels as its digits. Only the top digit may be cut short: a lower one would carry.
 /// A lower digit is long enough for every path that is accepted, and the others never reach the answer, whatever lane they are in.
 #[derive(Debug, Clone)]
@@ -84,9 +106,9 @@ pub(crate) struct Lanes {
 }
 
 /// A lane that is part of the answer, and the listed grades that it stands for.
-pub(super) struct Wanted {
+pub(crate) struct Wanted {
     pub(super) grades: Vec<i64>,
-    pub(super) lane: usize,
+    pub(crate) lane: usize,
 }
 
 impl Lanes {
@@ -107,47 +129,58 @@ impl Lanes {
         repeats: [&UBig; 2],
         longest: impl Fn(usize) -> Result<i64>,
     ) -> Result<Option<Self>> {
-        let mut extents = Vec::new();
-        for &axis in &goal.axes {
-            let place = grading.place(axis.grade);
-            let scale = Scale::new(itinerary, grading, place);
-            let whole = scale.span(repeats[1]);
-            // Both ends of the range move linearly with the length.
-            let unclamped = |repeats| Scale { span: (whole.clone(), IBig::ZERO), ..scale.clone() }.steps(axis, repeats);
-            let [first, last] = repeats.map(unclamped);
-            let (least, most) = (first.0.min(last.0), first.1.max(last.1));
-            if least > most {
-                return Ok(None);
-            }
-            extents.push((Dimension { axis, place, scale, size: 0, stride: 0 }, most + 1u8, whole + 1u8));
-        }
+        let Some(extents) = extents(itinerary, grading, goal, repeats) else { return Ok(None) };
+        let top = extents.iter().position_max_by(|a, b| (&a.whole * &b.asked).cmp(&(&b.whole * &a.asked)));
+        let size = |at: usize| if Some(at) == top { &extents[at].asked } else { &extents[at].whole };
+        let loose: IBig = (0..extents.len()).map(size).product();
+        let tight = |at: usize| {
+            let (Extent { dimension, whole, .. }, size) = (&extents[at], size(at).clone());
+            let may_shrink = loose > IBig::from(64) && &size * 4u8 > *whole && *whole < IBig::from(1u64 << 62);
+            Ok(if may_shrink { size.min(IBig::from(longest(dimension.place)?) + 1u8) } else { size })
+        };
+        Self::lay_out(grading, goal, &extents, top, tight).map(Some)
+    }
 
-        let top = extents.iter().position_max_by(|a, b| (&a.2 * &b.1).cmp(&(&b.2 * &a.1)));
-        let loose: IBig = extents
-            .iter()
-            .enumerate()
-            .map(|(at, (_, asked, whole))| if Some(at) == top { asked } else { whole })
-            .product();
-        let mut count = 1usize;
+    /// As [`Self::new`], with every grade cut short, and with the lanes that lie past a cut. A lower digit has room for what
+    /// one row, or one product of two states, adds to it, so those lanes must be cleared after each.
+    pub(crate) fn cut(
+        itinerary: &Itinerary,
+        grading: &Grading,
+        goal: &Goal,
+        repeats: [&UBig; 2],
+    ) -> Result<Option<(Self, Vec<usize>)>> {
+        let Some(extents) = extents(itinerary, grading, goal, repeats) else { return Ok(None) };
+        let top = extents.iter().position_max_by_key(|extent| &extent.asked);
+        let size = |at: usize| {
+            let Extent { dimension, asked, .. } = &extents[at];
+            let rise = grading.rows.iter().map(|row| IBig::from(row.span[dimension.place])).fold(asked - 1u8, IBig::max);
+            Ok(if Some(at) == top { asked.clone() } else { asked + rise })
+        };
+        let lanes = Self::lay_out(grading, goal, &extents, top, size)?;
+        let is_spill = |lane: &usize| {
+            let mut digits = lanes.dimensions.iter().map(|dimension| lane / dimension.stride % dimension.size);
+            extents.iter().any(|extent| digits.next().is_some_and(|digit| extent.asked <= digit.into()))
+        };
+        let spills = if extents.len() > 1 { (0..lanes.count).filter(is_spill).collect() } else { Vec::new() };
+        Ok(Some((lanes, spills)))
+    }
+
+    fn lay_out(
+        grading: &Grading,
+        goal: &Goal,
+        extents: &[Extent],
+        top: Option<usize>,
+        size: impl Fn(usize) -> Result<IBig>,
+    ) -> Result<Self> {
+        let (mut dimensions, mut count) = (extents.iter().map(|extent| extent.dimension.clone()).collect_vec(), 1usize);
         for at in (0..extents.len()).filter(|&at| Some(at) != top).chain(top) {
-            let (dimension, asked, whole) = &mut extents[at];
-            let mut size = if Some(at) == top { asked.clone() } else { whole.clone() };
-            if loose > IBig::from(64) && &size * 4u8 > *whole && *whole < IBig::from(1u64 << 62) {
-                size = size.min(IBig::from(longest(dimension.place)?) + 1u8);
-            }
-            dimension.size = usize::try_from(size).unwrap_or(usize::MAX);
-            dimension.stride = count;
-            count = count.checked_mul(dimension.size).filter(|&count| count <= MOST_LANES).ok_or_else(|| {
+            (dimensions[at].size, dimensions[at].stride) = (usize::try_from(size(at)?).unwrap_or(usize::MAX), count);
+            count = count.checked_mul(dimensions[at].size).filter(|&count| count <= MOST_LANES).ok_or_else(|| {
                 Error::too_large(format!("the grades take more than {MOST_LANES} values, the limit: try a smaller -k or --up-to, or ask for `max` or `min`"))
             })?;
         }
         let score = goal.optimum.map(|optimum| (grading.place(optimum.grade), optimum.sign));
-        Ok(Some(Self {
-            count,
-            dimensions: extents.into_iter().map(|(dimension, ..)| dimension).collect(),
-            score,
-            point: None,
-        }))
+        Ok(Self { count, dimensions, score, point: None })
     }
 
     pub(super) fn only_counts(&self) -> bool {
@@ -189,7 +222,7 @@ impl Lanes {
     }
 
     /// The lanes of the answer for one length, by ascending grades.
-    pub(super) fn wanted(&self, repeats: &UBig) -> Result<Vec<Wanted>> {
+    pub(crate) fn wanted(&self, repeats: &UBig) -> Result<Vec<Wanted>> {
         let digits = self.dimensions.iter().map(|dimension| {
             let (least, most) = dimension.scale.steps(dimension.axis, repeats);
             let clamp = |steps: IBig| usize::try_from(steps.clamp(IBig::ZERO, dimension.size.into())).unwrap_or(0);

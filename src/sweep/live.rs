@@ -76,6 +76,12 @@ impl LiveLanes {
         saved
     }
 
+    pub(crate) fn state<W: Pod>(&self, vector: &[W], state: usize) -> Vec<W> {
+        let mut words = if state < self.states { vector[state * self.stride()..][..self.filled].to_vec() } else { Vec::new() };
+        words.resize(self.words, W::zeroed());
+        words
+    }
+
     /// Lends what [`Self::save`] would copy.
     pub(crate) fn parts<W: Pod>(&self, vector: &[W], each: &mut dyn FnMut(&[W])) {
         if self.filled == self.stride() {

@@ -1,14 +1,17 @@
 //! The graded dynamic programme: takes a state vector through the rows, in whatever arithmetic the question needs.
 
+mod chain;
 mod goal;
 mod keeper;
 mod lanes;
 mod live;
 mod passes;
 mod points;
+mod readout;
 mod rows;
 mod scattered;
 mod stored;
+mod survey;
 
 use std::hash::Hasher;
 
@@ -16,6 +19,10 @@ use bytemuck::Pod;
 
 pub use self::goal::Entry;
 pub(crate) use self::{
+    chain::Chain,
+    passes::{Computation, Meter, Numbers, compute, too_many_digits},
+    readout::Readout,
+    survey::survey,
     goal::{Axis, Goal, Optimum, Point, Probe},
     lanes::Lanes,
     live::{LiveLanes, stride},
@@ -63,6 +70,9 @@ pub(crate) trait Runner<W: Pod> {
     fn save(&self) -> Vec<W>;
 
     fn restore(&mut self, saved: &[W]);
+
+    /// The lanes of one state of [`Self::save`]; zeros if there is no such state.
+    fn state(&self, state: usize) -> Vec<W>;
 
     /// Lends the vector to a checkpoint, piece by piece. A runner with a large vector overrides this, and makes no copy.
     fn parts(&self, each: &mut dyn FnMut(&[W])) {

@@ -19,7 +19,7 @@ const SHARED_FROM: f64 = 1e7;
 const CACHED_BYTES: f64 = (8 << 20) as f64;
 
 /// A computation that can run in any ring, and gives the same list of numbers in each.
-pub(super) trait Computation: Sync {
+pub(crate) trait Computation: Sync {
     /// If `shared`, it spreads its work over the threads of the current pool.
     fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>>;
 
@@ -33,7 +33,7 @@ pub(super) trait Computation: Sync {
 }
 
 /// Reports the progress of passes that may run side by side.
-pub(super) struct Meter<'a> {
+pub(crate) struct Meter<'a> {
     limits: &'a Limits,
     stage: &'static str,
     passes: usize,
@@ -46,7 +46,7 @@ impl<'a> Meter<'a> {
         Self { limits, stage, passes, done: AtomicU64::new(0) }
     }
 
-    pub(super) fn advance(&self, part_of_pass: f64) -> Result<()> {
+    pub(crate) fn advance(&self, part_of_pass: f64) -> Result<()> {
         self.limits.report(self.stage, Some(self.credit(part_of_pass)))
     }
 
@@ -94,9 +94,9 @@ pub(super) fn run_each<R: Ring>(
 }
 
 /// The numbers of a computation, and their best scores if it keeps any.
-pub(super) struct Numbers {
-    pub(super) values: Vec<UBig>,
-    pub(super) scores: Vec<Option<i64>>,
+pub(crate) struct Numbers {
+    pub(crate) values: Vec<UBig>,
+    pub(crate) scores: Vec<Option<i64>>,
 }
 
 /// The words of each pass, and the scores, which are the same in all.
@@ -120,7 +120,7 @@ fn run_scored<R: Ring<Word: Small>>(
     Ok(Words { passes: passes.iter().map(ways).collect(), scores: passes[0].iter().map(|word| word.score()).collect() })
 }
 
-pub(super) fn compute(
+pub(crate) fn compute(
     computation: &impl Computation,
     modulus: Option<u64>,
     probe: &Probe,
@@ -151,7 +151,7 @@ pub(super) fn ceiling(bits: u64) -> UBig {
 }
 
 /// The refusal of an exact count of about this many binary digits.
-pub(super) fn too_many_digits(bits: f64) -> Error {
+pub(crate) fn too_many_digits(bits: f64) -> Error {
     let digits = |bits: f64| show_number(bits * std::f64::consts::LOG10_2);
     Error::too_large(format!(
         "the exact count may have {} digits, and the limit is {}: ask for a residue with --mod",

@@ -1,21 +1,20 @@
 //! Takes a vector through every row of a board, and reads the answer off its lanes.
 
 use bytemuck::Zeroable;
-use dashu_int::{IBig, UBig};
+use dashu_int::UBig;
 
 use super::{
-    Entry, Goal, Lanes, Operator, Probe, Runner,
+    Chain, Entry, Goal, Lanes, Operator, Probe, Readout, Runner, survey,
     keeper::{Keeper, Pass, Place},
-    lanes::{Scale, Wanted},
-    passes::{Computation, Meter, Numbers, bound, compute, exact_below, run_all, too_many_digits},
+    passes::{Computation, Meter, bound, compute, exact_below, run_all},
     points::at_points,
 };
 use crate::{
     arith::{Best, Count, LANES, Narrow, Ring},
     error::{Error, Result},
     kernel::Processor,
-    limits::{Limits, MOST_BITS},
-    lower::{Itinerary, Run, grade_overflow},
+    limits::Limits,
+    lower::{Itinerary, Run},
 };
 
 /// Progress is reported after about this many additions.
@@ -34,6 +33,14 @@ pub(crate) struct Request<'a> {
     pub(crate) limits: &'a Limits,
 }
 
+impl Request<'_> {
+    /// How often the first term takes the body, and the last.
+    pub(crate) fn repeats(self, itinerary: &Itinerary) -> [UBig; 2] {
+        let first = itinerary.repeats(self.length);
+        [first.clone(), first + (self.terms - 1)]
+    }
+}
+
 /// The entries for each term. Those of a table include counts of 0.
 pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Vec<Entry>>> {
     let Request { goal, terms, modulus, limits, .. } = request;
@@ -41,8 +48,7 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
         return Ok(vec![at_points(operator, request, points)?]);
     }
     let (itinerary, grading) = (operator.itinerary(), operator.grading());
-    let first = itinerary.repeats(request.length);
-    let last = &first + (terms - 1);
+    let [first, last] = request.repeats(itinerary);
     let whole = Sweep::new(operator, request)?;
     let repeats = whole.repeats;
     let plain = |lanes, repeats, terms| Sweep { repeats, picks: vec![vec![0]; terms], ..whole.with(lanes) };
@@ -55,69 +61,22 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
     let Some(lanes) = Lanes::new(itinerary, grading, goal, [&first, &last], longest)? else {
         return Ok(vec![Vec::new(); terms]);
     };
-    if modulus.is_none() && goal.optimum.is_none() && repeats > 1 << 16 {
-        foresee_digits(|repeats| plain(Lanes::single(None), repeats, 1), goal, repeats + terms as u64 - 1, limits)?;
+    let readout = Readout::new(operator, request, &lanes)?;
+    let picks = readout.picks();
+    if modulus.is_none() && goal.optimum.is_none() {
+        survey(&Chain::new(operator, &lanes, &[], limits)?, &picks[terms - 1], &last)?;
     }
-    let optimum =
-        goal.optimum.map(|optimum| (Scale::new(itinerary, grading, grading.place(optimum.grade)), optimum.sign));
-    if optimum.as_ref().is_some_and(|(scale, _)| scale.span(&last) >= IBig::from(1u64 << 62)) {
-        return Err(grade_overflow());
-    }
-    let listed = if goal.axes.iter().any(|axis| axis.is_listed) { lanes.count() } else { 1 };
-    limits.require(terms as f64 * listed as f64 * 256.0, "the answer")?;
-    let wanted = (0..terms).map(|term| lanes.wanted(&(&first + term))).collect::<Result<Vec<_>>>()?;
-    let picks = wanted.iter().map(|wanted| wanted.iter().map(|wanted| wanted.lane).collect()).collect();
+    let is_whole_table = picks[0].len() > LANES
+        && terms == 1
+        && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
     let graded = Sweep { picks, ..whole.with(lanes) };
-    let is_whole_table =
-        listed > LANES && terms == 1 && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
-    let Numbers { values, scores } = if is_whole_table && modulus.is_none() && matches!(goal.probe, Probe::Counts) {
+    readout.entries(if is_whole_table && modulus.is_none() && matches!(goal.probe, Probe::Counts) {
         // The total is little more than the largest entry, and takes one lane to bound.
         let (bits, _) = bound(&plain(Lanes::single(None), repeats, 1), false, limits)?;
-        exact_below(&graded, vec![bits[0]; wanted[0].len()], Vec::new(), false, limits)?
+        exact_below(&graded, vec![bits[0]; graded.picks[0].len()], Vec::new(), false, limits)?
     } else {
-        compute(&graded, modulus, &goal.probe, optimum.is_some(), limits)?
-    };
-
-    let (mut values, mut scores) = (values.into_iter(), scores.into_iter());
-    let mut entry = |repeats: &UBig, Wanted { mut grades, .. }| {
-        let count = Count(values.next()?);
-        if let Some((scale, sign)) = &optimum {
-            match scale.grade(repeats, scores.next()?? * sign) {
-                Ok(best) => grades.push(best),
-                Err(overflow) => return Some(Err(overflow)),
-            }
-        }
-        Some(Ok(Entry { grades, count }))
-    };
-    wanted
-        .into_iter()
-        .enumerate()
-        .map(|(term, wanted)| wanted.into_iter().filter_map(|wanted| entry(&(&first + term), wanted)).collect())
-        .collect()
-}
-
-/// Refuses, without sweeping the whole length, a count that grows exponentially and will be past the limit.
-fn foresee_digits<'a, O: Operator + 'a>(
-    short: impl Fn(u64) -> Sweep<'a, O>,
-    goal: &Goal,
-    repeats: u64,
-    limits: &Limits,
-) -> Result<()> {
-    // Whether a count is 0 often turns on the length's residue, so the short boards keep it modulo all numbers up to 8.
-    const STRIDE: u64 = 840;
-    let bits =
-        |strides| bound(&short(strides * STRIDE + repeats % STRIDE), false, limits).map(|(bits, _)| bits[0] as f64);
-    // A bounded grade keeps the count to a polynomial in the length.
-    if goal.axes.iter().any(|axis| axis.most.unsigned_abs() < repeats / 2) {
-        return Ok(());
-    }
-    let [quarter, half, whole] = [bits(1)?, bits(2)?, bits(4)?];
-    let foreseen = (whole - half) / (2 * STRIDE) as f64 * repeats as f64;
-    if whole - half > 1.8 * (half - quarter) && foreseen > 1.02 * MOST_BITS as f64 {
-        Err(too_many_digits(foreseen))
-    } else {
-        Ok(())
-    }
+        compute(&graded, modulus, &goal.probe, goal.optimum.is_some(), limits)?
+    })
 }
 
 pub(super) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {

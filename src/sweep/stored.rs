@@ -79,6 +79,10 @@ impl<R: Ring> Runner<R::Word> for Arena<'_, R> {
         self.live.save(&self.arena)
     }
 
+    fn state(&self, state: usize) -> Vec<R::Word> {
+        self.live.state(&self.arena, state)
+    }
+
     fn parts(&self, each: &mut dyn FnMut(&[R::Word])) {
         self.live.parts(&self.arena, each);
     }

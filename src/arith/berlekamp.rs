@@ -1,0 +1,72 @@
+//! The shortest linear recurrence of a sequence modulo a prime, by Berlekamp and Massey (1969).
+
+use num_modular::{ModularCoreOps, ModularUnaryOps};
+
+use super::{Coefficients, Modulo, Ring, Wide};
+
+/// Takes the terms one by one, each in time proportional to the order.
+pub(crate) struct Berlekamp {
+    prime: u64,
+    terms: Vec<u64>,
+    /// The denominator of the generating function so far; it has `order + 1` coefficients, the first of them 1.
+    current: Vec<u64>,
+    /// The denominator before the order last rose, the terms that it had met then, and the inverse of its error at the next.
+    earlier: (Vec<u64>, usize, u64),
+}
+
+impl Berlekamp {
+    pub(crate) fn new(prime: u64) -> Self {
+        Self { prime, terms: Vec::new(), current: vec![1], earlier: (vec![1], 0, 1) }
+    }
+
+    pub(crate) fn push(&mut self, term: u64) {
+        self.terms.push(term);
+        let error = Modulo(self.prime).dot(self.current.iter().zip(self.terms.iter().rev()));
+        if error == 0 {
+            return;
+        }
+        let (order, ring) = (self.current.len() - 1, Wide(self.prime));
+        let replaced = (2 * order < self.terms.len()).then(|| self.current.clone());
+        if replaced.is_some() {
+            self.current.resize(self.terms.len() - order + 1, 0);
+        }
+        let (earlier, met, inverse) = &self.earlier;
+        let factor = ring.prepare(&[self.prime - error.mulm(*inverse, &self.prime)]);
+        for (own, &other) in self.current[self.terms.len() - met..].iter_mut().zip(earlier) {
+            *own = ring.add(0, *own, ring.scale(0, other, &factor));
+        }
+        if let Some(replaced) = replaced {
+            self.earlier = (replaced, self.terms.len(), error.invm(&self.prime).expect("the modulus is prime"));
+        }
+    }
+
+    /// Whether it has foretold enough terms to be worth proving: by chance, one time in 2^60.
+    pub(crate) fn is_steady(&self) -> bool {
+        self.terms.len() >= 2 * self.current.len() + 60 / self.prime.ilog2() as usize
+    }
+
+    /// The monic polynomial q, ascending, for which every sum of q(i) a(n + i) is 0.
+    pub(crate) fn polynomial(&self) -> Vec<u64> {
+        self.current.iter().rev().copied().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_known_recurrences() {
+        let found = |prime: u64, terms: &[u64]| {
+            let mut search = Berlekamp::new(prime);
+            terms.iter().for_each(|term| search.push(term % prime));
+            search.polynomial()
+        };
+        assert_eq!(found(101, &[0, 0, 0]), [1]);
+        assert_eq!(found(101, &[0, 1, 1, 2, 3, 5, 8]), [100, 100, 1]);
+        assert_eq!(found(2, &[0, 1, 1, 2, 3, 5, 8]), [1, 1, 1]);
+        assert_eq!(found(101, &[0, 0, 7, 0, 0, 0, 0]), [0, 0, 0, 1]);
+        assert_eq!(found(101, &[9, 1, 2, 4, 8, 16]), [0, 99, 1]);
+        assert_eq!(found(101, &[0, 1, 4, 9, 16, 25, 36]), [100, 3, 98, 1]);
+    }
+}

@@ -1,0 +1,59 @@
+//! Lists of integers of either sign, from their residues modulo ever more primes.
+
+use dashu_int::{IBig, UBig, ops::BitTest};
+
+use super::{Remainders, most_bits, primes};
+
+/// Only the longest lists are kept: a polynomial can lose degree modulo a prime, but never gain any.
+#[derive(Default)]
+pub(crate) struct Lift {
+    last_offered: Option<u32>,
+    primes: Vec<u32>,
+    lists: Vec<Vec<u64>>,
+}
+
+impl Lift {
+    /// Primes that it has not offered before: half as many as it holds, in whole `batch`es.
+    pub(crate) fn fresh_primes(&mut self, batch: usize) -> Vec<u32> {
+        let wanted = (self.primes.len() / 2).max(1).next_multiple_of(batch);
+        let fresh: Vec<u32> =
+            primes().skip_while(|&prime| self.last_offered.is_some_and(|last| prime >= last)).take(wanted).collect();
+        self.last_offered = fresh.last().copied();
+        fresh
+    }
+
+    pub(crate) fn add(&mut self, prime: u32, residues: Vec<u64>) {
+        if self.lists.first().is_some_and(|known| known.len() < residues.len()) {
+            self.primes.clear();
+            self.lists.clear();
+        }
+        if self.lists.first().is_none_or(|known| known.len() == residues.len()) {
+            self.primes.push(prime);
+            self.lists.push(residues);
+        }
+    }
+
+    /// The product of the primes is at least 2 to this power.
+    pub(crate) fn bits(&self) -> usize {
+        self.product().bit_len() - 1
+    }
+
+    fn product(&self) -> UBig {
+        self.primes.iter().map(|&prime| UBig::from(prime)).product()
+    }
+
+    /// Those of least magnitude. It must hold a list.
+    pub(crate) fn integers(&self) -> Vec<IBig> {
+        let (remainders, product) = (Remainders::new(&self.primes), self.product());
+        let integer = |at: usize| {
+            let least = remainders.combine(&self.lists.iter().map(|list| list[at] as u32).collect::<Vec<_>>());
+            if &least << 1 > product { IBig::from(least) - &product } else { least.into() }
+        };
+        (0..self.lists[0].len()).map(integer).collect()
+    }
+
+    /// The integers, if they are so much smaller than the product that more primes are unlikely to change them. That is no proof.
+    pub(crate) fn likely(&self) -> Option<Vec<IBig>> {
+        Some(self.integers()).filter(|integers| most_bits(integers) + 24 < self.bits())
+    }
+}

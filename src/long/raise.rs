@@ -1,0 +1,113 @@
+//! Huge powers of a polynomial, in a ring where polynomials stay short.
+
+use dashu_int::{IBig, UBig, ops::BitTest};
+
+use crate::{
+    arith::{Coefficients, Integers, Modulo, most_bits},
+    error::Result,
+    limits::{Limits, MOST_BITS},
+    sweep::too_many_digits,
+};
+
+/// The product of that ring.
+pub(super) type Times<'a, N> = &'a dyn Fn(&[N], &[N]) -> Vec<N>;
+
+pub(crate) trait Raise: Coefficients {
+    /// O(log `exponent`) products.
+    fn raise(
+        &self,
+        base: &[Self::Number],
+        exponent: &UBig,
+        times: Times<Self::Number>,
+        limits: &Limits,
+    ) -> Result<Vec<Self::Number>>;
+}
+
+/// `watch` sees each power on the way, with the number of squarings to come.
+fn by_squaring<C: Coefficients>(
+    numbers: &C,
+    base: &[C::Number],
+    exponent: &UBig,
+    times: Times<C::Number>,
+    mut watch: impl FnMut(&[C::Number], usize) -> Result<()>,
+) -> Result<Vec<C::Number>> {
+    let mut power = vec![numbers.one()];
+    for bit in (0..exponent.bit_len()).rev() {
+        watch(&power, bit + 1)?;
+        power = times(&power, &power);
+        if exponent.bit(bit) {
+            power = times(&power, base);
+        }
+    }
+    Ok(power)
+}
+
+impl Raise for Modulo {
+    fn raise(&self, base: &[u64], exponent: &UBig, times: Times<u64>, limits: &Limits) -> Result<Vec<u64>> {
+        let part_done = |to_come| 1.0 - to_come as f64 / exponent.bit_len() as f64;
+        by_squaring(self, base, exponent, times, |_, to_come| limits.report("sweeping", Some(part_done(to_come))))
+    }
+}
+
+impl Raise for Integers {
+    fn raise(&self, base: &[IBig], exponent: &UBig, times: Times<IBig>, limits: &Limits) -> Result<Vec<IBig>> {
+        if exponent.bit_len() > 64
+            && let Some(power) = by_binomials(base, exponent, times, limits)?
+        {
+            return Ok(power);
+        }
+        let mut before = 0.0;
+        by_squaring(self, base, exponent, times, |power, to_come| {
+            let bits = most_bits(power) as f64;
+            // Digits that double with the exponent, once they are too many to be a passing phase, will go on doing so.
+            let earlier = std::mem::replace(&mut before, bits);
+            let is_exponential = earlier > 1e4 + 64.0 * power.len() as f64 && bits > 1.9 * earlier;
+            check_size(if is_exponential { 0.95 * bits * (to_come as f64).exp2() } else { bits }, power.len(), limits)
+        })
+    }
+}
+
+fn check_size(bits: f64, coefficients: usize, limits: &Limits) -> Result<()> {
+    if bits > MOST_BITS as f64 {
+        return Err(too_many_digits(bits));
+    }
+    // A product of packed polynomials holds about twenty times their size.
+    limits.require(bits / 8.0 * 20.0 * coefficients as f64, "the exact power")?;
+    limits.report("sweeping", None)
+}
+
+/// Where the count is a polynomial in the length, some small power of the base is 1 + u with u nilpotent. Then the binomial
+/// theorem ends after a few terms, however many digits the exponent has.
+fn by_binomials(base: &[IBig], exponent: &UBig, times: Times<IBig>, limits: &Limits) -> Result<Option<Vec<IBig>>> {
+    let small = |exponent: u32| Integers.raise(base, &exponent.into(), times, limits);
+    for period in [1, 2, 12, 840, 720_720] {
+        let mut step = small(period)?;
+        if most_bits(&step) > 64 * (step.len() + 16) {
+            break;
+        }
+        step.resize(step.len().max(1), IBig::ZERO);
+        step[0] -= 1;
+        // A nilpotent element vanishes by the power that is the ring's dimension, and no product is longer than that.
+        let (mut powers, mut dimension) = (vec![vec![IBig::ONE], step.clone()], step.len());
+        let is_zero = |power: &Vec<IBig>| power.iter().all(IBig::is_zero);
+        while !is_zero(&powers[powers.len() - 1]) && powers.len() <= dimension + 1 {
+            limits.report("sweeping", None)?;
+            powers.push(times(&powers[powers.len() - 1], &step));
+            dimension = dimension.max(powers[powers.len() - 1].len());
+        }
+        if !powers.pop().is_some_and(|last| is_zero(&last)) {
+            continue;
+        }
+        let rounds = IBig::from(exponent / period);
+        check_size((powers.len() - 1) as f64 * rounds.bit_len() as f64, 1 + dimension / 8, limits)?;
+        let (mut sum, mut binomial) = (vec![IBig::ZERO; dimension], IBig::ONE);
+        for (taken, power) in powers.iter().enumerate() {
+            if taken > 0 {
+                binomial = binomial * (&rounds - (taken - 1)) / taken;
+            }
+            sum.iter_mut().zip(power).for_each(|(sum, coefficient)| *sum += coefficient * &binomial);
+        }
+        return Ok(Some(times(&sum, &small(exponent % period)?)));
+    }
+    Ok(None)
+}

@@ -1,0 +1,86 @@
+//! Far terms from a proved recurrence: about 3 d steps for order d, then O(log n) products of polynomials.
+
+use dashu_int::{IBig, UBig, ops::UnsignedAbs};
+use itertools::Itertools;
+
+use super::{Asked, Recurrent, annihilator, answer};
+use crate::{
+    arith::{Coefficients, Integers, Modulo, is_prime},
+    error::{Error, Result},
+    sweep::{Chain, Entry, Lanes, Numbers, Operator, Request},
+};
+
+pub(crate) fn by_recurrence(operator: &impl Operator, request: Request) -> Result<Vec<Vec<Entry>>> {
+    answer(operator, request, |chain, asked| numbers(chain, &asked, request.modulus))
+}
+
+pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Option<u64>) -> Result<Numbers> {
+    let lanes = asked.picks.iter().flatten().copied().sorted_unstable().dedup().collect_vec();
+    let place = |lane: &usize| lanes.partition_point(|other| other < lane);
+    let picks = asked.picks.iter().map(|picks| picks.iter().map(place).collect()).collect_vec();
+    let values = match modulus {
+        Some(modulus) => {
+            let recurrent = if is_prime(modulus) {
+                annihilator::modulo_prime(&chain, &lanes, modulus)?
+            } else {
+                let reduce = |integers: &Vec<IBig>| integers.iter().map(|at| Modulo(modulus).number(at)).collect();
+                let Recurrent { polynomial, sequences } = annihilator::over_integers(&chain, &lanes)?;
+                Recurrent { polynomial: reduce(&polynomial), sequences: sequences.iter().map(reduce).collect() }
+            };
+            let terms = recurrent.terms(&Modulo(modulus), asked.first, &picks, chain.limits)?;
+            terms.into_iter().flatten().map(UBig::from).collect()
+        }
+        None => {
+            // The count can be far smaller than the vector, and 0 between huge neighbours.
+            // In lowest terms and a period apart, nothing on the way is much larger than the count.
+            let (stride, mut terms) = (asked.period, vec![Vec::new(); picks.len()]);
+            for phase in 0..stride.min(picks.len()) {
+                let first = asked.first + phase;
+                let mut recurrent = annihilator::over_integers(&Chain { offset: &first % stride, stride, ..chain }, &lanes)?;
+                recurrent.extend(2 * recurrent.order(), chain.limits)?;
+                let picks = picks[phase..].iter().step_by(stride).cloned().collect_vec();
+                let shortest = Recurrent::shortest(recurrent.sequences, chain.limits)?;
+                let found = shortest.terms(&Integers, &(first / stride), &picks, chain.limits)?;
+                terms[phase..].iter_mut().step_by(stride).zip(found).for_each(|(term, found)| *term = found);
+            }
+            terms.into_iter().flatten().map(UnsignedAbs::unsigned_abs).collect()
+        }
+    };
+    Ok(Numbers { values, scores: Vec::new() })
+}
+
+/// The recurrence of a count over the integers, from the board that takes the body `first` times on.
+/// The request's own length only says how far the operator holds.
+pub(crate) fn integer_recurrence(operator: &impl Operator, request: Request, first: usize) -> Result<Recurrent<IBig>> {
+    let (itinerary, grading) = (operator.itinerary(), operator.grading());
+    let base = |grade| itinerary.body.iter().map(|&row| i128::from(grading.rows[row].base[grading.place(grade)])).sum();
+    let bases: Vec<i128> = request.goal.axes.iter().map(|axis| base(axis.grade)).collect();
+    if bases.iter().any(|&base| base < 0) {
+        return Err(Error::bad_input(
+            "this grade can fall, so the counts for one value of it need not have a rational generating function: drop -k",
+        ));
+    }
+    let [_, last] = request.repeats(itinerary);
+    let Some((lanes, spills)) = Lanes::cut(itinerary, grading, request.goal, [&first.into(), &last])? else {
+        return Ok(Recurrent { polynomial: vec![IBig::ONE], sequences: vec![Vec::new()] });
+    };
+    let chain = Chain { offset: first, ..Chain::new(operator, &lanes, &spills, request.limits)? };
+    if bases.iter().all(|&base| base == 0) {
+        let picks = lanes.wanted(&last)?.into_iter().map(|wanted| wanted.lane).collect_vec();
+        let mut recurrent = annihilator::over_integers(&chain, &picks)?;
+        recurrent.sequences.resize(1, vec![IBig::ZERO; recurrent.order()]);
+        return Ok(recurrent);
+    }
+
+    // Each period adds to a grade, so the wanted lane falls by one at least with each, and the counts end.
+    let terms = lanes.count();
+    request.limits.require(terms as f64 * 1024.0, "the formula")?;
+    let picks = (first..first + terms).map(|repeats| Ok(lanes.wanted(&repeats.into())?.pop().map(|wanted| wanted.lane)));
+    let picks: Vec<Vec<usize>> = picks.map_ok(Vec::from_iter).try_collect::<_, _, Error>()?;
+    let asked = Asked { first: &UBig::ZERO, picks: &picks, period: 1 };
+    let mut values = super::series::numbers(chain, &asked, None, terms)?.values.into_iter();
+    let sequence = picks.iter().map(|picks| picks.first().and_then(|_| values.next()).unwrap_or_default().into());
+    let mut polynomial = vec![IBig::ZERO; terms];
+    polynomial.push(IBig::ONE);
+    Ok(Recurrent { polynomial, sequences: vec![sequence.collect()] })
+}

@@ -1,0 +1,118 @@
+//! Sequences that are known by a linear recurrence and their first terms.
+
+use dashu_int::{IBig, UBig};
+use itertools::Itertools;
+
+use super::raise::Raise;
+use crate::{
+    arith::{Berlekamp, Coefficients, Integers, LANES, Lift, Modulo},
+    error::Result,
+    limits::Limits,
+};
+
+/// Sequences a for which every sum of `polynomial[i] a(n + i)` is 0.
+#[derive(Debug, Clone)]
+pub(crate) struct Recurrent<N> {
+    /// Monic.
+    pub(crate) polynomial: Vec<N>,
+    /// For each sequence, as many terms as the degree at least.
+    pub(crate) sequences: Vec<Vec<N>>,
+}
+
+impl<N: Clone + Default + PartialEq> Recurrent<N> {
+    pub(crate) fn order(&self) -> usize {
+        self.polynomial.len() - 1
+    }
+
+    /// For term `first` and each next one, its value in each of the sequences that it `picks`.
+    ///
+    /// By Fiduccia's method (1985): term n is the combination of the first terms that x^n modulo the polynomial gives.
+    pub(super) fn terms<C: Raise<Number = N>>(
+        &self,
+        numbers: &C,
+        first: &UBig,
+        picks: &[Vec<usize>],
+        limits: &Limits,
+    ) -> Result<Vec<Vec<N>>> {
+        // A factor x only delays the start, and is cheaper left out.
+        let delay = self.polynomial[..self.order()].iter().take_while(|&number| *number == N::default()).count();
+        let delay = usize::try_from(first).map_or(delay, |first| first.min(delay));
+        let (modulus, order) = (&self.polynomial[delay..], self.order() - delay);
+        let mut inverse = vec![numbers.one()];
+        while inverse.len() < order {
+            let sum = numbers.dot(inverse.iter().rev().zip(modulus[..order].iter().rev()));
+            inverse.push(numbers.minus(&N::default(), &sum));
+        }
+        // Barrett's reduction: the quotient, read backwards, is a product of power series.
+        let times = |a: &[N], b: &[N]| {
+            let mut product = numbers.multiply(a, b, usize::MAX);
+            let high = product.drain(order.min(product.len())..).rev().collect_vec();
+            let mut quotient = numbers.multiply(&high, &inverse, high.len());
+            quotient.reverse();
+            let multiple = numbers.multiply(&quotient, modulus, order);
+            product.iter_mut().zip(multiple).for_each(|(own, other)| *own = numbers.minus(own, &other));
+            product
+        };
+        let x = times(&[N::default(), numbers.one()], &[numbers.one()]);
+        let mut power = numbers.raise(&x, &(first - delay), &times, limits)?;
+        let term = |picks: &Vec<usize>| {
+            let value = |&sequence: &usize| numbers.dot(power.iter().zip(&self.sequences[sequence][delay..][..order]));
+            let values = picks.iter().map(value).collect();
+            power = times(&power, &x);
+            limits.report("sweeping", None).map(|()| values)
+        };
+        picks.iter().map(term).collect()
+    }
+}
+
+impl Recurrent<IBig> {
+    /// Gives each sequence this many terms at least.
+    pub(crate) fn extend(&mut self, terms: usize, limits: &Limits) -> Result<()> {
+        let order = self.order();
+        for sequence in &mut self.sequences {
+            while sequence.len() < terms {
+                sequence.push(-Integers.dot(self.polynomial.iter().zip(&sequence[sequence.len() - order..])));
+                limits.report("sweeping", None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The shortest recurrence of sequences that are known to have one of order D in common, from 2 D terms of each.
+    ///
+    /// A candidate of order d <= D is checked on all those terms. What it leaves over obeys the known recurrence and starts with
+    /// D zeros, so it is 0 for ever. Nor is there a shorter one: it would have shown modulo the primes.
+    pub(crate) fn shortest(sequences: Vec<Vec<IBig>>, limits: &Limits) -> Result<Self> {
+        let (length, mut lift) = (sequences.first().map_or(0, Vec::len), Lift::default());
+        loop {
+            for prime in lift.fresh_primes(LANES / 4) {
+                limits.report("sweeping", None)?;
+                // Powers of a number that changes with the prime mix the sequences, so that nothing cancels for good.
+                let (numbers, mut search) = (Modulo(prime.into()), Berlekamp::new(prime.into()));
+                let base = u64::from(prime).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 34;
+                for at in 0..length {
+                    let terms = sequences.iter().map(|sequence| numbers.number(&sequence[at]));
+                    search.push(terms.fold(0, |mixed, term| (mixed * base + term) % numbers.0));
+                }
+                lift.add(prime, search.polynomial());
+            }
+            let Some(polynomial) = lift.likely() else { continue };
+            let (order, reversed) = (polynomial.len() - 1, polynomial.iter().rev().cloned().collect_vec());
+            let obeys = |sequence: &Vec<IBig>| {
+                Integers.multiply(sequence, &reversed, length).iter().skip(order).all(IBig::is_zero)
+            };
+            if 2 * order <= length && sequences.iter().all(obeys) {
+                return Ok(Self { polynomial, sequences });
+            }
+        }
+    }
+
+    /// The numerator and the denominator of the first sequence's generating function.
+    pub(crate) fn fraction(&self) -> [Vec<IBig>; 2] {
+        let denominator = self.polynomial.iter().rev().cloned().collect_vec();
+        [Integers.multiply(&self.sequences[0], &denominator, self.order()), denominator].map(|mut polynomial| {
+            polynomial.truncate(polynomial.iter().rposition(|number| !number.is_zero()).map_or(0, |last| last + 1));
+            polynomial
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Turns the numbers in the wanted lanes into entries.
+
+use dashu_int::{IBig, UBig};
+
+use super::{
+    Entry, Lanes, Operator, Request,
+    lanes::{Scale, Wanted},
+    passes::Numbers,
+};
+use crate::{arith::Count, error::Result, lower::grade_overflow};
+
+pub(crate) struct Readout {
+    /// The repeats of the body in the first term.
+    pub(crate) first: UBig,
+    /// For each term.
+    wanted: Vec<Vec<Wanted>>,
+    optimum: Option<(Scale, i64)>,
+}
+
+impl Readout {
+    pub(crate) fn new(operator: &impl Operator, request: Request, lanes: &Lanes) -> Result<Self> {
+        let Request { goal, terms, limits, .. } = request;
+        let (itinerary, grading) = (operator.itinerary(), operator.grading());
+        let [first, last] = request.repeats(itinerary);
+        let optimum =
+            goal.optimum.map(|optimum| (Scale::new(itinerary, grading, grading.place(optimum.grade)), optimum.sign));
+        if optimum.as_ref().is_some_and(|(scale, _)| scale.span(&last) >= IBig::from(1u64 << 62)) {
+            return Err(grade_overflow());
+        }
+        let listed = if goal.axes.iter().any(|axis| axis.is_listed) { lanes.count() } else { 1 };
+        limits.require(terms as f64 * listed as f64 * 256.0, "the answer")?;
+        let wanted = (0..terms).map(|term| lanes.wanted(&(&first + term))).collect::<Result<_>>()?;
+        Ok(Self { first, wanted, optimum })
+    }
+
+    /// The wanted lanes of each term.
+    pub(crate) fn picks(&self) -> Vec<Vec<usize>> {
+        self.wanted.iter().map(|wanted| wanted.iter().map(|wanted| wanted.lane).collect()).collect()
+    }
+
+    /// From a number for each pick, in order.
+    pub(crate) fn entries(self, Numbers { values, scores }: Numbers) -> Result<Vec<Vec<Entry>>> {
+        let (mut values, mut scores) = (values.into_iter(), scores.into_iter());
+        let mut entry = |term: usize, Wanted { mut grades, .. }| {
+            let count = Count(values.next()?);
+            if let Some((scale, sign)) = &self.optimum {
+                match scale.grade(&(&self.first + term), scores.next()?? * sign) {
+                    Ok(best) => grades.push(best),
+                    Err(overflow) => return Some(Err(overflow)),
+                }
+            }
+            Some(Ok(Entry { grades, count }))
+        };
+        let terms = self.wanted.into_iter().enumerate();
+        terms.map(|(term, wanted)| wanted.into_iter().filter_map(|wanted| entry(term, wanted)).collect()).collect()
+    }
+}

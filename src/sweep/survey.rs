@@ -1,0 +1,51 @@
+//! A short look at how an exact count grows with the length. It may refuse a job, but no count rests on it.
+
+use dashu_int::UBig;
+use hashbrown::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Chain, Operator, too_many_digits};
+use crate::{arith::Magnitude, error::Result, limits::MOST_BITS};
+
+/// A board of fewer periods is not worth the look.
+const SURVEYED_FROM: u32 = 1 << 16;
+
+/// The most steps that the pattern of zeros is given to repeat.
+const MOST_STEPS: usize = 1 << 10;
+
+/// Refuses if the `picks` of output `last` grow exponentially and will be past the limit. Otherwise gives the period of the
+/// vectors' pattern of zeros: counts that lie that far apart grow alike, though their neighbours may all be 0.
+pub(crate) fn survey(chain: &Chain<impl Operator>, picks: &[usize], last: &UBig) -> Result<usize> {
+    if *last < SURVEYED_FROM.into() {
+        return Ok(1);
+    }
+    let ring = Magnitude::LADDER[1];
+    let (mut walk, mut seen, mut steps) = (chain.walk(&ring, false)?, HashMap::new(), 0);
+    let period = loop {
+        let pattern: Vec<u8> = walk.runner.save().into_iter().map(|bound| u8::from(bound != 0)).collect();
+        match seen.insert(xxh3_64(&pattern), steps) {
+            Some(earlier) => break steps - earlier,
+            None if steps == MOST_STEPS => return Ok(1),
+            None => walk.step().map(|()| steps += 1)?,
+        }
+    };
+
+    // The digits of a polynomial gain as much from each doubling of the length, and those of an exponential twice as much.
+    let (quarter, mut bits) = ((2 * steps + 32).next_multiple_of(period), [0.0; 3]);
+    for (bits, quarters) in bits.iter_mut().zip([1, 2, 4]) {
+        while steps < quarters * quarter + last % period {
+            walk.step().map(|()| steps += 1)?;
+        }
+        let output = walk.output()?;
+        let Some(found) = ring.bits(picks.iter().map(|&lane| output[lane]).max().unwrap_or(0)) else {
+            return Ok(period);
+        };
+        *bits = found as f64;
+    }
+    let (early, late) = (bits[1] - bits[0], bits[2] - bits[1]);
+    let foreseen = (late - 1.0) / (2 * quarter) as f64 * last.to_f64().value();
+    if early >= 8.0 && late > 1.8 * early && foreseen > 1.05 * MOST_BITS as f64 {
+        return Err(too_many_digits(foreseen));
+    }
+    Ok(period)
+}
