@@ -24,7 +24,9 @@ mod strategy;
 mod sweep;
 
 pub use arith::Count;
-pub use counter::{Answer, Counter, Query, Question, Settings, Shard, Side};
+pub use counter::{
+    Answer, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side, Timing,
+};
 
 pub use brute::brute_force;
 pub use error::{Error, ErrorKind, Result};
@@ -34,7 +36,7 @@ pub use model::{
     Transition, Wrap, bit_masks,
 };
 pub use query::Request;
-pub use strategy::{Estimate, Explanation, Route};
+pub use strategy::{Assessment, Estimate, Explanation, Job, Link, Matrix, Outcome, Paths, Route, Strategy};
 pub use sweep::Entry;
 
 #[cfg(doctest)]

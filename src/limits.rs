@@ -6,8 +6,9 @@ use std::{
     str::FromStr,
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
+    time::Instant,
 };
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -68,6 +69,16 @@ pub struct Progress {
     pub fraction: Option<f64>,
 }
 
+/// Watches one run for a benchmark.
+#[derive(Default)]
+pub(crate) struct Gauge {
+    pub(crate) deadline: Option<Instant>,
+    /// The most bytes that were asked for at once.
+    pub(crate) peak: AtomicU64,
+    /// When the building ended, with the states and the edges that it gave.
+    pub(crate) built: OnceLock<(Instant, u64, u64)>,
+}
+
 /// What the user allows. Whatever is left open is asked of the system when first needed.
 #[derive(Clone, Default)]
 pub(crate) struct Limits {
@@ -78,6 +89,7 @@ pub(crate) struct Limits {
     pub(crate) stop: Option<Arc<AtomicBool>>,
     /// The checkpoint of the job in hand.
     pub(crate) journal: Option<Arc<Journal>>,
+    pub(crate) gauge: Option<Arc<Gauge>>,
     pub(crate) pool: Arc<OnceLock<Option<ThreadPool>>>,
 }
 
@@ -100,6 +112,7 @@ impl Limits {
     /// Refuses if `bytes` do not fit. `what` is the subject of the refusal.
     pub(crate) fn require(&self, bytes: f64, what: &str) -> Result<()> {
         if self.fits(bytes) {
+            self.gauge.iter().for_each(|gauge| _ = gauge.peak.fetch_max(bytes as u64, Ordering::Relaxed));
             return Ok(());
         }
         Err(Error::too_large(format!(
@@ -140,10 +153,16 @@ impl Limits {
         if let Some(progress) = &self.progress {
             progress(Progress { stage, fraction });
         }
-        match &self.stop {
-            Some(stop) if stop.load(Ordering::Relaxed) => Err(Error::new(ErrorKind::Interrupted, "interrupted")),
-            _ => Ok(()),
+        let is_late = self.gauge.as_ref().and_then(|gauge| gauge.deadline).is_some_and(|end| Instant::now() > end);
+        if is_late || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+            return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
         }
+        Ok(())
+    }
+
+    /// Marks the end of the building.
+    pub(crate) fn built(&self, states: usize, edges: usize) {
+        self.gauge.iter().for_each(|gauge| _ = gauge.built.set((Instant::now(), states as u64, edges as u64)));
     }
 }
 

@@ -13,10 +13,10 @@ mod words;
 pub(crate) use berlekamp::Berlekamp;
 pub(crate) use coefficients::{Coefficients, Integers, Modulo, most_bits};
 pub use count::Count;
-pub(crate) use lift::Lift;
 pub(crate) use crt::{Remainders, is_prime, primes, primes_for};
 pub(crate) use grid::{Grid, power};
 pub(crate) use integer::parse_integer;
+pub(crate) use lift::Lift;
 pub(crate) use ring::{Best, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
 pub(crate) use words::{LANES, Register, Words};
 

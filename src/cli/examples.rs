@@ -40,7 +40,7 @@ fn example(program: &str, command: &str, problem: &Problem) -> Option<String> {
             .as_ref()
             .map(|judge| format!("{program} {command} {name} < input.txt    # holding: {}", judge.fields.join(" "))),
         "check" | "show" => Some(format!("{program} {command} {name}")),
-        "explain" => like("count"),
+        "explain" | "bench" => like("count"),
         _ => like(command),
     }
 }

@@ -35,6 +35,7 @@ pub(super) fn program() -> clap::Command {
 
 fn subcommand(command: Command) -> clap::Command {
     const BOARD: &str = "The board, as WIDTHxLENGTH or the path of a map file, and the problem's parameters";
+    const GROWING: &str = "The board, with N for one side as in 4xN, and the problem's parameters";
     let (about, operands) = match command {
         Command::Count => ("Count the configurations, or those of one grade", BOARD),
         Command::Table => ("Count the configurations of each grade", BOARD),
@@ -44,6 +45,12 @@ fn subcommand(command: Command) -> clap::Command {
         ),
         Command::Max => ("Find the greatest grade that occurs, and count its configurations", BOARD),
         Command::Min => ("Find the least grade that occurs, and count its configurations", BOARD),
+        Command::Formula => ("Give the generating function of the counts as one side grows", GROWING),
+        Command::Growth => ("Give the factor by which the count grows, per row and per cell", GROWING),
+        Command::Bench => (
+            "Time every strategy that applies, and compare the answers",
+            "The board and the parameters; N may stand for a side or a value, with a range as in N=4..12",
+        ),
         Command::Explain => ("Estimate each strategy, and say which is chosen and why", BOARD),
         Command::Check => (
             "Compare every strategy with brute force, and run the known answers",
@@ -66,6 +73,11 @@ fn problem() -> Arg {
 fn option(flag: &Flag) -> Arg {
     let action = if flag.repeats { ArgAction::Append } else { ArgAction::Set };
     let arg = Arg::new(flag.name).value_name(flag.value).help(flag.help).action(action).allow_hyphen_values(true);
+    let arg = if flag.is_switch() {
+        Arg::new(flag.name).help(flag.help).num_args(0).default_missing_value("").action(ArgAction::Set)
+    } else {
+        arg
+    };
     match flag.name.strip_prefix("--") {
         Some(long) => arg.long(long),
         None => arg.short(flag.name.chars().last()),
@@ -77,7 +89,11 @@ pub(super) fn words(matches: &ArgMatches) -> Vec<String> {
     let names = matches.ids().map(clap::Id::as_str).filter(|&name| name != PROBLEM);
     let words = names.flat_map(|name| {
         let values = matches.get_many::<String>(name).into_iter().flatten();
-        values.map(move |value| if name == OPERANDS { value.clone() } else { format!("{name}={value}") })
+        values.map(move |value| match name {
+            OPERANDS => value.clone(),
+            _ if FLAGS.iter().any(|flag| flag.name == name && flag.is_switch()) => name.to_owned(),
+            _ => format!("{name}={value}"),
+        })
     });
     words.collect()
 }

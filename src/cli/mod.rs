@@ -41,12 +41,18 @@ use crate::{
 /// ```
 #[must_use]
 pub fn main(catalogue: Catalogue) -> ExitCode {
+    main_with(catalogue, Settings::new())
+}
+
+/// As [`main`], with settings of your own, such as a [`Strategy`](crate::Strategy). The options of a command override them.
+#[must_use]
+pub fn main_with(catalogue: Catalogue, settings: Settings) -> ExitCode {
     let matches = match grammar::program().try_get_matches() {
         Ok(matches) => matches,
         Err(complaint) => return explain_usage(complaint, &catalogue),
     };
     let mut screen = Screen::new();
-    let settings = screen.settings();
+    let settings = screen.settings(settings);
     let outcome = run(&matches, &catalogue, &settings, &mut BufWriter::new(&mut screen));
     screen.clear_progress();
     match outcome {

@@ -19,10 +19,10 @@ impl Screen {
     }
 
     /// Settings that print notes, and show progress if there is a terminal to show it on.
-    pub(super) fn settings(&self) -> Settings {
+    pub(super) fn settings(&self, given: Settings) -> Settings {
         let meter = Arc::clone(&self.meter);
         // A note that cannot be printed is no reason to stop.
-        let settings = Settings::new().notes(move |note| drop(meter.aside(|| writeln!(io::stderr(), "{note}"))));
+        let settings = given.notes(move |note| drop(meter.aside(|| writeln!(io::stderr(), "{note}"))));
         let meter = Arc::clone(&self.meter);
         if io::stderr().is_terminal() { settings.progress(move |progress| meter.report(progress)) } else { settings }
     }

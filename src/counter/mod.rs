@@ -1,6 +1,10 @@
 //! The engine's front: typed questions about one rule.
 
+mod bench;
 mod describe;
+mod formula;
+mod growth;
+mod phases;
 mod query;
 mod resume;
 mod sequence;
@@ -9,12 +13,15 @@ mod shard;
 
 use std::{fmt, sync::Arc};
 
-pub(crate) use self::describe::Description;
 pub use self::{
+    bench::{Bench, Timing},
+    formula::{Coefficient, Formula},
+    growth::Growth,
     query::{Answer, Query, Question, Side},
     settings::Settings,
     shard::Shard,
 };
+pub(crate) use self::{describe::Description, sequence::resized};
 use crate::{
     arith::Count,
     error::{Error, Result},

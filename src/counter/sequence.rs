@@ -20,7 +20,7 @@ const FIRST_TERMS: usize = 1 << 10;
 /// The most terms that are held at once.
 const MOST_TERMS: usize = 1 << 22;
 
-fn resized(board: &Board, side: Side, size: &Count) -> Board {
+pub(crate) fn resized(board: &Board, side: Side, size: &Count) -> Board {
     let pick = |varies: bool, fixed: &Count| if varies { size } else { fixed }.clone();
     Board {
         width: pick(side != Side::Length, &board.width),

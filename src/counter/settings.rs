@@ -82,6 +82,13 @@ impl Settings {
         self
     }
 
+    /// Adds a strategy. One of the same name is replaced.
+    pub fn strategy(mut self, strategy: impl Strategy) -> Self {
+        self.strategies.retain(|known| known.name() != strategy.name());
+        self.strategies.push(Arc::new(strategy));
+        self
+    }
+
     /// The names that [`Query::strategy`](crate::Query::strategy) takes, besides `auto`.
     pub fn strategies(&self) -> Vec<&str> {
         self.strategies.iter().map(|strategy| strategy.name()).collect()

@@ -22,7 +22,7 @@ pub(super) fn compose(graph: &Graph, grades: &[usize], budget: Budget) -> Result
     let (mut products, mut rows, mut made) = (Products::default(), Vec::new(), 0);
     let (mut ends, mut next) = (Vec::new(), Vec::new());
     for row in &graph.rows {
-        let sizes = [graph.ports[row.from]].into_iter().chain(row.layers.iter().map(|layer| layer.targets));
+        let sizes = graph.sources(row);
         let starts: Vec<Vec<u32>> = row
             .layers
             .iter()

@@ -85,6 +85,11 @@ impl Graph {
         self.ports.iter().copied().max().unwrap_or(0)
     }
 
+    /// The nodes before each layer of a row.
+    pub(crate) fn sources(&self, row: &Row) -> impl Iterator<Item = usize> {
+        [self.ports[row.from]].into_iter().chain(row.layers.iter().map(|layer| layer.targets)).take(row.layers.len())
+    }
+
     pub(crate) fn edges(&self) -> usize {
         self.rows.iter().map(Row::edges).sum()
     }

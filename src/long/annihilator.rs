@@ -4,7 +4,10 @@
 //! so each lane of the outputs obeys q for ever.
 
 use bytemuck::Zeroable;
-use dashu_int::{IBig, UBig, ops::{BitTest, UnsignedAbs}};
+use dashu_int::{
+    IBig, UBig,
+    ops::{BitTest, UnsignedAbs},
+};
 use itertools::Itertools;
 
 use super::{
@@ -22,7 +25,7 @@ pub(super) fn modulo_prime(chain: &Chain<impl Operator>, lanes: &[usize], prime:
     let (mut polynomial, mut rest) = (vec![1], None);
     // A projection can miss a factor, often so modulo a small prime. What the polynomial leaves of the vector then shows it.
     for seed in 0.. {
-        let factor = chain.modulo(prime, &Guess { seed, start: rest.as_deref() })?;
+        let factor = chain.modulo(prime, &Guess { seed, start: rest.as_deref(), most_steps: usize::MAX })?;
         polynomial = Modulo(prime).multiply(&polynomial, &factor, usize::MAX);
         let integers = polynomial.iter().map(|&residue| residue.into()).collect_vec();
         match chain.modulo(prime, &Apply { polynomial: &integers, lanes })? {
@@ -33,12 +36,18 @@ pub(super) fn modulo_prime(chain: &Chain<impl Operator>, lanes: &[usize], prime:
     unreachable!("the seeds do not run out")
 }
 
+/// Whether a recurrence can be guessed from so many steps. Nothing rests on it but the choice of method.
+pub(super) fn shows_within(chain: &Chain<impl Operator>, most_steps: usize) -> Result<bool> {
+    let guess = chain.modulo((1 << 31) - 1, &Guess { seed: 0, start: None, most_steps })?;
+    Ok(2 * guess.len() < most_steps)
+}
+
 pub(super) fn over_integers(chain: &Chain<impl Operator>, lanes: &[usize]) -> Result<Recurrent<IBig>> {
     for seed in 0.. {
         let mut lift = Lift::default();
         let polynomial = loop {
             let primes = lift.fresh_primes(chain.batch().max(2));
-            let guesses = chain.modulo_each(&primes, &Guess { seed, start: None })?;
+            let guesses = chain.modulo_each(&primes, &Guess { seed, start: None, most_steps: usize::MAX })?;
             primes.into_iter().zip(guesses).for_each(|(prime, guess)| lift.add(prime, guess));
             if let Some(polynomial) = lift.likely() {
                 break polynomial;
@@ -68,6 +77,7 @@ struct Guess<'a> {
     seed: u64,
     /// In place of the chain's first vector. Only for one modulus.
     start: Option<&'a [u64]>,
+    most_steps: usize,
 }
 
 impl Task for Guess<'_> {
@@ -87,7 +97,10 @@ impl Task for Guess<'_> {
         let weight = |at: u64| xxhash_rust::xxh3::xxh3_64_with_seed(&at.to_le_bytes(), self.seed) as u16;
         let weights = (0..(walk.runner.save().len() / R::BATCH) as u64).map(weight).collect_vec();
         let mut searches = moduli.iter().map(|&prime| Berlekamp::new(prime)).collect_vec();
-        while !searches.iter().all(Berlekamp::is_steady) {
+        for _ in 0..self.most_steps {
+            if searches.iter().all(Berlekamp::is_steady) {
+                break;
+            }
             let sums = project::<R>(&walk.runner.save(), &weights);
             for ((search, sum), &prime) in searches.iter_mut().zip(sums).zip(moduli) {
                 search.push((sum % u128::from(prime)) as u64);

@@ -20,7 +20,7 @@ pub(crate) use self::{
 };
 use crate::{
     error::Result,
-    sweep::{Chain, Entry, Lanes, Numbers, Operator, Readout, Request, survey},
+    sweep::{Chain, Entry, Lanes, Numbers, Operator, Readout, Request, survey, sweep},
 };
 
 /// The outputs of a chain that a request asks for.
@@ -33,11 +33,11 @@ struct Asked<'a> {
     period: usize,
 }
 
-/// The entries for each term, from a `method` that gives a number for each pick.
+/// The entries for each term, from a `method` that gives a number for each pick, or finds the board too short for it to pay.
 fn answer<O: Operator>(
     operator: &O,
     request: Request,
-    method: impl FnOnce(Chain<O>, Asked) -> Result<Numbers>,
+    method: impl FnOnce(Chain<O>, Asked) -> Result<Option<Numbers>>,
 ) -> Result<Vec<Vec<Entry>>> {
     let [first, last] = request.repeats(operator.itinerary());
     let Some((lanes, spills)) = Lanes::cut(operator.itinerary(), operator.grading(), request.goal, [&first, &last])?
@@ -48,5 +48,8 @@ fn answer<O: Operator>(
     let (chain, picks) = (Chain::new(operator, &lanes, &spills, request.limits)?, readout.picks());
     let is_plain_exact = request.modulus.is_none() && request.goal.optimum.is_none();
     let period = if is_plain_exact { survey(&chain, &picks[picks.len() - 1], &last)? } else { 1 };
-    readout.entries(method(chain, Asked { first: &first, picks: &picks, period })?)
+    match method(chain, Asked { first: &first, picks: &picks, period })? {
+        Some(numbers) => readout.entries(numbers),
+        None => sweep(operator, request),
+    }
 }

@@ -16,7 +16,7 @@ pub(crate) fn by_power(operator: &impl Operator, request: Request) -> Result<Vec
     answer(operator, request, |chain, asked| {
         let states = chain.walk(&Narrow(1), false)?.runner.save().len() / chain.lanes.count();
         let power = Power { chain: &chain, asked, states };
-        compute(&power, request.modulus, &request.goal.probe, request.goal.optimum.is_some(), request.limits)
+        compute(&power, request.modulus, &request.goal.probe, request.goal.optimum.is_some(), request.limits).map(Some)
     })
 }
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Asked, Recurrent, annihilator, answer};
 use crate::{
-    arith::{Coefficients, Integers, Modulo, is_prime},
+    arith::{Coefficients, Integers, Modulo, Narrow, is_prime},
     error::{Error, Result},
     sweep::{Chain, Entry, Lanes, Numbers, Operator, Request},
 };
@@ -14,7 +14,24 @@ pub(crate) fn by_recurrence(operator: &impl Operator, request: Request) -> Resul
     answer(operator, request, |chain, asked| numbers(chain, &asked, request.modulus))
 }
 
-pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Option<u64>) -> Result<Numbers> {
+/// The search is given this many steps on any board.
+const FEWEST_STEPS: usize = 24;
+
+/// Whether the recurrence shows in so few steps that finding and proving it is quicker than the sweep.
+fn pays(chain: &Chain<impl Operator>, asked: &Asked, modulus: Option<u64>) -> Result<bool> {
+    let Ok(rows) = u32::try_from(asked.first + asked.picks.len()) else { return Ok(true) };
+    // A composite takes the integer recurrence, whose primes grow in number with its order; its sweep takes one pass.
+    let steps = if modulus.is_none_or(is_prime) { rows / 2 } else { 4 * rows.isqrt() };
+    let steps = FEWEST_STEPS.max(steps as usize);
+    let words = chain.walk(&Narrow(1), false)?.runner.save().len();
+    Ok(2 * words < steps || annihilator::shows_within(chain, steps)?)
+}
+
+/// `None` if the board is too short.
+pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Option<u64>) -> Result<Option<Numbers>> {
+    if !pays(&chain, asked, modulus)? {
+        return Ok(None);
+    }
     let lanes = asked.picks.iter().flatten().copied().sorted_unstable().dedup().collect_vec();
     let place = |lane: &usize| lanes.partition_point(|other| other < lane);
     let picks = asked.picks.iter().map(|picks| picks.iter().map(place).collect()).collect_vec();
@@ -36,7 +53,8 @@ pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Optio
             let (stride, mut terms) = (asked.period, vec![Vec::new(); picks.len()]);
             for phase in 0..stride.min(picks.len()) {
                 let first = asked.first + phase;
-                let mut recurrent = annihilator::over_integers(&Chain { offset: &first % stride, stride, ..chain }, &lanes)?;
+                let mut recurrent =
+                    annihilator::over_integers(&Chain { offset: &first % stride, stride, ..chain }, &lanes)?;
                 recurrent.extend(2 * recurrent.order(), chain.limits)?;
                 let picks = picks[phase..].iter().step_by(stride).cloned().collect_vec();
                 let shortest = Recurrent::shortest(recurrent.sequences, chain.limits)?;
@@ -46,7 +64,7 @@ pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Optio
             terms.into_iter().flatten().map(UnsignedAbs::unsigned_abs).collect()
         }
     };
-    Ok(Numbers { values, scores: Vec::new() })
+    Ok(Some(Numbers { values, scores: Vec::new() }))
 }
 
 /// The recurrence of a count over the integers, from the board that takes the body `first` times on.
@@ -75,10 +93,14 @@ pub(crate) fn integer_recurrence(operator: &impl Operator, request: Request, fir
     // Each period adds to a grade, so the wanted lane falls by one at least with each, and the counts end.
     let terms = lanes.count();
     request.limits.require(terms as f64 * 1024.0, "the formula")?;
-    let picks = (first..first + terms).map(|repeats| Ok(lanes.wanted(&repeats.into())?.pop().map(|wanted| wanted.lane)));
+    let picks =
+        (first..first + terms).map(|repeats| Ok(lanes.wanted(&repeats.into())?.pop().map(|wanted| wanted.lane)));
     let picks: Vec<Vec<usize>> = picks.map_ok(Vec::from_iter).try_collect::<_, _, Error>()?;
     let asked = Asked { first: &UBig::ZERO, picks: &picks, period: 1 };
-    let mut values = super::series::numbers(chain, &asked, None, terms)?.values.into_iter();
+    let mut values = super::series::numbers(&chain, &asked, None, None)?
+        .expect("a walk to the end has no eigenvalue to miss")
+        .values
+        .into_iter();
     let sequence = picks.iter().map(|picks| picks.first().and_then(|_| values.next()).unwrap_or_default().into());
     let mut polynomial = vec![IBig::ZERO; terms];
     polynomial.push(IBig::ONE);

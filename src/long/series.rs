@@ -4,7 +4,10 @@
 //! vector for one series λ, each further step multiplies the vector, and so the output, by λ again.
 
 use bytemuck::Zeroable;
-use dashu_int::{IBig, UBig, ops::{BitTest, UnsignedAbs}};
+use dashu_int::{
+    IBig, UBig,
+    ops::{BitTest, UnsignedAbs},
+};
 use itertools::Itertools;
 use num_modular::{ModularCoreOps, ModularUnaryOps};
 use rayon::prelude::*;
@@ -19,26 +22,36 @@ use crate::{
 /// The states that are checked at once, as the lanes of a few registers.
 const BLOCK: usize = 4 * LANES;
 
-/// If the vector is no eigenvector within `patience` steps, it looks for a longer recurrence.
-pub(crate) fn by_series(operator: &impl Operator, request: Request, patience: usize) -> Result<Vec<Vec<Entry>>> {
-    answer(operator, request, |chain, asked| numbers(chain, &asked, request.modulus, patience))
+/// The steps for each lane in which the vector may become an eigenvector. A piece keeps as many rows in suspense as it reaches.
+const PATIENCE: usize = 6;
+
+/// If the vector does not become an eigenvector, it looks for a longer recurrence.
+pub(crate) fn by_series(operator: &impl Operator, request: Request) -> Result<Vec<Vec<Entry>>> {
+    answer(operator, request, |chain, asked| {
+        match numbers(&chain, &asked, request.modulus, Some(PATIENCE * (chain.lanes.count() + 2)))? {
+            None => recurrence::numbers(chain, &asked, request.modulus),
+            found => Ok(found),
+        }
+    })
 }
 
-pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Option<u64>, patience: usize) -> Result<Numbers> {
+/// With no `patience` it walks to the last output, and always has the numbers.
+pub(super) fn numbers(
+    chain: &Chain<impl Operator>,
+    asked: &Asked,
+    modulus: Option<u64>,
+    patience: Option<usize>,
+) -> Result<Option<Numbers>> {
     let first = usize::try_from(asked.first).unwrap_or(usize::MAX);
     let last = first.saturating_add(asked.picks.len() - 1);
     // A board that is not much longer is best swept to its end.
-    let settle = Settle { first, last, most_steps: if last / 4 <= patience { last } else { patience }, is_known: false };
+    let most_steps = patience.filter(|&patience| patience < last / 4).unwrap_or(last);
+    let settle = Settle { first, last, most_steps, is_known: patience.is_none() };
     let values = match modulus {
-        Some(modulus) => {
-            chain.modulo(modulus, &settle)?.map(|settled| settled.values(&Modulo(modulus), &chain, asked)).transpose()?
-        }
-        None => over_integers(&chain, settle)?.map(|settled| settled.values(&Integers, &chain, asked)).transpose()?,
+        Some(modulus) => chain.modulo(modulus, &settle)?.map(|settled| settled.values(&Modulo(modulus), chain, asked)),
+        None => over_integers(chain, settle)?.map(|settled| settled.values(&Integers, chain, asked)),
     };
-    match values {
-        Some(values) => Ok(Numbers { values, scores: Vec::new() }),
-        None => recurrence::numbers(chain, asked, modulus),
-    }
+    Ok(values.transpose()?.map(|values| Numbers { values, scores: Vec::new() }))
 }
 
 /// What a walk of so many `steps` has found.
@@ -51,7 +64,12 @@ struct Settled<N> {
 }
 
 impl<N: Clone + Default> Settled<N> {
-    fn values<C: Raise<Number = N>>(self, numbers: &C, chain: &Chain<impl Operator>, asked: &Asked) -> Result<Vec<UBig>> {
+    fn values<C: Raise<Number = N>>(
+        self,
+        numbers: &C,
+        chain: &Chain<impl Operator>,
+        asked: &Asked,
+    ) -> Result<Vec<UBig>> {
         let times = |a: &[N], b: &[N]| cut_product(numbers, chain, a, b);
         let mut outputs = self.outputs.into_iter();
         let mut output = outputs.next().expect("there is the last");
@@ -71,7 +89,12 @@ impl<N: Clone + Default> Settled<N> {
     }
 }
 
-fn cut_product<C: Coefficients>(numbers: &C, chain: &Chain<impl Operator>, a: &[C::Number], b: &[C::Number]) -> Vec<C::Number> {
+fn cut_product<C: Coefficients>(
+    numbers: &C,
+    chain: &Chain<impl Operator>,
+    a: &[C::Number],
+    b: &[C::Number],
+) -> Vec<C::Number> {
     let mut product = numbers.multiply(a, b, chain.lanes.count());
     product.resize(chain.lanes.count(), Default::default());
     chain.spills.iter().for_each(|&lane| product[lane] = Default::default());
@@ -151,7 +174,7 @@ impl Task for Settle {
             let whole = is_due.then(|| walk.runner.save());
             // A series can be divided only by one that starts no later.
             let start = |state: &[R::Word]| state.iter().position(|&word| word != R::Word::zeroed()).unwrap_or(lanes);
-            if let Some(earliest) = whole.iter().flat_map(|whole| whole.chunks_exact(lanes)).position_min_by_key(|state| start(state)) {
+            if let Some(earliest) = whole.iter().flat_map(|whole| whole.chunks_exact(lanes)).map(start).position_min() {
                 watched = earliest;
             }
             let before = widen(&walk.runner.state(watched));
@@ -160,7 +183,9 @@ impl Task for Settle {
             ratios = [ratios[1].take(), quotient(numbers, chain, &widen(&walk.runner.state(watched)), &before)];
             if let Some(whole) = whole {
                 match &ratios[1] {
-                    Some(ratio) if is_multiple(chain, ring, &walk.runner.save(), ratio, &whole, shared) => break ratio.clone(),
+                    Some(ratio) if is_multiple(chain, ring, &walk.runner.save(), ratio, &whole, shared) => {
+                        break ratio.clone();
+                    }
                     _ => next_check = steps + steps / 8 + 1,
                 }
             }
@@ -203,7 +228,8 @@ fn is_multiple<R: Ring<Word: Small>>(
         kept.iter().all(|&lane| {
             let mut sums = [R::Word::zeroed(); BLOCK];
             terms.clear();
-            terms.extend(factors.iter().zip(by_lane[..=lane].iter().rev()).map(|(&factor, words)| (factor, &words[..])));
+            terms
+                .extend(factors.iter().zip(by_lane[..=lane].iter().rev()).map(|(&factor, words)| (factor, &words[..])));
             chain.processor.combine(ring, &mut sums, &terms);
             after[lane..].iter().step_by(lanes).zip(&sums).all(|(a, b)| a == b)
         })

@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, time::Duration};
 use dashu_int::IBig;
 
 use super::request::{
-    Command::{self, Check, Count, Explain, Max, Min, Sequence, Table},
+    Command::{self, Bench, Check, Count, Explain, Formula, Growth, Max, Min, Sequence, Table},
     Request,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 pub(crate) struct Flag {
     /// With its dashes.
     pub(crate) name: &'static str,
-    /// What stands for the value in help.
+    /// What stands for the value in help; empty if it takes none.
     pub(crate) value: &'static str,
     pub(crate) help: &'static str,
     pub(crate) commands: &'static [Command],
@@ -25,16 +25,22 @@ pub(crate) struct Flag {
     pub(super) apply: fn(&mut Request, &str) -> Result<()>,
 }
 
-const COUNTING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain];
+impl Flag {
+    pub(crate) fn is_switch(&self) -> bool {
+        self.value.is_empty()
+    }
+}
+
+const COUNTING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain, Bench];
 const SAVING: &[Command] = &[Count, Table, Sequence, Max, Min];
-const RUNNING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain, Check];
+const RUNNING: &[Command] = &[Count, Table, Sequence, Max, Min, Formula, Growth, Explain, Bench, Check];
 
 pub(crate) const FLAGS: &[Flag] = &[
     Flag {
         name: "-k",
         value: "[NAME=]K",
         help: "Keep only the configurations whose first grade, or the one named, is K; write a negative one as -k=-7",
-        commands: COUNTING,
+        commands: &[Count, Table, Sequence, Max, Min, Formula, Explain, Bench],
         repeats: true,
         apply: |request, value| match value.rsplit_once('=') {
             Some((name, value)) => {
@@ -84,6 +90,25 @@ pub(crate) const FLAGS: &[Flag] = &[
         apply: |request, value| refine(request, modulus(value)?, Query::modulo),
     },
     Flag {
+        name: "--recurrence",
+        value: "",
+        help: "Give the recurrence too, with the index from which it holds",
+        commands: &[Formula],
+        repeats: false,
+        apply: |request, _| {
+            request.wants_recurrence = true;
+            Ok(())
+        },
+    },
+    Flag {
+        name: "--budget",
+        value: "SECONDS",
+        help: "Stop a strategy after this long; fractions are allowed [default: 10]",
+        commands: &[Bench],
+        repeats: false,
+        apply: |request, value| seconds(value).map(|budget| request.budget = Some(budget)),
+    },
+    Flag {
         name: "--for",
         value: "COMMAND",
         help: "The command to explain: count, table, max or min [default: count, or table with --up-to or --by]",
@@ -95,7 +120,7 @@ pub(crate) const FLAGS: &[Flag] = &[
         name: "--strategy",
         value: "NAME",
         help: "Insist on one of the strategies that `explain` lists [default: auto]",
-        commands: RUNNING,
+        commands: &[Count, Table, Sequence, Max, Min, Explain, Bench, Check],
         repeats: false,
         apply: |request, value| refine(request, value, Query::strategy),
     },

@@ -1,8 +1,11 @@
 //! Requests: a command line without the problem, read, run and printed. Nothing here needs a terminal.
 
+mod bench;
 mod check;
 mod explain;
 mod flags;
+mod formula;
+mod growth;
 mod operands;
 mod optimum;
 mod render;

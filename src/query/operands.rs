@@ -2,7 +2,10 @@
 
 use dashu_int::IBig;
 
-use super::site::{Outline, Site};
+use super::{
+    request::Command,
+    site::{Outline, Site},
+};
 use crate::{
     arith::parse_integer,
     counter::Side,
@@ -62,24 +65,37 @@ impl Operands {
         Ok(())
     }
 
-    /// A sequence needs `N` to stand for something, and no other command knows it.
-    pub(super) fn check_variable(&self, is_sequence: bool) -> Result<()> {
-        let is_used = self.varied_side.is_some() || !self.varied_parameters.is_empty();
-        if !is_sequence && (is_used || self.range.is_some()) {
-            return Err(Error::bad_input("only `sequence` knows N: use that command, or put a number in N's place"));
-        }
-        if is_sequence && !is_used {
-            return Err(Error::bad_input("a sequence needs N to stand for a side (4xN, NxN) or a parameter (name=N)"));
-        }
+    /// Some commands need `N` to stand for something, and the others do not know it.
+    pub(super) fn check_variable(&self, command: Command) -> Result<()> {
+        let (is_used, name) = (self.is_varied(), command.name());
+        let is_one_side =
+            matches!(self.varied_side, Some(Side::Width | Side::Length)) && self.varied_parameters.is_empty();
+        let complaint = match command {
+            Command::Formula | Command::Growth if !is_one_side || self.range.is_some() => {
+                Some(format!("`{name}` needs N to stand for one side alone, with no range: write the board like 4xN"))
+            }
+            Command::Formula | Command::Growth => None,
+            Command::Bench if self.range.is_none() => None,
+            Command::Sequence | Command::Bench => {
+                (!is_used).then(|| format!("`{name}` needs N to stand for a side (4xN, NxN) or a parameter (name=N)"))
+            }
+            _ => (is_used || self.range.is_some())
+                .then(|| format!("`{name}` does not know N: use `sequence`, or put a number in N's place")),
+        };
+        complaint.map_or(Ok(()), |complaint| Err(Error::bad_input(complaint)))?;
         if self.varied_side.is_some() && self.site.has_data() {
             return Err(Error::bad_input("a grid of data has one size: let N stand for a parameter, or drop --data"));
         }
         Ok(())
     }
 
+    pub(super) fn is_varied(&self) -> bool {
+        self.varied_side.is_some() || !self.varied_parameters.is_empty()
+    }
+
     pub(super) fn range(&self) -> Result<(&IBig, &IBig)> {
         match &self.range {
-            None => Err(Error::bad_input("a sequence needs the range of N: add one, as in N=1..20")),
+            None => Err(Error::bad_input("N needs a range: add one, as in N=1..20")),
             Some((first, last)) if first > last => {
                 Err(Error::bad_input("the range of N ends before it starts: put the smaller end first"))
             }

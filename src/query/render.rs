@@ -71,7 +71,9 @@ pub(super) fn print_records(records: impl IntoIterator<Item = Vec<String>>, out:
 
 /// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.
 fn as_text(field: String) -> String {
-    let is_negative_number = field.parse::<i64>().is_ok_and(i64::is_negative);
+    let is_negative_number = field
+        .strip_prefix('-')
+        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()));
     if field.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_negative_number { format!("'{field}") } else { field }
 }
 

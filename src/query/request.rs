@@ -33,6 +33,8 @@ pub struct Request {
     pub(super) checkpoint_every: Option<Duration>,
     /// The part, and how many there are.
     pub(super) shard: Option<(u64, u64)>,
+    pub(super) wants_recurrence: bool,
+    pub(super) budget: Option<Duration>,
 }
 
 /// What can be asked of one problem.
@@ -43,14 +45,28 @@ pub(crate) enum Command {
     Sequence,
     Max,
     Min,
+    Formula,
+    Growth,
     Explain,
+    Bench,
     Check,
     Show,
 }
 
 impl Command {
-    pub(crate) const ALL: [Self; 8] =
-        [Self::Count, Self::Table, Self::Sequence, Self::Max, Self::Min, Self::Explain, Self::Check, Self::Show];
+    pub(crate) const ALL: [Self; 11] = [
+        Self::Count,
+        Self::Table,
+        Self::Sequence,
+        Self::Max,
+        Self::Min,
+        Self::Formula,
+        Self::Growth,
+        Self::Explain,
+        Self::Bench,
+        Self::Check,
+        Self::Show,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -59,7 +75,10 @@ impl Command {
             Self::Sequence => "sequence",
             Self::Max => "max",
             Self::Min => "min",
+            Self::Formula => "formula",
+            Self::Growth => "growth",
             Self::Explain => "explain",
+            Self::Bench => "bench",
             Self::Check => "check",
             Self::Show => "show",
         }
@@ -88,6 +107,8 @@ impl Request {
             checkpoint: None,
             checkpoint_every: None,
             shard: None,
+            wants_recurrence: false,
+            budget: None,
         };
         let mut given = Vec::new();
         while let Some(word) = words.next() {
@@ -103,12 +124,15 @@ impl Request {
                 return Err(Error::bad_input(format!("{option} is given twice: keep one")));
             }
             given.push(option);
-            let value = joined.or_else(|| words.next()).ok_or_else(|| {
+            if flag.is_switch() && joined.is_some() {
+                return Err(Error::bad_input(format!("{option} takes no value: write it alone")));
+            }
+            let value = joined.or_else(|| if flag.is_switch() { Some("") } else { words.next() }).ok_or_else(|| {
                 Error::bad_input(format!("{option} needs a value: write {option} {}. {}", flag.value, flag.help))
             })?;
             (flag.apply)(&mut request, value).map_err(|error| error.within(option))?;
         }
-        request.operands.check_variable(request.command == Command::Sequence)?;
+        request.operands.check_variable(request.command)?;
         if request.checkpoint_every.is_some() && request.checkpoint.is_none() {
             return Err(Error::bad_input("--checkpoint-every needs a folder to save in: add --checkpoint DIR"));
         }

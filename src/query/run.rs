@@ -3,7 +3,8 @@
 use std::{io::Write, time::Duration};
 
 use super::{
-    check,
+    bench, check,
+    formula::Shown,
     optimum::Optimum,
     render::{print, print_lines},
     request::{Command, Request},
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     Counter, Settings,
-    counter::Question,
+    counter::{Question, Side},
     error::Result,
     model::{Board, Problem},
 };
@@ -31,6 +32,7 @@ impl Request {
         let mut settings = self.checkpoint.iter().fold(settings, |settings, folder| settings.checkpoint(folder, every));
         // A check is many jobs, and all of them short.
         settings.checkpoint.take_if(|_| self.command == Command::Check);
+        let side = self.operands.varied_side.unwrap_or(Side::Length);
         match self.command {
             Command::Count => self.answer(Question::Count, problem, settings, out),
             Command::Table => self.answer(Question::Table, problem, settings, out),
@@ -43,6 +45,16 @@ impl Request {
                 let question = self.question.unwrap_or(if lists_grades { Question::Table } else { Question::Count });
                 print(&counter.explain(question, &board, &self.query)?, self.format, out)
             }
+            Command::Formula => {
+                let (counter, board) = self.instance(problem, settings)?;
+                let formula = counter.formula(&board, side, &self.query)?;
+                print(&Shown { formula, with_recurrence: self.wants_recurrence }, self.format, out)
+            }
+            Command::Growth => {
+                let (counter, board) = self.instance(problem, settings)?;
+                print(&counter.growth(&board, side)?, self.format, out)
+            }
+            Command::Bench => bench::run(self, problem, &settings, out),
             Command::Check => check::run(self, problem, &settings, out),
             Command::Show => show::run(problem, &self.operands.arguments, self.format, out),
         }

@@ -79,7 +79,7 @@ fn each_term(
     if operands.varied_parameters.is_empty() { sweep(first, last) } else { values.try_for_each(|n| sweep(&n, &n)) }
 }
 
-fn as_side(n: &IBig) -> Result<Count> {
+pub(super) fn as_side(n: &IBig) -> Result<Count> {
     let negative = |_| Error::bad_input("N is a side of the board, and cannot be negative: start at 0 or more");
     UBig::try_from(n.clone()).map(Count).map_err(negative)
 }

@@ -123,11 +123,16 @@ impl Census {
         self.stretches[stretch].sets.iter().map(|&set| self.diagram.size(set)).max().unwrap_or(1)
     }
 
+    /// How often a board takes the body.
+    pub(crate) fn periods(&self, length: &Count) -> f64 {
+        self.itinerary.repeats(length).to_f64().value().min(1e300)
+    }
+
     /// The states before each step, summed over the rows that are taken, and over the distinct ones.
-    pub(crate) fn steps(&self, length: &Count) -> (f64, f64) {
+    pub(crate) fn steps(&self, periods: f64) -> (f64, f64) {
         let steps = |row: usize| self.stretches[row].sets[1..].iter().map(|&set| self.diagram.size(set) as f64).sum();
         let steps: Vec<f64> = (0..self.stretches.len()).map(steps).collect();
-        (self.itinerary.total(self.itinerary.repeats(length).to_f64().value(), |row| steps[row]), steps.iter().sum())
+        (self.itinerary.total(periods, |row| steps[row]), steps.iter().sum())
     }
 
     /// The operations that the diagram has taken.

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::census::{Census, MOST_COLUMNS};
 use crate::{
-    arith::{Count, LANES, Ring},
+    arith::{LANES, Ring},
     error::Result,
     graph::{Compiled, Grading, Row, RowGrades},
     kernel::{BATCH, Buffer, Processor, Pull, Shelf, Transfer},
@@ -59,9 +59,8 @@ pub(crate) struct Ranked {
 }
 
 impl Ranked {
-    /// Suits the passes to about this many sweeps and lanes. Only if there are several lanes can it run with more than one.
-    pub(crate) fn new(census: &mut Census, lanes: f64, sweeps: f64, length: &Count, limits: &Limits) -> Result<Self> {
-        let repeats = census.itinerary.repeats(length).to_f64().value();
+    /// Suits the passes to about this many lanes, sweeps and repeats of the body. Only if there are several lanes can it run with more than one.
+    pub(crate) fn new(census: &mut Census, lanes: f64, sweeps: f64, repeats: f64, limits: &Limits) -> Result<Self> {
         let (mut runs, mut rows, mut graphs, mut ports, mut places) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut states, mut times) = (1, vec![repeats; census.stretches.len()]);

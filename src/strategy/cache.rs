@@ -47,11 +47,20 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
+    /// The graph, for a strategy that has nothing more to build.
+    pub(super) fn ready(&self, limits: &Limits) -> &Graph {
+        limits.built(self.graph.states(), self.graph.edges());
+        &self.graph
+    }
+
+    /// The same as programs for the kernel.
     pub(super) fn compiled(&self, limits: &Limits) -> Result<&Compiled> {
-        match self.compiled.get() {
-            Some(compiled) => Ok(compiled),
-            None => Compiled::new(&self.graph, limits).map(|compiled| self.compiled.get_or_init(|| compiled)),
-        }
+        let compiled = match self.compiled.get() {
+            Some(compiled) => compiled,
+            None => Compiled::new(&self.graph, limits).map(|compiled| self.compiled.get_or_init(|| compiled))?,
+        };
+        self.ready(limits);
+        Ok(compiled)
     }
 }
 

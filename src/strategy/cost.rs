@@ -22,11 +22,22 @@ pub struct Estimate {
     pub exact: bool,
 }
 
+impl Estimate {
+    /// For a strategy of your own. [`Job::graph_size`] gives the figures of the graph to start from.
+    pub fn new(states: f64, edges: f64, seconds: f64, bytes: f64) -> Self {
+        Self { states, edges, seconds, bytes, exact: false }
+    }
+}
+
 /// The arithmetic that a question needs for each edge.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Load {
     pub(super) lanes: f64,
-    /// The part of them that is computed in an average row: a table fills up as it goes, and its range is overestimated.
+    /// The lanes if every grade is cut short, as it is on a long board.
+    pub(super) cut_lanes: f64,
+    /// About the binary digits of the answer.
+    pub(super) bits: f64,
+    /// The part of the lanes that is computed in an average row: a table fills up as it goes, and its range is overestimated.
     pub(super) active: f64,
     /// Sweeps, with one modulus in each.
     pub(super) passes: f64,
@@ -60,6 +71,12 @@ impl Load {
         let is_wide = job.modulus.is_some_and(|modulus| modulus > Narrow::LARGEST);
         Self {
             lanes,
+            cut_lanes: sizes
+                .iter()
+                .map(|(asked, _)| 2.0 * asked.round())
+                .reduce(|a, b| a * b)
+                .map_or(1.0, |all| all / 2.0),
+            bits,
             active: if lanes > 32.0 { 1.0 - 0.7 * cut } else { 1.0 },
             passes,
             passes_by_points,
@@ -77,6 +94,12 @@ impl Load {
 impl Shape {
     pub(super) fn build_seconds(&self) -> f64 {
         if self.is_exact { 0.0 } else { self.build_work * BUILD_SECONDS }
+    }
+
+    /// For a route that takes so long, and so much memory, once the graph is built.
+    pub(super) fn estimate(&self, seconds: f64, bytes: f64) -> Estimate {
+        let (seconds, bytes) = (self.build_seconds() + seconds, self.build_bytes.max(bytes));
+        Estimate { states: self.states, edges: self.edges, seconds, bytes, exact: self.is_exact }
     }
 }
 

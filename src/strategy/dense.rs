@@ -7,7 +7,7 @@ use dashu_int::UBig;
 use ndarray::{Array2, ArrayView2, s};
 
 use super::{
-    Assessment, Estimate, Strategy,
+    Assessment, Estimate, Outcome, Strategy,
     cost::Load,
     job::{Grain, Job},
 };
@@ -19,7 +19,7 @@ use crate::{
     kernel::Processor,
     limits::Limits,
     lower::Itinerary,
-    sweep::{Entry, Lanes, Operator, Runner, sweep},
+    sweep::{Lanes, Operator, Runner, sweep},
 };
 
 pub(super) struct Dense;
@@ -35,20 +35,15 @@ impl Strategy for Dense {
         let entries = shape.states * shape.states;
         let swept =
             shape.rows_swept * (entries * 0.6e-9 + 200e-9) + shape.edges_swept * (3e-9 + lanes * word_bytes * 0.3e-9);
-        let seconds = shape.build_seconds() + entries * 2e-9 + swept * passes;
         let bytes = shape.build_bytes + 4.0 * entries + 2.0 * shape.states * lanes * word_bytes;
-        Ok(Assessment::Applies(Estimate {
-            states: shape.states,
-            edges: entries,
-            seconds,
-            bytes,
-            exact: shape.is_exact,
-        }))
+        Ok(Assessment::Applies(Estimate { edges: entries, ..shape.estimate(entries * 2e-9 + swept * passes, bytes) }))
     }
 
-    fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
+    fn run(&self, job: &Job) -> Result<Outcome> {
         let stored = job.graph(Grain::Rows, Budget::full(job.limits))?;
-        sweep(&Matrices::new(&stored.graph, job.limits)?, job.request())
+        let matrices = Matrices::new(&stored.graph, job.limits)?;
+        job.limits.built(stored.graph.states(), matrices.matrices.iter().map(Array2::len).sum());
+        sweep(&matrices, job.request()).map(Outcome)
     }
 }
 
@@ -159,7 +154,11 @@ impl<R: Ring> Runner<R::Word> for Product<'_, R> {
     }
 
     fn state(&self, state: usize) -> Vec<R::Word> {
-        self.vector.rows().into_iter().nth(state).map_or(vec![R::Word::zeroed(); self.vector.ncols()], |row| row.to_vec())
+        self.vector
+            .rows()
+            .into_iter()
+            .nth(state)
+            .map_or(vec![R::Word::zeroed(); self.vector.ncols()], |row| row.to_vec())
     }
 
     fn restore(&mut self, saved: &[R::Word]) {

@@ -31,8 +31,9 @@ pub(crate) enum Grain {
     Rows,
 }
 
+/// One question about one board, along one axis, as a [`Strategy`](crate::Strategy) is given it.
 #[derive(Clone)]
-pub(crate) struct Job<'a> {
+pub struct Job<'a> {
     pub(crate) rule: &'a Rule,
     pub(crate) view: View<'a>,
     /// How many boards: this one, and each next one a period longer.
@@ -97,6 +98,11 @@ impl<'a> Job<'a> {
             modulus: self.modulus,
             limits: self.limits,
         }
+    }
+
+    /// The finest grain that the rule has.
+    pub(super) fn finest_grain(&self) -> Grain {
+        if self.source(Grain::Cells).is_some() { Grain::Cells } else { Grain::Rows }
     }
 
     /// The form of the rule that a graph of this grain is made from.

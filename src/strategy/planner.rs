@@ -93,7 +93,7 @@ impl<'a> Plan<'a> {
                 }
                 let (estimate, obstacle) = match strategy.assess(&job) {
                     Ok(Assessment::Applies(estimate)) => {
-                        (Some(estimate), check(strategy.name(), &estimate, &job).err())
+                        (Some(estimate), check(&format!("strategy `{}`", strategy.name()), &estimate, &job).err())
                     }
                     Ok(Assessment::Declines(reason)) => (
                         None,
@@ -125,7 +125,15 @@ impl<'a> Plan<'a> {
                 .cmp(&(b_error.kind() != ErrorKind::TooLarge))
                 .then(a.seconds().total_cmp(&b.seconds()))
         });
-        nearest.map_or_else(|| Error::failed("there is no strategy"), |(_, obstacle)| obstacle.clone())
+        let Some((nearest, obstacle)) = nearest else { return Error::failed("there is no strategy") };
+        // The user may be able to mend what keeps the strategy for such jobs away.
+        let hope = self.candidates.iter().filter(|other| other.strategy.goes_first(&other.job)).find_map(|other| {
+            other
+                .obstacle
+                .as_ref()
+                .filter(|reason| reason.kind() != obstacle.kind() && other.job.view.turned == nearest.job.view.turned)
+        });
+        hope.map_or_else(|| obstacle.clone(), |reason| Error::new(obstacle.kind(), format!("{obstacle}; {reason}")))
     }
 
     /// Why no route applies, if none does.
@@ -138,6 +146,11 @@ impl<'a> Plan<'a> {
         self.open().first().map(|best| (best.strategy.name(), best.job.view.turned))
     }
 
+    /// What the quickest route is expected to take, or the refusal.
+    pub(crate) fn seconds(&self) -> Result<f64> {
+        self.open().first().map(|best| best.seconds()).ok_or_else(|| self.refusal())
+    }
+
     /// The routes along one axis alone, if any of them is open.
     pub(crate) fn along(mut self, turned: bool) -> Option<Self> {
         self.candidates.retain(|candidate| candidate.job.view.turned == turned);
@@ -147,7 +160,7 @@ impl<'a> Plan<'a> {
     /// Takes the quickest route, and gives its strategy's name with the entries for each term.
     pub(crate) fn run(&self) -> Result<(String, Vec<Vec<Entry>>)> {
         let best = *self.open().first().ok_or_else(|| self.refusal())?;
-        Ok((best.strategy.name().to_owned(), best.strategy.run(&best.job)?))
+        Ok((best.strategy.name().to_owned(), best.strategy.run(&best.job)?.0))
     }
 
     pub(crate) fn explain(&self, job: &Job) -> Result<Explanation> {
@@ -182,14 +195,15 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn check(name: &str, estimate: &Estimate, job: &Job) -> Result<()> {
+/// Refuses a route that is past the limits. `what` is the subject of the refusal.
+pub(super) fn check(what: &str, estimate: &Estimate, job: &Job) -> Result<()> {
     let about = if estimate.exact { "" } else { "about " };
-    let subject = format!("strategy `{name}`, with {about}{} states,", show_number(estimate.states));
+    let subject = format!("{what}, with {about}{} states,", show_number(estimate.states));
     if estimate.seconds > MOST_SECONDS && job.limits.fits(estimate.bytes) {
         let remedy = if job.modulus.is_none() { "ask for a residue with --mod, or try" } else { "try" };
         let (time, limit) = (show_seconds(estimate.seconds), show_seconds(MOST_SECONDS));
         return Err(Error::too_large(format!(
-            "{subject} would take about {time}, and the limit is {limit}: {remedy} a shorter board"
+            "{subject} would take about {time}, and the limit is {limit}: {remedy} a smaller board"
         )));
     }
     job.limits.require(estimate.bytes, &subject)

@@ -2,14 +2,13 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Assessment, Estimate, Strategy, cost::Load, job::Job};
+use super::{Assessment, Estimate, Outcome, Strategy, cost::Load, job::Job};
 use crate::{
     arith::LANES,
     error::{Error, ErrorKind, Result},
     lower::{lower_columns, trial_over},
-    model::CellRule,
     ranked::{Census, MOST_COLUMNS, Ranked},
-    sweep::{Entry, sweep, sweep_by_points},
+    sweep::{sweep, sweep_by_points},
 };
 
 /// The most operations on the diagram, a few seconds' worth, and the time of one.
@@ -23,11 +22,17 @@ const VECTOR_SECONDS: f64 = 3.3e-9;
 pub(super) struct RankedStrategy;
 
 impl Job<'_> {
-    fn census(&self, rule: &CellRule) -> Result<Rc<RefCell<Census>>> {
+    /// There must be no [`objection`].
+    fn census(&self) -> Result<Rc<RefCell<Census>>> {
         if let Some(known) = self.findings.census.get() {
             return Ok(known.clone());
         }
-        let grades = self.goal.grades();
+        if !self.view.is_empty() && self.view.width().to_usize().is_none_or(|width| width > MOST_COLUMNS) {
+            return Err(Error::too_large(format!(
+                "strategy `ranked` takes at most {MOST_COLUMNS} columns: try a narrower board"
+            )));
+        }
+        let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
         let (columns, itinerary) = lower_columns(rule, self.view, &grades, self.limits)?;
         let most_work = (self.rival_seconds / 4.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
         match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {
@@ -40,42 +45,71 @@ impl Job<'_> {
     }
 }
 
-/// The time and the memory of the sweeps.
-struct Cost {
-    by_points: bool,
-    lanes: f64,
-    /// Sweeps of one vector's worth.
-    sweeps: f64,
-    seconds: f64,
-    bytes: f64,
+/// Why the rule's states cannot be ranked, if they cannot.
+pub(super) fn objection(job: &Job) -> Option<&'static str> {
+    let Some(rule) = job.rule.cell_rule() else {
+        return Some("it needs a cell rule, which a row rule can give in `RowRule::cell_rule`");
+    };
+    (!rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()))
+        .then_some("it needs a local rule, and sums and `uses` bind cells that are far apart")
 }
 
-impl Cost {
-    /// With all grades side by side if they fit, and otherwise by evaluation at points.
-    fn of(job: &Job, census: &Census) -> Result<Self> {
+/// Sweeps over ranked states.
+#[derive(Clone, Copy)]
+pub(super) struct Sweeps {
+    pub(super) load: Load,
+    /// How often each takes the body.
+    pub(super) periods: f64,
+    /// The vectors that are held at once.
+    pub(super) copies: f64,
+}
+
+impl Sweeps {
+    /// With all grades side by side, and by evaluation at points.
+    fn of(job: &Job) -> Result<[Self; 2]> {
+        let periods = job.census()?.borrow().periods(&job.longest());
         // Grades and digits grow in proportion to the width, so a narrow board tells enough of them.
-        let load = Load::of(job, job.sketch()?);
-        let steps = census.steps(&job.longest()).0 * if job.terms > 1 { 2.0 } else { 1.0 };
-        let cost = |lanes: f64, passes: f64| {
-            let (words, seconds) =
-                if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS * load.active) };
-            let (vectors, slowdown) = ((lanes / words).ceil().max(1.0), load.word_bytes / 4.0);
-            let copies = if job.terms > 1 { 3.0 } else { 2.0 };
-            Self {
-                by_points: false,
-                lanes,
-                sweeps: vectors * passes,
-                seconds: steps * vectors * seconds * slowdown * passes,
-                bytes: copies * census.widest() as f64 * vectors * words * load.word_bytes,
-            }
-        };
-        let (side_by_side, by_points) = (
-            cost(if job.goal.axes.is_empty() { 1.0 } else { load.lanes.max(2.0) }, load.passes),
-            cost(1.0, load.passes_by_points),
-        );
-        let fits = job.limits.fits(side_by_side.bytes * 1.1 + 3e7f64.min(side_by_side.bytes));
-        Ok(if has_points(job) && !fits { Self { by_points: true, ..by_points } } else { side_by_side })
+        let (load, copies) = (Load::of(job, job.sketch()?), if job.terms > 1 { 3.0 } else { 2.0 });
+        let lanes = if job.goal.axes.is_empty() { 1.0 } else { load.lanes.max(2.0) };
+        let loads = [Load { lanes, ..load }, Load { lanes: 1.0, passes: load.passes_by_points, ..load }];
+        Ok(loads.map(|load| Self { load, periods, copies }))
     }
+
+    fn vectors(self) -> f64 {
+        (self.load.lanes / LANES as f64).ceil().max(1.0)
+    }
+
+    pub(super) fn estimate(self, job: &Job) -> Result<Estimate> {
+        let (census, Load { lanes, active, passes, word_bytes, .. }) = (job.census()?, self.load);
+        let census = census.borrow();
+        let (steps, distinct_steps) = census.steps(self.periods);
+        let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS * active) };
+        let sweeping =
+            steps * self.vectors() * seconds * word_bytes / 4.0 * passes * if job.terms > 1 { 2.0 } else { 1.0 };
+        let planning = census.work() as f64 * 4.0 * WORK_SECONDS
+            + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4);
+        let bytes = self.copies * census.widest() as f64 * self.vectors() * words * word_bytes;
+        Ok(Estimate {
+            states: census.states() as f64,
+            edges: 0.0,
+            seconds: planning + job.shared(sweeping) + self.periods * 2e-6,
+            bytes: bytes + (bytes * 0.1).max(3e7f64.min(distinct_steps * 20.0)),
+            exact: true,
+        })
+    }
+
+    pub(super) fn operator(self, job: &Job) -> Result<Ranked> {
+        let (census, sweeps) = (job.census()?, self.vectors() * self.load.passes);
+        let operator = Ranked::new(&mut census.borrow_mut(), self.load.lanes, sweeps, self.periods, job.limits)?;
+        job.limits.built(census.borrow().states() as usize, 0);
+        Ok(operator)
+    }
+}
+
+/// Whether the board is wide enough for ranks to be likely to win.
+pub(super) fn is_wide(job: &Job) -> bool {
+    // A ring keeps two frontiers in each state, and their diagram is little smaller than their list.
+    *job.view.width() >= 10.into() && !job.view.wraps().1
 }
 
 impl Strategy for RankedStrategy {
@@ -84,47 +118,29 @@ impl Strategy for RankedStrategy {
     }
 
     fn goes_first(&self, job: &Job) -> bool {
-        // A ring keeps two frontiers in each state, and their diagram is little smaller than their list.
-        *job.view.width() >= 10.into() && !job.view.wraps().1
+        is_wide(job)
     }
 
     fn assess(&self, job: &Job) -> Result<Assessment> {
-        let decline = |reason: &str| Ok(Assessment::Declines(reason.to_owned()));
-        let Some(rule) = job.rule.cell_rule() else {
-            return decline("it needs a cell rule, which a row rule can give in `RowRule::cell_rule`");
-        };
-        if !rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()) {
-            return decline("it needs a local rule, and sums and `uses` bind cells that are far apart");
+        if let Some(reason) = objection(job) {
+            return Ok(Assessment::Declines(reason.to_owned()));
         }
-        if !job.view.is_empty() && job.view.width().to_usize().is_none_or(|width| width > MOST_COLUMNS) {
-            return Err(Error::too_large(format!(
-                "strategy `ranked` takes at most {MOST_COLUMNS} columns: try a narrower board"
-            )));
-        }
-        let census = job.census(rule)?;
-        let census = census.borrow();
-        let cost = Cost::of(job, &census)?;
-        let distinct_steps = census.steps(&job.longest()).1;
-        let planning = census.work() as f64 * 4.0 * WORK_SECONDS
-            + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4);
-        let rows = job.longest().0.to_f64().value().min(1e300);
-        let seconds = planning + job.shared(cost.seconds) + rows * 2e-6;
-        let bytes = cost.bytes + (cost.bytes * 0.1).max(3e7f64.min(distinct_steps * 20.0));
-        Ok(Assessment::Applies(Estimate { states: census.states() as f64, edges: 0.0, seconds, bytes, exact: true }))
+        let [side_by_side, by_points] = Sweeps::of(job)?;
+        let estimate = side_by_side.estimate(job)?;
+        let needs_points = has_points(job) && !job.limits.fits(estimate.bytes);
+        Ok(Assessment::Applies(if needs_points { by_points.estimate(job)? } else { estimate }))
     }
 
-    fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
-        let census = job.census(job.rule.cell_rule().expect("the strategy applies"))?;
-        let Cost { lanes, sweeps, by_points, .. } = Cost::of(job, &census.borrow())?;
-        let operator = |lanes| Ranked::new(&mut census.borrow_mut(), lanes, sweeps, &job.longest(), job.limits);
-        if !by_points {
+    fn run(&self, job: &Job) -> Result<Outcome> {
+        let [side_by_side, by_points] = Sweeps::of(job)?;
+        if !has_points(job) || job.limits.fits(side_by_side.estimate(job)?.bytes) {
             // The estimate of the lanes can be short.
-            match sweep(&operator(lanes)?, job.request()) {
+            match sweep(&side_by_side.operator(job)?, job.request()) {
                 Err(error) if has_points(job) && error.kind() == ErrorKind::TooLarge => {}
-                answer => return answer,
+                answer => return answer.map(Outcome),
             }
         }
-        sweep_by_points(&operator(1.0)?, job.request())
+        sweep_by_points(&by_points.operator(job)?, job.request()).map(Outcome)
     }
 }
 

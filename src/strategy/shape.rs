@@ -30,6 +30,8 @@ pub(crate) struct Extent {
     pub(super) unit: f64,
     /// In units.
     pub(super) span: f64,
+    /// Whether a period of the body can lower it.
+    pub(super) can_fall: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -39,6 +41,9 @@ pub(crate) struct Shape {
     /// The edges and the rows that one sweep takes, for all terms.
     pub(super) edges_swept: f64,
     pub(super) rows_swept: f64,
+    /// How often that sweep takes the body, and the edges of one time.
+    pub(super) periods: f64,
+    pub(super) period_edges: f64,
     pub(super) build_work: f64,
     pub(super) build_bytes: f64,
     /// About the binary digits of the total.
@@ -61,7 +66,7 @@ impl Shape {
             graph.labels.values().iter().map(|label| f64::from(label.weight.log2_est()).min(900.0).exp2()).collect();
         let bits = |row: usize| {
             let row = &graph.rows[row];
-            let sizes = [graph.ports[row.from]].into_iter().chain(row.layers.iter().map(|layer| layer.targets));
+            let sizes = graph.sources(row);
             let ways =
                 row.layers.iter().map(|layer| layer.edges.iter().map(|edge| weights[edge.label as usize]).sum::<f64>());
             ways.zip(sizes).map(|(ways, size)| (ways / size.max(1) as f64).log2().max(0.0)).sum()
@@ -72,12 +77,15 @@ impl Shape {
             base: itinerary.total(repeats, |row| grading.rows[row].base[place] as f64),
             unit: grading.units[place] as f64,
             span: itinerary.total(repeats, |row| grading.rows[row].span[place] as f64),
+            can_fall: itinerary.sums(|run| grading.rows[run.row].base[place] as f64).1 < 0.0,
         };
         Self {
             states: graph.states() as f64,
             edges: graph.edges() as f64,
             edges_swept: swept(&|row| graph.rows[row].edges() as f64),
             rows_swept: swept(&|_| 1.0),
+            periods: repeats,
+            period_edges: itinerary.sums(|run| graph.rows[run.row].edges() as f64).1,
             build_work: graph.effort.work as f64,
             build_bytes: graph.effort.bytes,
             bits: itinerary.total(repeats, |row| bits[row]),
@@ -110,6 +118,7 @@ impl Shape {
             states: trend(|shape| shape.states, false),
             edges: trend(|shape| shape.edges, true),
             edges_swept: trend(|shape| shape.edges_swept, true),
+            period_edges: trend(|shape| shape.period_edges, true),
             build_work: trend(|shape| shape.build_work, true),
             build_bytes: trend(|shape| shape.build_work, true)
                 * (last.build_bytes / last.build_work.max(1.0)).min(200.0),
@@ -124,6 +133,12 @@ impl Shape {
         }
     }
 
+    /// The same graph, for a sweep that takes the body so many times.
+    pub(super) fn swept_for(&self, periods: f64) -> Self {
+        let rows_swept = self.rows_swept / self.periods.max(1.0) * periods;
+        Self { edges_swept: self.edges + self.period_edges * periods, rows_swept, periods, ..self.clone() }
+    }
+
     /// What is known of a graph that outgrew a trial when no narrower one could be built.
     fn at_least(work: u64, job: &Job) -> Self {
         let (work, rows) = (work as f64, job.longest().0.to_f64().value().clamp(1.0, 1e300));
@@ -132,6 +147,8 @@ impl Shape {
             edges: work,
             edges_swept: work.max(rows),
             rows_swept: rows,
+            periods: rows,
+            period_edges: work,
             build_work: work,
             build_bytes: 0.0,
             bits: 0.0,
@@ -163,13 +180,16 @@ impl Job<'_> {
             self.findings.census.get().filter(|_| grain == Grain::Cells && self.terms == 1 && !self.has_graph(grain))
         {
             // About 1.4 edges leave a state, and take some 90 bytes with it.
-            let ((swept, distinct), states) = (census.borrow().steps(&self.longest()), census.borrow().states() as f64);
+            let (census, periods) = (census.borrow(), census.borrow().periods(&self.longest()));
+            let ((swept, distinct), states) = (census.steps(periods), census.states() as f64);
             if distinct > FIRST_TRIAL as f64 {
                 let edges = 1.4 * distinct;
                 return Ok(Shape {
                     states,
                     edges,
                     edges_swept: 1.4 * swept,
+                    periods,
+                    period_edges: 1.4 * (census.steps(1.0).0 - census.steps(0.0).0),
                     build_work: edges,
                     build_bytes: 90.0 * distinct,
                     ..self.sketch()?.clone()
@@ -200,6 +220,14 @@ impl Job<'_> {
             Job { rival_seconds: 0.0, ..self.clone() }.probe(Grain::Cells)?
         };
         Ok(self.findings.sketch.get_or_init(|| sketch))
+    }
+
+    /// Whether any shape that is known shows that the body can lower this grade.
+    pub(super) fn can_fall(&self, grade: usize) -> bool {
+        let shapes = self.findings.shapes.borrow();
+        let mut extents =
+            shapes.iter().map(|(_, shape)| shape).chain(self.findings.sketch.get()).flat_map(|shape| &shape.extents);
+        extents.any(|extent| extent.grade == grade && extent.can_fall)
     }
 
     fn trial(&self, grain: Grain, work: u64) -> Result<Option<Shape>> {

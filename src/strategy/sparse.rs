@@ -1,7 +1,7 @@
 //! The strategies `cells` and `rows`: sweeps over a stored, contracted graph.
 
 use super::{
-    Assessment, Estimate, Strategy,
+    Assessment, Estimate, Outcome, Strategy,
     cost::Load,
     job::{Grain, Job},
     shape::Shape,
@@ -10,7 +10,7 @@ use crate::{
     arith::LANES,
     error::Result,
     graph::Budget,
-    sweep::{Entry, sweep, sweep_scattered},
+    sweep::{sweep, sweep_scattered},
 };
 
 pub(super) struct Sparse {
@@ -26,7 +26,7 @@ pub(super) const ROWS: Sparse = Sparse { name: "rows", grain: Grain::Rows, kept_
 
 impl Sparse {
     /// A large graph is built with a cap on its grade, if that makes it smaller.
-    fn grain(&self, job: &Job) -> Result<Grain> {
+    pub(super) fn grain(&self, job: &Job) -> Result<Grain> {
         if self.grain == Grain::Cells && job.source(Grain::Capped).is_some() {
             let edges = |grain| job.shape(grain).map(|shape| (shape.edges, shape.is_exact));
             return match edges(Grain::Cells) {
@@ -38,31 +38,9 @@ impl Sparse {
         }
         Ok(self.grain)
     }
-}
 
-impl Strategy for Sparse {
-    fn name(&self) -> &str {
-        self.name
-    }
-
-    fn assess(&self, job: &Job) -> Result<Assessment> {
-        if job.source(self.grain).is_none() {
-            return Ok(Assessment::Declines(
-                "the rule is stated only in whole rows; `RowRule::cell_rule` would give it cell by cell".into(),
-            ));
-        }
-        let shape = job.shape(self.grain(job)?)?;
-        let Load { lanes, active, passes, word_bytes, .. } = Load::of(job, &shape);
-        if is_scattered(job, &shape) {
-            let (seconds, bytes) = (shape.build_seconds() + shape.edges_swept * 1e-4, shape.build_bytes);
-            return Ok(Assessment::Applies(Estimate {
-                states: shape.states,
-                edges: shape.edges,
-                seconds,
-                bytes,
-                exact: shape.is_exact,
-            }));
-        }
+    pub(super) fn estimate(&self, job: &Job, shape: &Shape, load: Load) -> Estimate {
+        let Load { lanes, active, passes, word_bytes, .. } = load;
         // With no grades the lanes hold moduli, or there is just one word.
         let is_batched = lanes == 1.0 && passes > 2.0 && job.goal.optimum.is_none();
         let (words, passes) =
@@ -78,25 +56,37 @@ impl Strategy for Sparse {
         };
         let swept = shape.edges_swept * self.kept_edges * (0.9e-9 + active * node_bytes * byte_seconds)
             + shape.rows_swept * 50e-9;
-        let seconds =
-            shape.build_seconds() + shape.edges * 15e-9 + if lanes == 0.0 { 0.0 } else { job.shared(swept * passes) };
-        let bytes = shape.build_bytes.max(shape.edges * 20.0 + arena);
-        Ok(Assessment::Applies(Estimate {
-            states: shape.states,
-            edges: shape.edges,
-            seconds,
-            bytes,
-            exact: shape.is_exact,
+        let seconds = shape.edges * 15e-9 + if lanes == 0.0 { 0.0 } else { job.shared(swept * passes) };
+        shape.estimate(seconds, shape.edges * 20.0 + arena)
+    }
+}
+
+impl Strategy for Sparse {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn assess(&self, job: &Job) -> Result<Assessment> {
+        if job.source(self.grain).is_none() {
+            return Ok(Assessment::Declines(
+                "the rule is stated only in whole rows; `RowRule::cell_rule` would give it cell by cell".into(),
+            ));
+        }
+        let shape = job.shape(self.grain(job)?)?;
+        Ok(Assessment::Applies(if is_scattered(job, &shape) {
+            shape.estimate(shape.edges_swept * 1e-4, 0.0)
+        } else {
+            self.estimate(job, &shape, Load::of(job, &shape))
         }))
     }
 
-    fn run(&self, job: &Job) -> Result<Vec<Vec<Entry>>> {
+    fn run(&self, job: &Job) -> Result<Outcome> {
         let grain = self.grain(job)?;
         let stored = job.graph(grain, Budget::full(job.limits))?;
         if is_scattered(job, &job.shape(grain)?) {
-            return Ok(vec![sweep_scattered(&stored.graph, job.request())?]);
+            return Ok(Outcome(vec![sweep_scattered(stored.ready(job.limits), job.request())?]));
         }
-        sweep(stored.compiled(job.limits)?, job.request())
+        sweep(stored.compiled(job.limits)?, job.request()).map(Outcome)
     }
 }
 

@@ -71,3 +71,10 @@ pub struct Entry {
     /// How many configurations have them.
     pub count: Count,
 }
+
+impl Entry {
+    /// An entry with these values.
+    pub fn new(grades: Vec<i64>, count: Count) -> Self {
+        Self { grades, count }
+    }
+}

@@ -153,7 +153,8 @@ impl Lanes {
         let top = extents.iter().position_max_by_key(|extent| &extent.asked);
         let size = |at: usize| {
             let Extent { dimension, asked, .. } = &extents[at];
-            let rise = grading.rows.iter().map(|row| IBig::from(row.span[dimension.place])).fold(asked - 1u8, IBig::max);
+            let rise =
+                grading.rows.iter().map(|row| IBig::from(row.span[dimension.place])).fold(asked - 1u8, IBig::max);
             Ok(if Some(at) == top { asked.clone() } else { asked + rise })
         };
         let lanes = Self::lay_out(grading, goal, &extents, top, size)?;

@@ -77,7 +77,8 @@ impl LiveLanes {
     }
 
     pub(crate) fn state<W: Pod>(&self, vector: &[W], state: usize) -> Vec<W> {
-        let mut words = if state < self.states { vector[state * self.stride()..][..self.filled].to_vec() } else { Vec::new() };
+        let mut words =
+            if state < self.states { vector[state * self.stride()..][..self.filled].to_vec() } else { Vec::new() };
         words.resize(self.words, W::zeroed());
         words
     }

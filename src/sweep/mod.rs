@@ -20,15 +20,15 @@ use bytemuck::Pod;
 pub use self::goal::Entry;
 pub(crate) use self::{
     chain::Chain,
-    passes::{Computation, Meter, Numbers, compute, too_many_digits},
-    readout::Readout,
-    survey::survey,
     goal::{Axis, Goal, Optimum, Point, Probe},
     lanes::Lanes,
     live::{LiveLanes, stride},
+    passes::{Computation, Meter, Numbers, compute, too_many_digits},
     points::sweep_by_points,
+    readout::Readout,
     rows::{Request, sweep},
-    scattered::sweep_scattered,
+    scattered::{ceilings, entries_of_paths, sweep_scattered},
+    survey::survey,
 };
 use crate::{arith::Ring, error::Result, graph::Grading, kernel::Processor, lower::Itinerary};
 

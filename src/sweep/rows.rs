@@ -4,10 +4,11 @@ use bytemuck::Zeroable;
 use dashu_int::UBig;
 
 use super::{
-    Chain, Entry, Goal, Lanes, Operator, Probe, Readout, Runner, survey,
+    Chain, Entry, Goal, Lanes, Operator, Probe, Readout, Runner,
     keeper::{Keeper, Pass, Place},
     passes::{Computation, Meter, bound, compute, exact_below, run_all},
     points::at_points,
+    survey,
 };
 use crate::{
     arith::{Best, Count, LANES, Narrow, Ring},

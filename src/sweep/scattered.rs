@@ -3,9 +3,9 @@
 use dashu_int::{UBig, ops::BitTest};
 use itertools::Itertools;
 
-use super::{Entry, Request, lanes::Scale, rows::each_row};
+use super::{Entry, Point, Probe, Request, lanes::Scale, rows::each_row};
 use crate::{
-    arith::Count,
+    arith::{Count, power},
     error::{Error, Result},
     graph::Graph,
     lower::{Grades, Label},
@@ -15,19 +15,9 @@ use crate::{
 const MOST_VALUES: usize = 1 << 23;
 
 /// The entries for one term. Counts are exact throughout, since a best grade must be found even if its residue is 0.
-pub(crate) fn sweep_scattered(
-    graph: &Graph,
-    Request { goal, length, modulus, limits, .. }: Request,
-) -> Result<Vec<Entry>> {
-    let (itinerary, grading) = (&graph.itinerary, &graph.grading);
-    let repeats = itinerary.repeats(length);
-    let scale = |grade: usize| (grading.place(grade), Scale::new(itinerary, grading, grading.place(grade)));
-    let axes = goal.axes.iter().map(|&axis| (axis, scale(axis.grade))).collect_vec();
-    let ceilings = axes
-        .iter()
-        .map(|(axis, (place, scale))| (*place, i64::try_from(scale.steps(*axis, &repeats).1).unwrap_or(i64::MAX)))
-        .collect_vec();
-
+pub(crate) fn sweep_scattered(graph: &Graph, request: Request) -> Result<Vec<Entry>> {
+    let (itinerary, grading, limits) = (&graph.itinerary, &graph.grading, request.limits);
+    let (repeats, ceilings) = (itinerary.repeats(request.length), ceilings(graph, request));
     let body = (0..u64::try_from(&repeats).unwrap_or(u64::MAX)).flat_map(|_| itinerary.body.iter().copied());
     let layers =
         each_row(&itinerary.head).chain(body).chain(each_row(&itinerary.tail)).flat_map(|row| &graph.rows[row].layers);
@@ -47,7 +37,7 @@ pub(crate) fn sweep_scattered(
             for path in &nodes[edge.source as usize] {
                 let path = path.then(&graph.labels[edge.label])?;
                 next[edge.target as usize]
-                    .extend(ceilings.iter().all(|&(place, most)| path.grades[place] <= most).then_some(path));
+                    .extend(path.grades.iter().zip(&ceilings).all(|(sum, most)| sum <= most).then_some(path));
             }
         }
         nodes = next
@@ -60,11 +50,41 @@ pub(crate) fn sweep_scattered(
             })
             .collect();
     }
+    entries_of_paths(graph, request, nodes.concat())
+}
 
-    let mut found = Vec::new();
-    for path in nodes.concat() {
+/// For each place in a label, the greatest sum that is asked for.
+pub(crate) fn ceilings(Graph { itinerary, grading, .. }: &Graph, request: Request) -> Vec<i64> {
+    let ceiling = |(place, &grade): (usize, &usize)| {
+        let axis = request.goal.axes.iter().find(|axis| axis.grade == grade)?;
+        i64::try_from(Scale::new(itinerary, grading, place).steps(*axis, &itinerary.repeats(request.length)).1).ok()
+    };
+    grading.grades.iter().enumerate().map(|place| ceiling(place).unwrap_or(i64::MAX)).collect()
+}
+
+/// The entries for one term, from the number of whole paths with each sum of labels.
+pub(crate) fn entries_of_paths(graph: &Graph, request: Request, paths: Vec<Label>) -> Result<Vec<Entry>> {
+    let (Request { goal, modulus, .. }, Graph { itinerary, grading, .. }) = (request, graph);
+    let repeats = itinerary.repeats(request.length);
+    let scale = |grade: usize| (grading.place(grade), Scale::new(itinerary, grading, grading.place(grade)));
+    if let Probe::Points(points) = &goal.probe {
+        let term = |path: &Label, Point { prime, values }: &Point| {
+            values.iter().try_fold(path.weight.clone(), |term, &(grade, value)| {
+                let (place, scale) = scale(grade);
+                Ok::<_, Error>(term * power(value, &scale.grade(&repeats, path.grades[place])?.into(), *prime))
+            })
+        };
+        let entry = |point: &Point| {
+            let sum: UBig = paths.iter().map(|path| term(path, point)).sum::<Result<_>>()?;
+            Ok(Entry::new(Vec::new(), (sum % point.prime).into()))
+        };
+        return points.iter().map(entry).collect();
+    }
+
+    let (axes, mut found) = (goal.axes.iter().map(|axis| scale(axis.grade)).collect_vec(), Vec::new());
+    for path in paths {
         let grade = |(place, scale): &(usize, Scale)| scale.grade(&repeats, path.grades[*place]);
-        let values: Vec<i64> = axes.iter().map(|(_, scale)| grade(scale)).try_collect()?;
+        let values: Vec<i64> = axes.iter().map(grade).try_collect()?;
         if goal.axes.iter().zip(&values).all(|(axis, value)| (axis.least..=axis.most).contains(value)) {
             let listed = goal.axes.iter().zip(values).filter(|(axis, _)| axis.is_listed).map(|(_, value)| value);
             found.push((

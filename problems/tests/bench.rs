@@ -1,0 +1,35 @@
+//! The commands `bench`, `formula` and `growth`, as they are typed.
+
+mod common;
+
+use common::{assert_refused, object, printed};
+
+#[test]
+fn bench_runs_each_strategy_and_says_what_it_skipped() {
+    let bench = object("rowsweep bench kings Nx30 N=2..3 --mod 1e9+7");
+    let (runs, skipped) = (bench["runs"].as_array().unwrap(), bench["skipped"].as_array().unwrap());
+    assert_eq!((runs.len(), skipped.len(), &bench["agree"]), (12, 2, &true.into()));
+    assert!(skipped.iter().all(|skip| skip["strategy"] == "series" && skip["reason"].to_string().contains("-k")));
+    for run in runs {
+        let count = printed(&format!("rowsweep count kings {}x30 --mod 1e9+7", run["n"].as_str().unwrap()));
+        assert!(run["count"] == count && run["states"].as_u64() > Some(1) && run["bytes"].as_u64() > Some(0), "{run}");
+    }
+    assert_eq!(printed("rowsweep bench kings 3x30 --format csv").lines().count(), 8);
+}
+
+#[test]
+fn bench_leaves_out_a_hopeless_strategy() {
+    let text = printed("rowsweep bench kings 2x10^13 --mod 7");
+    assert!(text.contains("skipped cells: it would take") && text.contains("the answers agree"), "{text}");
+    assert_refused("rowsweep bench kings 9x9 --budget 0", 3, "no strategy finished");
+}
+
+#[test]
+fn formulas_need_one_growing_side() {
+    assert_eq!(printed("rowsweep formula kings Nx3"), printed("rowsweep formula kings 3xN"));
+    for command in ["formula", "growth"] {
+        for board in ["NxN", "4x4", "4xN N=1..3"] {
+            assert_refused(&format!("rowsweep {command} kings {board}"), 2, "4xN");
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Times each strategy on one instance.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::{Duration, Instant},
+};
+
+use itertools::Itertools;
+
+use super::{Counter, Query, Question, only_count};
+use crate::{
+    arith::Count,
+    error::{Error, ErrorKind, Result},
+    limits::{Gauge, show_seconds},
+    lower::View,
+    model::Board,
+    strategy::Plan,
+};
+
+/// A strategy whose estimate is this many times the budget is not started.
+const HOPELESS: f64 = 20.0;
+
+/// A run shorter than this is mostly noise, so the best of three is taken.
+const NOISY_SECONDS: f64 = 0.05;
+
+/// One strategy's run.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The strategy's name.
+    pub strategy: String,
+    /// Whether it swept along the board's width.
+    pub turned: bool,
+    /// Its answer.
+    pub count: Count,
+    /// The most states between two rows.
+    pub states: u64,
+    /// The edges that it stored.
+    pub edges: u64,
+    /// The time to plan, and to build its graph.
+    pub build_seconds: f64,
+    /// The time from then to the answer.
+    pub run_seconds: f64,
+    /// The peak memory, as the engine counts it against the limit.
+    pub bytes: u64,
+}
+
+impl Timing {
+    /// The whole time.
+    pub fn seconds(&self) -> f64 {
+        self.build_seconds + self.run_seconds
+    }
+}
+
+/// How the strategies fared on one instance.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Bench {
+    /// Those that finished.
+    pub runs: Vec<Timing>,
+    /// Each of the others, and why.
+    pub skipped: Vec<(String, Error)>,
+    /// The one that the planner picks, if any route is open.
+    pub chosen: Option<String>,
+}
+
+impl Bench {
+    /// Whether all the runs gave the same count.
+    pub fn agrees(&self) -> bool {
+        self.runs.iter().map(|run| &run.count).all_equal()
+    }
+}
+
+impl Counter {
+    /// Counts by each strategy in turn, or by the query's own, each from nothing and for no longer than `budget`.
+    pub fn bench(&self, board: &Board, query: &Query, budget: Duration) -> Result<Bench> {
+        let mut bench = Bench::default();
+        for strategy in self.settings.allowed(query.strategy.as_deref())? {
+            let query = query.clone().strategy(strategy.name());
+            let mut outcome = self.time(board, &query, budget)?;
+            for _ in 0..2 {
+                if let Ok(best) = &mut outcome
+                    && best.seconds() < NOISY_SECONDS
+                    && let Ok(again) = self.time(board, &query, budget)?
+                    && again.seconds() < best.seconds()
+                {
+                    *best = again;
+                }
+            }
+            match outcome {
+                Ok(timing) => bench.runs.push(timing),
+                Err(reason) => bench.skipped.push((strategy.name().to_owned(), reason)),
+            }
+        }
+        let ((goal, _), fresh) = (query.goal(Question::Count, &self.rule)?, self.afresh(None));
+        let plan =
+            Plan::new(fresh.job(View { board, turned: false }, &goal, query)?, &self.settings.strategies, false)?;
+        bench.chosen = plan.route().map(|(name, _)| name.to_owned());
+        Ok(bench)
+    }
+
+    /// A counter with no graphs and no checkpoint.
+    fn afresh(&self, gauge: Option<Arc<Gauge>>) -> Self {
+        let mut settings = self.settings.clone();
+        (settings.checkpoint, settings.limits.gauge) = (None, gauge);
+        Self::new(self.rule.clone()).with_settings(settings)
+    }
+
+    /// The inner error is the reason to skip the query's strategy.
+    fn time(&self, board: &Board, query: &Query, budget: Duration) -> Result<Result<Timing>> {
+        let ((goal, _), started) = (query.goal(Question::Count, &self.rule)?, Instant::now());
+        let gauge = Arc::new(Gauge { deadline: started.checked_add(budget), ..Gauge::default() });
+        let (counter, allowed) = (self.afresh(Some(gauge.clone())), show_seconds(budget.as_secs_f64()));
+        let attempt = || {
+            let job = counter.job(View { board, turned: false }, &goal, query)?;
+            let plan = Plan::new(job, self.settings.allowed(query.strategy.as_deref())?, false)?;
+            match plan.seconds() {
+                Err(obstacle) => return Ok(Err(obstacle)),
+                Ok(seconds) if seconds > HOPELESS * budget.as_secs_f64() => {
+                    let time = show_seconds(seconds);
+                    return Err(Error::too_large(format!("it would take about {time}, and --budget is {allowed}")));
+                }
+                // What the plan asked for was an estimate.
+                Ok(_) => gauge.peak.store(0, Ordering::Relaxed),
+            }
+            let (strategy, terms) = plan.run()?;
+            let (built, states, edges) = gauge.built.get().copied().unwrap_or((started, 0, 0));
+            Ok(Ok(Timing {
+                run_seconds: built.elapsed().as_secs_f64(),
+                build_seconds: (built - started).as_secs_f64(),
+                strategy,
+                turned: plan.route().is_some_and(|(_, turned)| turned),
+                count: only_count(terms.concat()),
+                states,
+                edges,
+                bytes: gauge.peak.load(Ordering::Relaxed),
+            }))
+        };
+        attempt().or_else(|error: Error| match error.kind() {
+            ErrorKind::TooLarge => Ok(Err(error)),
+            ErrorKind::Interrupted if started.elapsed() > budget => {
+                Ok(Err(Error::new(ErrorKind::Interrupted, format!("it was stopped after the --budget of {allowed}"))))
+            }
+            _ => Err(error),
+        })
+    }
+}
