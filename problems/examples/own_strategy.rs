@@ -25,7 +25,7 @@ impl Strategy for Lists {
 }
 
 fn count(job: &Job, paths: &Paths) -> Result<Vec<Entry>> {
-    let mut states = vec![BTreeMap::from([(vec![0; paths.ceilings().len()], Count::from(1))])];
+    let mut states = vec![BTreeMap::from([(vec![0i64; paths.ceilings().len()], Count::from(1))])];
     for matrix in paths.matrices() {
         job.proceed(states.iter().flat_map(BTreeMap::values).map(|ways| 400 + ways.bits() / 2).sum::<usize>() as f64)?;
         let mut next = vec![BTreeMap::<_, Count>::new(); matrix.targets()];

@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn packed_products_agree_with_plain_ones() {
-        let factor = |length: u32, base: i64| (0..length).map(|at| IBig::from(base).pow(at as usize * 7 % 40) - 1);
+        let factor = |length: u32, base: i64| (0..length).map(move |at| IBig::from(base).pow(at as usize * 7 % 40) - 1);
         for (a, b) in
             [(factor(9, -3), factor(5, 256)), (factor(8, -256), factor(8, -256)), (factor(1, 1), factor(3, -1))]
         {
