@@ -33,6 +33,11 @@ pub fn catalogue() -> Catalogue {
         .with_toml("trominoes", include_str!("../rules/trominoes.toml"))
         .with_toml("dominating-sets", include_str!("../rules/dominating-sets.toml"))
         .with_toml("ising", include_str!("../rules/ising.toml"))
+        .with_toml("paths", include_str!("../rules/paths.toml"))
+        .with_toml("cycles", include_str!("../rules/cycles.toml"))
+        .with_toml("hamiltonian-cycles", include_str!("../rules/hamiltonian-cycles.toml"))
+        .with_toml("spanning-trees", include_str!("../rules/spanning-trees.toml"))
+        .with_toml("connected-sets", include_str!("../rules/connected-sets.toml"))
         .with(black_white::problem())
         .with(moore_nim::problem())
 }

@@ -16,7 +16,7 @@ pub(super) fn compose(graph: &Graph, grades: &[usize], budget: Budget) -> Result
         .labels
         .values()
         .iter()
-        .map(|label| labels.number(Label { grades: kept(&label.grades), weight: label.weight.clone() }))
+        .map(|label| labels.number(Label { grades: kept(&label.grades), ..label.clone() }))
         .collect();
 
     let (mut products, mut rows, mut made) = (Products::default(), Vec::new(), 0);
@@ -68,6 +68,7 @@ pub(super) fn compose(graph: &Graph, grades: &[usize], budget: Budget) -> Result
         itinerary: graph.itinerary.clone(),
         grading,
         horizon: graph.horizon,
+        fibres: None,
         effort,
     })
 }

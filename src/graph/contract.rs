@@ -26,7 +26,16 @@ impl Compiled {
         limits: &Limits,
     ) -> Result<Self> {
         let (grading, effort) = (Grading::unscaled(grades), Effort { work: 0, bytes: 0.0 });
-        let mut graph = Graph { ports, rows, labels, itinerary: Itinerary::default(), grading, horizon: None, effort };
+        let mut graph = Graph {
+            ports,
+            rows,
+            labels,
+            itinerary: Itinerary::default(),
+            grading,
+            horizon: None,
+            fibres: None,
+            effort,
+        };
         super::grading::normalise(&mut graph)?;
         Self::new(&graph, limits)
     }
@@ -35,7 +44,10 @@ impl Compiled {
         let (mut labels, mut products) = (graph.labels.clone(), Products::default());
         let programs = graph.rows.iter().map(|row| {
             limits.report("building", None)?;
-            contract(graph.ports[row.from], &row.layers, &mut labels, &mut products)
+            // A node with i terms coming in and o edges going out costs i + o edges, and i o once it is spliced out.
+            let goes = |terms, fan_out| terms * fan_out <= terms + fan_out;
+            let stages = splice(graph.ports[row.from], &row.layers, goes, |a, b| products.of(&mut labels, a, b))?;
+            Ok(Program::new(graph.ports[row.from], stages))
         });
         Ok(Self {
             programs: programs.collect::<Result<_>>()?,
@@ -46,9 +58,14 @@ impl Compiled {
     }
 }
 
-/// A node with i terms coming in and o edges going out costs i + o edges, and i o once it is spliced out.
-/// It goes whenever that is no more. One pass, in O(edges).
-fn contract(inputs: usize, layers: &[Layer], labels: &mut Labels, products: &mut Products) -> Result<Program> {
+/// The nodes that are kept, layer by layer. One `goes` or stays by its numbers of terms and of edges out.
+/// `then` gives the label of a path, 0 for the empty one, followed by an edge. One pass, in O(edges).
+pub(super) fn splice(
+    inputs: usize,
+    layers: &[Layer],
+    goes: impl Fn(usize, usize) -> bool,
+    mut then: impl FnMut(u32, u32) -> Result<u32>,
+) -> Result<Vec<Sums>> {
     // Each node of the current layer, as a sum over the nodes that are kept.
     let mut current = Sums::default();
     (0..inputs as u32).for_each(|input| current.copy(input));
@@ -63,11 +80,11 @@ fn contract(inputs: usize, layers: &[Layer], labels: &mut Labels, products: &mut
             let entering = &edges[starts[node] as usize..starts[node + 1] as usize];
             let terms: usize = entering.iter().map(|edge| current.get(edge.source as usize).len()).sum();
             let fan_out = onward.as_ref().map(|starts| (starts[node + 1] - starts[node]) as usize);
-            let is_spliced = fan_out.is_some_and(|fan_out| terms * fan_out <= terms + fan_out);
+            let is_spliced = fan_out.is_some_and(|fan_out| goes(terms, fan_out));
             let sums = if is_spliced { &mut next } else { &mut stage };
             for edge in entering {
                 for &(source, label) in current.get(edge.source as usize) {
-                    sums.add((source, products.of(labels, label, edge.label)?));
+                    sums.add((source, then(label, edge.label)?));
                 }
             }
             sums.close();
@@ -79,5 +96,5 @@ fn contract(inputs: usize, layers: &[Layer], labels: &mut Labels, products: &mut
         stages.push(stage);
         current = next;
     }
-    Ok(Program::new(inputs, stages))
+    Ok(stages)
 }

@@ -135,6 +135,7 @@ pub(super) fn explore(lowered: Lowered, grades: &[usize], repeats: u64, budget: 
         itinerary,
         grading,
         horizon: (!is_closed).then_some(repeats),
+        fibres: None,
         effort,
     })
 }

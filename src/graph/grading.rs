@@ -71,7 +71,7 @@ pub(super) fn normalise(graph: &mut Graph) -> Result<()> {
             for label in used {
                 let grades =
                     places.clone().map(|place| (labels[label].grades[place] - least[place]) / units[place]).collect();
-                renamed[label as usize] = shifted.number(Label { grades, weight: labels[label].weight.clone() });
+                renamed[label as usize] = shifted.number(Label { grades, ..labels[label].clone() });
             }
             layer.edges.iter_mut().for_each(|edge| edge.label = renamed[edge.label as usize]);
             base = base.then(&Label { grades: least, ..Label::unit(0) })?;

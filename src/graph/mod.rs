@@ -1,20 +1,24 @@
 //! The transition graph: built once from the reachable states, then trimmed, merged and contracted.
 
+mod bundle;
 mod compose;
 mod contract;
 mod explore;
+mod fibres;
 mod grading;
 mod merge;
 mod trim;
 
+use self::fibres::Fibres;
 pub(crate) use self::{
+    bundle::Bundled,
     contract::Compiled,
     explore::Budget,
     grading::{Grading, RowGrades},
 };
 use crate::{
     error::Result,
-    lower::{Itinerary, Label, Labels, Lowered},
+    lower::{Demands, Itinerary, Label, Labels, Lowered},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +55,8 @@ pub(crate) struct Graph {
     pub(crate) grading: Grading,
     /// The most repeats of the body that were explored, if it was still meeting new states then.
     pub(crate) horizon: Option<u64>,
+    /// Only in a graph of knots, where each node stands for many states.
+    pub(crate) fibres: Option<Fibres>,
     pub(crate) effort: Effort,
 }
 
@@ -65,11 +71,31 @@ pub(crate) struct Effort {
 impl Graph {
     /// Builds the graph for boards that take the body up to `repeats` times. Its labels carry the rule's `grades`.
     pub(crate) fn build(lowered: Lowered, grades: &[usize], repeats: u64, budget: Budget) -> Result<Self> {
+        let mut graph = Self::unmerged(lowered, grades, repeats, budget)?;
+        merge::merge(&mut graph, budget.limits)?;
+        Ok(graph)
+    }
+
+    /// As [`Self::build`], with every state and tag kept.
+    pub(crate) fn unmerged(lowered: Lowered, grades: &[usize], repeats: u64, budget: Budget) -> Result<Self> {
         let mut graph = explore::explore(lowered, grades, repeats, budget)?;
         trim::trim(&mut graph);
         grading::normalise(&mut graph)?;
-        merge::merge(&mut graph, budget.limits)?;
         Ok(graph)
+    }
+
+    /// For an unmerged graph of knots.
+    pub(crate) fn with_fibres(mut self, demands: Demands, budget: Budget) -> Result<Self> {
+        fibres::attach(&mut self, demands, budget).map(|()| self)
+    }
+
+    /// The edges of a row, each once for every state that it stands for.
+    pub(crate) fn moves(&self, row: usize) -> f64 {
+        let Some(Fibres { tables, .. }) = &self.fibres else { return self.rows[row].edges() as f64 };
+        let edges = self.rows[row].layers.iter().flat_map(|layer| &layer.edges);
+        edges
+            .map(|edge| tables[edge.label as usize].as_ref().map_or(1, |table| u64::from(table.sources())))
+            .sum::<u64>() as f64
     }
 
     /// The same graph with one layer in each row, carrying only the rule's `grades`, and merged again.
@@ -82,7 +108,11 @@ impl Graph {
 
     /// The most states between two rows.
     pub(crate) fn states(&self) -> usize {
-        self.ports.iter().copied().max().unwrap_or(0)
+        let states = |sizes: &Vec<u32>| sizes.iter().map(|&size| size as usize).sum();
+        self.fibres
+            .as_ref()
+            .map_or(self.ports.iter().copied().max(), |fibres| fibres.ports.iter().map(states).max())
+            .unwrap_or(0)
     }
 
     /// The nodes before each layer of a row.
@@ -130,6 +160,7 @@ fn coalesce(ends: &mut Vec<(u32, u32)>, labels: &mut Labels) {
             kept.1 = labels.number(Label {
                 grades: labels[kept.1].grades.clone(),
                 weight: &labels[kept.1].weight + &labels[next.1].weight,
+                tag: 0,
             });
         }
         is_parallel

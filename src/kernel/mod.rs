@@ -3,20 +3,25 @@
 
 mod batches;
 mod buffer;
+mod bundle;
 mod combine;
 mod isa;
 mod places;
 mod program;
 mod pull;
+mod ranks;
+mod runs;
 mod transfer;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub(crate) use self::{
     buffer::{Buffer, Shelf},
+    bundle::Bundle,
     isa::Processor,
     places::{BATCH, Block, Place, Side, Suffixes},
     program::{Program, Sums},
     pull::{Effect, Effects, Pull},
+    ranks::Ranks,
     transfer::Transfer,
 };

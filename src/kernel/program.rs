@@ -44,7 +44,7 @@ impl Sums {
         &self.terms[node.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[node] as usize]
     }
 
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.ends.len()
     }
 }

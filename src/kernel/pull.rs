@@ -26,7 +26,7 @@ pub(crate) struct Effect<F> {
 
 /// The effect of each label.
 pub(crate) struct Effects<R: Ring> {
-    all: Vec<Effect<R::Factor>>,
+    pub(super) all: Vec<Effect<R::Factor>>,
     /// Whether none multiplies, or shifts by as much as a register: the usual case, which has a loop of its own.
     are_nudges: bool,
 }

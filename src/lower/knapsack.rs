@@ -94,8 +94,9 @@ impl Automaton for Layers {
             for (t, weight) in self.weights[breaks].iter().enumerate().filter(|(_, weight)| !weight.is_zero()) {
                 // The carry stays below the number of piles, so it fits a word.
                 let sum = usize::from(state[0]) + t;
-                let mut number =
-                    |grades: &[i64]| moves.labels.number(Label { grades: grades.into(), weight: weight.clone() });
+                let mut number = |grades: &[i64]| {
+                    moves.labels.number(Label { grades: grades.into(), weight: weight.clone(), tag: 0 })
+                };
                 let (carry, mark) = match self.largest {
                     Some(largest) if t as i64 <= largest >> kind => (0, number(&[(t as i64) << kind])),
                     None if sum % 2 == kind => (sum / 2, *self.marks[breaks][t].get_or_insert_with(|| number(&[]))),

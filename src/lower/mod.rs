@@ -5,6 +5,7 @@ mod cells;
 mod frame;
 mod itinerary;
 mod knapsack;
+mod knot;
 mod opaque;
 
 use dashu_int::UBig;
@@ -12,9 +13,10 @@ use smallvec::SmallVec;
 
 pub(crate) use self::{
     capped::Cap,
-    cells::{Columns, Symbol, lower_columns},
+    cells::{Columns, Detail, Symbol, lower_columns},
     frame::{MOST_WIDTH, View},
     itinerary::{Family, Itinerary, Run},
+    knot::{Demands, FINISHED, Knot, Pattern},
 };
 use crate::{
     error::{Error, Result},
@@ -31,6 +33,8 @@ pub(crate) type Grades = SmallVec<[i64; 2]>;
 pub(crate) struct Label {
     pub(crate) grades: Grades,
     pub(crate) weight: UBig,
+    /// What else the edge tells, or 0. A graph with tags is neither merged nor composed.
+    pub(crate) tag: u64,
 }
 
 /// Labels by number. Number 0 is [`Label::unit`].
@@ -39,13 +43,13 @@ pub(crate) type Labels = Interner<Label>;
 impl Label {
     /// The label that changes nothing.
     pub(crate) fn unit(grades: usize) -> Self {
-        Self { grades: smallvec::smallvec![0; grades], weight: UBig::ONE }
+        Self { grades: smallvec::smallvec![0; grades], weight: UBig::ONE, tag: 0 }
     }
 
     /// This edge followed by another.
     pub(crate) fn then(&self, next: &Self) -> Result<Self> {
         let grades = self.grades.iter().zip(&next.grades).map(|(a, b)| a.checked_add(*b).ok_or_else(grade_overflow));
-        Ok(Self { grades: grades.collect::<Result<_>>()?, weight: &self.weight * &next.weight })
+        Ok(Self { grades: grades.collect::<Result<_>>()?, weight: &self.weight * &next.weight, tag: 0 })
     }
 }
 
@@ -108,6 +112,8 @@ pub(crate) enum Source<'a> {
     Rows(&'a dyn AnyRowRule),
     /// A cap is heeded if its grade is proved never to fall.
     Cells(&'a CellRule, Option<Cap>),
+    /// A cell rule about what is joined, with the patterns left to the labels.
+    Knots(&'a CellRule),
     Machine(&'a dyn AnyMachine),
     Knapsack(&'a Knapsack),
     /// Every total up to the knapsack's own at once, with the total as the grade.
@@ -121,6 +127,7 @@ impl<'a> Source<'a> {
         match self {
             Self::Rows(rule) => opaque::lower_rows(rule, view, !grades.is_empty(), limits, most_work),
             Self::Cells(rule, cap) => cells::lower(rule, view, grades, cap, limits),
+            Self::Knots(rule) => cells::lower_knots(rule, view, grades, limits),
             Self::Machine(machine) => opaque::lower_machine(machine, view, !grades.is_empty()),
             Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack, limits),
             Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack, limits),
@@ -132,7 +139,7 @@ impl<'a> Source<'a> {
         match self {
             _ if !view.board.is_uniform() || view.width().is_zero() => None,
             Self::Rows(_) | Self::Machine(_) => Some(Family { period: 1, shortest: 1 }),
-            Self::Cells(rule, _) => cells::family(rule, view),
+            Self::Cells(rule, _) | Self::Knots(rule) => cells::family(rule, view),
             Self::Knapsack(_) | Self::KnapsackTotals(_) => None,
         }
     }

@@ -196,6 +196,7 @@ impl Automaton for Stepper<'_> {
                 moves.marks.push(moves.labels.number(Label {
                     grades: self.graded.then_some(grade).into_iter().collect(),
                     weight: multiplicity.0,
+                    tag: 0,
                 }));
             }
         });

@@ -1,9 +1,9 @@
-//! The cell rule: values, local constraints, tiles, sums and grades.
+//! The cell rule: values, local constraints, tiles, sums, connectivity and grades.
 
 use std::{fmt, sync::Arc};
 
 use super::{
-    MOST_REACH, Offset, Orient, Picture,
+    Connectivity, MOST_REACH, Offset, Orient, Picture,
     expr::{Binary, Expr, Node},
     parser::{Parameters, Role, Scope},
     source::Excerpt,
@@ -36,6 +36,7 @@ pub struct CellRule {
     pub(crate) required: Vec<Expr>,
     pub(crate) tiles: Vec<Tile>,
     pub(crate) sums: Vec<Sum>,
+    pub(crate) connectivity: Connectivity,
     /// Read through [`Self::grades`], which supplies the default.
     pub(crate) named_grades: Vec<Grade>,
     pub(crate) mistake: Option<Error>,
@@ -105,6 +106,7 @@ impl CellRule {
             required: Vec::new(),
             tiles: Vec::new(),
             sums: Vec::new(),
+            connectivity: Connectivity::default(),
             named_grades: Vec::new(),
             mistake: None,
         };
@@ -168,8 +170,7 @@ impl CellRule {
     pub fn sum(self, of: &str, per: &str, is: &str) -> Self {
         let [of, per, is] = [of, per, is].map(|text| Excerpt::alone("sum", text));
         self.try_to(|rule| {
-            let scope = Scope { parameters: &Parameters::default(), tiles: &rule.tiles };
-            rule.sums.push(scope.sum(&of, Some(&per), &is)?);
+            rule.sums.push(rule.scope(&Parameters::default()).sum(&of, Some(&per), &is)?);
             Ok(())
         })
     }
@@ -199,11 +200,30 @@ impl CellRule {
         self.try_to(|rule| rule.add_grade(name, call(name, offsets, term)?))
     }
 
-    fn parse(&self, name: &str, text: &str, role: Role) -> Result<Expr> {
-        Scope { parameters: &Parameters::default(), tiles: &self.tiles }.expression(&Excerpt::alone(name, text), role)
+    fn scope<'a>(&'a self, parameters: &'a Parameters) -> Scope<'a> {
+        Scope { parameters, tiles: &self.tiles, on_edges: self.connectivity.on_edges }
+    }
+
+    pub(super) fn parse(&self, name: &str, text: &str, role: Role) -> Result<Expr> {
+        self.scope(&Parameters::default()).expression(&Excerpt::alone(name, text), role)
+    }
+
+    /// Every expression that it holds.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let sums = self.sums.iter().flat_map(|sum| [&sum.of, &sum.is].into_iter().chain(&sum.per));
+        let grades = self.named_grades.iter().filter_map(|grade| match &grade.term {
+            GradeTerm::EachCell(term) => Some(term),
+            GradeTerm::EachTile => None,
+        });
+        itertools::chain!(&self.region, &self.required, sums, grades, &self.connectivity.members)
     }
 
     pub(crate) fn add_forbidden(&mut self, picture: &Excerpt, orient: Orient) -> Result<()> {
+        if self.connectivity.on_edges {
+            return Err(picture.blame(Error::bad_input(
+                "a picture shows the values of cells, and this rule is on edges: use `require` with `degree`, `right` and `down`",
+            )));
+        }
         let picture = picture.read(|text| Picture::of_digits(text, self.values))?;
         self.forbidden.extend(picture.orientations(orient));
         Ok(())
@@ -223,7 +243,9 @@ impl CellRule {
             return self.named_grades.clone();
         }
         let occupied = Node::Binary(Binary::Unequal, Node::At((0, 0)).into(), Node::Int(0).into());
-        let (name, term) = if self.tiles.is_empty() {
+        let (name, term) = if self.connectivity.on_edges {
+            ("edges", GradeTerm::EachCell(Expr::built(Node::right((0, 0)).plus(Node::down((0, 0))), "edges")))
+        } else if self.tiles.is_empty() {
             ("pieces", GradeTerm::EachCell(Expr::built(occupied, "pieces")))
         } else {
             ("tiles", GradeTerm::EachTile)

@@ -136,6 +136,28 @@ impl fmt::Display for Fault {
 }
 
 impl Node {
+    /// On edges: whether the one to the right of the cell at `offset` is chosen.
+    pub(crate) fn right(offset: Offset) -> Self {
+        Self::edge(offset, Binary::Remainder)
+    }
+
+    pub(crate) fn down(offset: Offset) -> Self {
+        Self::edge(offset, Binary::Divide)
+    }
+
+    fn edge(offset: Offset, digit: Binary) -> Self {
+        let value = Self::Binary(Binary::Max, Self::At(offset).into(), Self::Int(0).into());
+        Self::Binary(digit, value.into(), Self::Int(2).into())
+    }
+
+    pub(crate) fn degree() -> Self {
+        Self::down((0, -1)).plus(Self::right((-1, 0))).plus(Self::right((0, 0)).plus(Self::down((0, 0))))
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self::Binary(Binary::Add, self.into(), other.into())
+    }
+
     /// Calls `visit` on this node and on all below it.
     pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
         visit(self);

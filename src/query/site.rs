@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::{
     error::{Error, Result, unknown},
     model::{
-        Board, GradeTerm, Rule, Wrap,
+        Board, Rule, Wrap,
         expr::{Node, Origin},
     },
 };
@@ -94,13 +94,8 @@ pub(super) fn data_names(rule: &Rule) -> Vec<&str> {
 /// Each mention of a grid, and where it stands.
 fn data_reads(rule: &Rule) -> Vec<(&str, &Origin)> {
     let Some(cells) = rule.cell_rule() else { return Vec::new() };
-    let sums = cells.sums.iter().flat_map(|sum| [&sum.of, &sum.is].into_iter().chain(&sum.per));
-    let grades = cells.named_grades.iter().filter_map(|grade| match &grade.term {
-        GradeTerm::EachCell(term) => Some(term),
-        GradeTerm::EachTile => None,
-    });
     let mut reads = Vec::new();
-    for expr in itertools::chain!(&cells.region, &cells.required, sums, grades) {
+    for expr in cells.expressions() {
         expr.node.walk(&mut |node| {
             if let Node::Data(name, origin) = node {
                 reads.push((name.as_str(), origin));

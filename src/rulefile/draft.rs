@@ -3,13 +3,14 @@
 use crate::{
     error::{Error, Result},
     model::{
-        CellRule, MOST_VALUES, Orient, Picture, Tile,
+        CellRule, Connectivity, MOST_VALUES, Orient, Picture, Tile,
         parser::{Parameters, Role, Scope},
         source::Excerpt,
     },
 };
 
 pub(super) struct Draft {
+    pub(super) connectivity: ConnectivityDraft,
     pub(super) values: Option<Excerpt>,
     pub(super) region: Option<Excerpt>,
     pub(super) forbidden: Vec<Excerpt>,
@@ -18,6 +19,13 @@ pub(super) struct Draft {
     pub(super) grades: Vec<(String, Excerpt)>,
     pub(super) sums: Vec<SumDraft>,
     pub(super) tiles: Vec<TileDraft>,
+}
+
+pub(super) struct ConnectivityDraft {
+    pub(super) on_edges: bool,
+    pub(super) is_connected: bool,
+    pub(super) is_acyclic: bool,
+    pub(super) members: Option<Excerpt>,
 }
 
 pub(super) struct SumDraft {
@@ -35,14 +43,19 @@ pub(super) struct TileDraft {
 
 impl Draft {
     pub(super) fn rule(&self, parameters: &Parameters) -> Result<CellRule> {
-        let constants = Scope { parameters, tiles: &[] };
+        let constants = Scope::of(parameters);
+        let ConnectivityDraft { on_edges, is_connected, is_acyclic, ref members } = self.connectivity;
         let tiles: Vec<Tile> = self.tiles.iter().map(|tile| tile.tile(constants)).collect::<Result<_>>()?;
-        let scope = Scope { parameters, tiles: &tiles };
+        let scope = Scope { parameters, tiles: &tiles, on_edges };
         let mut rule = match &self.values {
             Some(values) => CellRule::new(number_of_values(values, constants)?),
+            None if on_edges => CellRule::on_edges(),
             None if tiles.is_empty() => CellRule::new(2),
             None => CellRule::tiling(tiles.clone()),
         };
+        let role = if on_edges { Role::Terminal } else { Role::Member };
+        let members = members.as_ref().map(|members| scope.expression(members, role)).transpose()?;
+        rule.connectivity = Connectivity { on_edges, is_connected, is_acyclic, members };
         rule.region = self.region.as_ref().map(|region| scope.expression(region, Role::Region)).transpose()?;
         for picture in &self.forbidden {
             rule.add_forbidden(picture, self.orient)?;

@@ -54,6 +54,10 @@ impl<'a> Field<'a> {
         }
     }
 
+    pub(super) fn truth(&self) -> Result<bool> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.mismatch("true or false, with no quotes, in a rule on edges"))
+    }
+
     pub(super) fn is_string(&self) -> bool {
         self.value.get_ref().is_str()
     }

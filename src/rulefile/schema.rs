@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{
-    draft::{Draft, SumDraft, TileDraft},
+    draft::{ConnectivityDraft, Draft, SumDraft, TileDraft},
     field::{Field, Table},
 };
 use crate::{
@@ -19,9 +19,9 @@ use crate::{
 const FORMAT: i64 = 1;
 
 /// The keys that stand above the first header.
-const PLAIN_KEYS: [&str; 8] = ["about", "format", "values", "where", "forbid", "orient", "require", "on"];
+const PLAIN_KEYS: [&str; 11] =
+    ["about", "format", "values", "where", "forbid", "orient", "require", "on", "connected", "terminals", "acyclic"];
 const TABLE_KEYS: [&str; 5] = ["parameters", "grades", "sum", "tile", "check"];
-const CONNECTIVITY_KEYS: [&str; 3] = ["connected", "terminals", "acyclic"];
 
 /// All that a file states.
 pub(super) struct Contents {
@@ -34,11 +34,11 @@ pub(super) struct Contents {
 pub(super) fn read(file: &Table) -> Result<Contents> {
     // First, since a newer format explains any unknown key.
     file.optional("format", check_format)?;
-    refuse_connectivity(file)?;
     check_keys(file, &[&PLAIN_KEYS[..], &TABLE_KEYS].concat())?;
     let about = file.optional("about", |field| field.string("a line of text in quotes"))?;
     let mut tile_names = Vec::new();
     let rule = Draft {
+        connectivity: connectivity(file)?,
         values: file.optional("values", Field::expression)?,
         region: file.optional("where", Field::expression)?,
         forbidden: file.list("forbid", Field::picture)?,
@@ -73,15 +73,38 @@ fn check_format(field: &Field) -> Result<()> {
     Err(field.at_value(Error::bad_input(complaint)))
 }
 
-fn refuse_connectivity(file: &Table) -> Result<()> {
-    if file.optional("on", |field| field.choice("kind of variable", &[("cells", false), ("edges", true)]))?
-        == Some(true)
-    {
-        refuse(file, "on", "`on = \"edges\"` is not supported in this version: state the rule on cells or tiles")?;
+fn connectivity(file: &Table) -> Result<ConnectivityDraft> {
+    let on_edges = file
+        .optional("on", |field| field.choice("kind of variable", &[("cells", false), ("edges", true)]))?
+        == Some(true);
+    if !on_edges {
+        for key in ["terminals", "acyclic"] {
+            refuse(
+                file,
+                key,
+                &format!("`{key}` is about edges, and this rule is on cells: add on = \"edges\", or remove it"),
+            )?;
+        }
+        let members = file.optional("connected", |field| {
+            field.string("an expression like \"v == 1\" in a rule on cells").and_then(|_| field.expression())
+        })?;
+        return Ok(ConnectivityDraft { on_edges, is_connected: members.is_some(), is_acyclic: false, members });
     }
-    CONNECTIVITY_KEYS
-        .iter()
-        .try_for_each(|key| refuse(file, key, &format!("`{key}` is not supported in this version: remove it")))
+    for key in ["values", "forbid", "orient", "tile"] {
+        let advice = "state the rule in `require`, with `degree`, `right` and `down`";
+        refuse(file, key, &format!("`{key}` is about the values of cells, and this rule is on edges: {advice}"))?;
+    }
+    let is_set = |key| file.optional(key, Field::truth).map(Option::unwrap_or_default);
+    let (is_connected, is_acyclic) = (is_set("connected")?, is_set("acyclic")?);
+    if !is_connected {
+        refuse(file, "terminals", "`terminals` are cells of the connected piece: add connected = true")?;
+    }
+    Ok(ConnectivityDraft {
+        on_edges,
+        is_connected,
+        is_acyclic,
+        members: file.optional("terminals", Field::expression)?,
+    })
 }
 
 fn refuse(table: &Table, key: &str, complaint: &str) -> Result<()> {
@@ -97,7 +120,7 @@ fn check_keys(table: &Table, known: &[&str]) -> Result<()> {
 }
 
 fn is_plain_key(key: &str) -> bool {
-    PLAIN_KEYS.contains(&key) || CONNECTIVITY_KEYS.contains(&key)
+    PLAIN_KEYS.contains(&key)
 }
 
 /// TOML gives a line added at the end of a file to the last table, where it would quietly mean something else.
@@ -126,7 +149,7 @@ fn parameter(field: &Field, file: &Table) -> Result<(String, i64)> {
         return Err(refusal("is a built-in name: call the parameter something else"));
     }
     let default = if field.is_string() {
-        Scope { parameters: &Parameters::default(), tiles: &[] }.constant(&field.expression()?)?
+        Scope::of(&Parameters::default()).constant(&field.expression()?)?
     } else {
         field.integer()?
     };

@@ -27,6 +27,8 @@ pub(crate) enum Grain {
     Cells,
     /// Cells, without the states that only more of a grade than is wanted can reach.
     Capped,
+    /// Cells, with a node for each placing of the plugs and a fibre for their patterns.
+    Knots,
     /// Whole rows: a row rule's own, or else composed from cells.
     Rows,
 }
@@ -111,6 +113,9 @@ impl<'a> Job<'a> {
         if grain == Grain::Capped {
             return Some(Source::Cells(self.rule.cell_rule()?, Some(self.cap()?)));
         }
+        if grain == Grain::Knots {
+            return Some(Source::Knots(self.rule.cell_rule()?));
+        }
         match &self.rule.form {
             // The cell rule alone knows what a hole or a seam means to the rule, and can be turned whatever its symmetry.
             Form::Rows(rule, cells)
@@ -164,6 +169,9 @@ impl<'a> Job<'a> {
         let grades = self.tracked(source);
         let lowered = source.lower(view, &grades, self.limits, budget.work)?;
         let repeats = u64::try_from(lowered.itinerary.repeats(&self.longest())).unwrap_or(u64::MAX);
+        if let Source::Knots(rule) = source {
+            return Graph::unmerged(lowered, &grades, repeats, budget)?.with_fibres(rule.demands(), budget);
+        }
         let graph = Graph::build(lowered, &grades, repeats, budget)?;
         if grain == Grain::Rows && !matches!(source, Source::Rows(_)) {
             graph.with_whole_rows(&self.goal.grades(), budget)

@@ -6,6 +6,7 @@ mod dense;
 mod job;
 mod long;
 mod paths;
+mod patterns;
 mod planner;
 mod ranked;
 mod shape;

@@ -2,11 +2,11 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Assessment, Estimate, Outcome, Strategy, cost::Load, job::Job};
+use super::{Assessment, Estimate, Outcome, Strategy, cost::Load, job::Job, patterns};
 use crate::{
     arith::LANES,
     error::{Error, ErrorKind, Result},
-    lower::{lower_columns, trial_over},
+    lower::{Detail, lower_columns, trial_over},
     ranked::{Census, MOST_COLUMNS, Ranked},
     sweep::{sweep, sweep_by_points},
 };
@@ -33,7 +33,7 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let (columns, itinerary) = lower_columns(rule, self.view, &grades, self.limits)?;
+        let (columns, itinerary) = lower_columns(rule, self.view, &grades, Detail::Counts, self.limits)?;
         let most_work = (self.rival_seconds / 4.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
         match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {
             Ok(census) => Ok(self.findings.census.get_or_init(|| Rc::new(census.into())).clone()),
@@ -50,7 +50,7 @@ pub(super) fn objection(job: &Job) -> Option<&'static str> {
     let Some(rule) = job.rule.cell_rule() else {
         return Some("it needs a cell rule, which a row rule can give in `RowRule::cell_rule`");
     };
-    (!rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()))
+    (rule.connectivity.is_asked() || !rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()))
         .then_some("it needs a local rule, and sums and `uses` bind cells that are far apart")
 }
 
@@ -122,6 +122,9 @@ impl Strategy for RankedStrategy {
     }
 
     fn assess(&self, job: &Job) -> Result<Assessment> {
+        if let Some(rule) = job.rule.cell_rule().filter(|rule| rule.connectivity.is_asked()) {
+            return patterns::assess(job, rule);
+        }
         if let Some(reason) = objection(job) {
             return Ok(Assessment::Declines(reason.to_owned()));
         }
@@ -132,6 +135,9 @@ impl Strategy for RankedStrategy {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome> {
+        if job.rule.cell_rule().is_some_and(|rule| rule.connectivity.is_asked()) {
+            return patterns::run(job);
+        }
         let [side_by_side, by_points] = Sweeps::of(job)?;
         if !has_points(job) || job.limits.fits(side_by_side.estimate(job)?.bytes) {
             // The estimate of the lanes can be short.
@@ -145,6 +151,6 @@ impl Strategy for RankedStrategy {
 }
 
 /// Whether the answer can be had by evaluating at points.
-fn has_points(job: &Job) -> bool {
+pub(super) fn has_points(job: &Job) -> bool {
     !job.goal.axes.is_empty() && job.terms == 1 && job.goal.optimum.is_none()
 }

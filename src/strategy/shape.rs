@@ -41,6 +41,8 @@ pub(crate) struct Shape {
     /// The edges and the rows that one sweep takes, for all terms.
     pub(super) edges_swept: f64,
     pub(super) rows_swept: f64,
+    /// The same edges, each once for every state of its source's fibre.
+    pub(super) moves_swept: f64,
     /// How often that sweep takes the body, and the edges of one time.
     pub(super) periods: f64,
     pub(super) period_edges: f64,
@@ -83,6 +85,7 @@ impl Shape {
             states: graph.states() as f64,
             edges: graph.edges() as f64,
             edges_swept: swept(&|row| graph.rows[row].edges() as f64),
+            moves_swept: swept(&|row| graph.moves(row)),
             rows_swept: swept(&|_| 1.0),
             periods: repeats,
             period_edges: itinerary.sums(|run| graph.rows[run.row].edges() as f64).1,
@@ -118,6 +121,7 @@ impl Shape {
             states: trend(|shape| shape.states, false),
             edges: trend(|shape| shape.edges, true),
             edges_swept: trend(|shape| shape.edges_swept, true),
+            moves_swept: trend(|shape| shape.moves_swept, true),
             period_edges: trend(|shape| shape.period_edges, true),
             build_work: trend(|shape| shape.build_work, true),
             build_bytes: trend(|shape| shape.build_work, true)
@@ -147,6 +151,7 @@ impl Shape {
             edges: work,
             edges_swept: work.max(rows),
             rows_swept: rows,
+            moves_swept: work.max(rows),
             periods: rows,
             period_edges: work,
             build_work: work,

@@ -1,5 +1,6 @@
 //! The graded dynamic programme: takes a state vector through the rows, in whatever arithmetic the question needs.
 
+mod bundled;
 mod chain;
 mod goal;
 mod keeper;

@@ -46,6 +46,7 @@ pub(crate) fn sweep_scattered(graph: &Graph, request: Request) -> Result<Vec<Ent
                 gather(paths.into_iter().map(|path| (path.grades, path.weight)), |grades, weight| Label {
                     grades,
                     weight,
+                    tag: 0,
                 })
             })
             .collect();

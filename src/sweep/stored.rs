@@ -1,6 +1,11 @@
 //! A stored graph as an operator: its programs run on one arena, in which each node has its lanes side by side.
 
-use std::hash::{Hash, Hasher};
+use std::{
+    hash::{Hash, Hasher},
+    ops::Range,
+};
+
+use bytemuck::Pod;
 
 use super::{Lanes, LiveLanes, Operator, Runner, stride};
 use crate::{
@@ -56,42 +61,47 @@ impl Operator for Compiled {
         let live = LiveLanes::new(lanes, &self.grading, R::BATCH);
         let pull =
             Pull { ring, effects: lanes.effects(ring, &self.labels, R::BATCH), processor, stride: live.stride() };
-        Ok(Arena { arena: Buffer::zeroed(self.slots() * pull.stride)?, programs: &self.programs, pull, live, shared })
+        let arena = Buffer::zeroed(self.slots() * pull.stride)?;
+        let take = move |row: usize, arena: &mut [R::Word], vectors| {
+            pull.run(&self.programs[row], arena, vectors, shared);
+            self.programs[row].outputs()
+        };
+        Ok(Arena { arena, live, take })
     }
 }
 
-struct Arena<'a, R: Ring> {
-    arena: Buffer<R::Word>,
-    programs: &'a [Program],
-    pull: Pull<'a, R>,
-    live: LiveLanes,
-    shared: bool,
+/// A vector at the start of the room in which its rows are computed.
+pub(super) struct Arena<W, T> {
+    pub(super) arena: Buffer<W>,
+    pub(super) live: LiveLanes,
+    /// Takes a row in these vectors of each state, and gives the number of states after it.
+    pub(super) take: T,
 }
 
-impl<R: Ring> Runner<R::Word> for Arena<'_, R> {
+impl<W: Pod + PartialEq, T: Fn(usize, &mut [W], Range<usize>) -> usize> Runner<W> for Arena<W, T> {
     fn take(&mut self, row: usize, floor: usize) {
         let vectors = self.live.open(&mut self.arena, row, floor);
-        self.pull.run(&self.programs[row], &mut self.arena, vectors, self.shared);
-        self.live.close(&self.arena, self.programs[row].outputs(), floor);
+        let states = (self.take)(row, &mut self.arena, vectors);
+        self.live.close(&self.arena, states, floor);
     }
 
-    fn save(&self) -> Vec<R::Word> {
+    fn save(&self) -> Vec<W> {
         self.live.save(&self.arena)
     }
 
-    fn state(&self, state: usize) -> Vec<R::Word> {
+    fn state(&self, state: usize) -> Vec<W> {
         self.live.state(&self.arena, state)
     }
 
-    fn parts(&self, each: &mut dyn FnMut(&[R::Word])) {
+    fn parts(&self, each: &mut dyn FnMut(&[W])) {
         self.live.parts(&self.arena, each);
     }
 
-    fn fill(&mut self, words: usize, read: &mut dyn FnMut(&mut [R::Word])) {
+    fn fill(&mut self, words: usize, read: &mut dyn FnMut(&mut [W])) {
         self.live.fill(&mut self.arena, words, read);
     }
 
-    fn restore(&mut self, saved: &[R::Word]) {
+    fn restore(&mut self, saved: &[W]) {
         self.live.restore(&mut self.arena, saved);
     }
 }

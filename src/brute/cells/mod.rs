@@ -2,6 +2,7 @@
 
 mod duties;
 mod grid;
+mod pieces;
 #[cfg(test)]
 mod tests;
 
@@ -58,6 +59,10 @@ fn placements(rule: &CellRule, grid: &Grid<'_>, budget: &mut Budget) -> Result<V
     let mut placements = grid.covers.iter().map(|_| Vec::new()).collect_vec();
     for (anchor, &(value, ref shape)) in grid.cells().cartesian_product(&shapes) {
         budget.spend(size_of::<Placement>() + shape.len() * size_of::<usize>())?;
+        let lacks = |bit, offset| value & bit != 0 && grid.neighbour(anchor, offset).is_none();
+        if rule.connectivity.on_edges && (lacks(1, (1, 0)) || lacks(2, (0, 1))) {
+            continue;
+        }
         let (left, top) = shape[0];
         let takes_value = |&cell: &usize| [Cell::Free, Cell::Pinned(value)].contains(&grid.mark(cell));
         let laid = shape.iter().map(|&(x, y)| grid.neighbour(anchor, (x - left, y - top)).filter(takes_value));
@@ -92,7 +97,10 @@ impl Search<'_> {
         let Some(placements) = self.placements.get(place) else {
             let mut tiles = self.rule.tiles.iter().zip(&self.used);
             let all_used = tiles.all(|(tile, &used)| tile.uses.is_none_or(|uses| uses == used));
-            return if all_used { self.tally.add(&grades, &1.into(), self.budget) } else { Ok(()) };
+            let connectivity = &self.rule.connectivity;
+            self.budget.spend(if connectivity.is_asked() { 8 * self.grid.covers.len() } else { 0 })?;
+            let holds = all_used && (!connectivity.is_asked() || pieces::holds(connectivity, &self.grid)?);
+            return if holds { self.tally.add(&grades, &1.into(), self.budget) } else { Ok(()) };
         };
         if !self.grid.is_open(place) {
             self.budget.spend(1)?;

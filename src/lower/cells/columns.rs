@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     layout::{Account, Layout, Site},
+    plugs::{Plugs, Ties},
     symbol::{Symbol, Symbols},
     tally::{Tally, Totals},
 };
@@ -22,6 +23,7 @@ struct Edit {
     deposits: SmallVec<[(usize, Symbol); 4]>,
     additions: Vec<(Tally, i64)>,
     mark: u32,
+    ties: Ties,
 }
 
 /// The edits at one site in one column, by symbol, filled in as symbols are met.
@@ -65,7 +67,7 @@ fn grown<'a, T>(table: &'a mut Vec<T>, symbol: Symbol, blank: impl FnMut() -> T,
     &mut table[at]
 }
 
-/// A state is a symbol for each column, then two words for each counter.
+/// A state is a symbol for each column, then two words for each counter, then the plugs.
 pub(crate) struct Columns {
     width: usize,
     counters: usize,
@@ -77,10 +79,11 @@ pub(crate) struct Columns {
     joins: Joins,
     totals: Totals,
     finals: Vec<Tally>,
+    plugs: Option<Plugs>,
 }
 
 impl Columns {
-    pub(super) fn new(layout: Layout, width: usize) -> Self {
+    pub(super) fn new(layout: Layout, width: usize, plugs: Option<Plugs>) -> Self {
         let seam = layout
             .sites
             .values()
@@ -107,6 +110,7 @@ impl Columns {
             },
             totals: Totals::new(layout.conditions),
             finals: layout.finals,
+            plugs,
         }
     }
 
@@ -152,7 +156,13 @@ impl Columns {
                     Account::Sum(tally) => additions.push((tally, amount)),
                 }
             }
-            Edit { symbol: outcome.symbol, deposits: outcome.deposits.into(), additions, mark: labels.number(label) }
+            Edit {
+                symbol: outcome.symbol,
+                deposits: outcome.deposits.into(),
+                additions,
+                mark: labels.number(label),
+                ties: outcome.ties,
+            }
         });
         let edits: Box<[Edit]> = edits.collect();
         self.joins.bytes += 2 * size_of_val(&*edits);
@@ -182,7 +192,7 @@ fn count(counters: &mut [u16], additions: &[(Tally, i64)], closes: &[Tally], tot
 
 impl Automaton for Columns {
     fn words(&self) -> usize {
-        States::padded(self.width + 2 * self.counters)
+        States::padded(self.width + 2 * self.counters + self.plugs.as_ref().map_or(0, Plugs::words))
     }
 
     fn steps(&self) -> usize {
@@ -203,30 +213,40 @@ impl Automaton for Columns {
                 next[place] = self.joins.join(next[place], deposit)?;
                 is_allowed &= next[place] != CONFLICT;
             }
-            if is_allowed
-                && (self.counters == 0
-                    || count(
-                        &mut next[self.width..],
-                        &edit.additions,
-                        &self.sites[step.site as usize].closes,
-                        &mut self.totals,
-                    )?)
-            {
-                moves.marks.push(edit.mark);
-            } else {
-                moves.states.truncate(start);
+            if is_allowed && self.counters > 0 {
+                let closes = &self.sites[step.site as usize].closes;
+                is_allowed = count(&mut next[self.width..], &edit.additions, closes, &mut self.totals)?;
+            }
+            let mark = match &mut self.plugs {
+                _ if !is_allowed => None,
+                None => Some(edit.mark),
+                Some(plugs) => plugs.step(
+                    edit.ties,
+                    column,
+                    &mut next[self.width + 2 * self.counters..],
+                    edit.mark,
+                    &mut moves.labels,
+                ),
+            };
+            match mark {
+                Some(mark) => moves.marks.push(mark),
+                None => moves.states.truncate(start),
             }
         }
         Ok(())
     }
 
-    /// After the last cell no residual is left, so only the sums can fail.
+    /// After the last cell no residual is left, so only the sums and the pieces can fail.
     fn accepts(&mut self, state: &[u16]) -> Result<bool> {
-        count(&mut state[self.width..].to_vec(), &[], &self.finals, &mut self.totals)
+        Ok(self.plugs.as_ref().is_none_or(|plugs| plugs.accepts(&state[self.width + 2 * self.counters..]))
+            && count(&mut state[self.width..].to_vec(), &[], &self.finals, &mut self.totals)?)
     }
 
     fn bytes(&self) -> usize {
-        self.joins.bytes + self.joins.symbols.bytes() + self.totals.bytes()
+        self.joins.bytes
+            + self.joins.symbols.bytes()
+            + self.totals.bytes()
+            + self.plugs.as_ref().map_or(0, Plugs::bytes)
     }
 
     fn is_finite(&self) -> bool {

@@ -11,8 +11,10 @@ use super::{
     compile::{Compiler, absence, evaluate},
     function::{FALSE, Function, Functions, Variable},
     period::{band, span_of},
+    plugs::Ties,
     split::Splitter,
     tally::{Condition, Tally, settle},
+    ties,
     tiles::{Alphabet, Placement},
 };
 use crate::{
@@ -35,12 +37,15 @@ pub(super) enum Account {
 }
 
 /// One way to fill a cell that no earlier tile covers.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Choice {
     pub(super) letter: u32,
     /// The later cells that its tile covers, with their letters.
     pub(super) covers: Vec<(Variable, u32)>,
     pub(super) amounts: Vec<(Account, i64)>,
+    /// Constraints that come with it, and its flags for plugs across seams.
+    pub(super) demands: Vec<Function>,
+    pub(super) gives: u8,
 }
 
 /// What happens at one cell. Its functions are seen from this cell, the first that they read.
@@ -49,6 +54,8 @@ pub(super) struct Site {
     pub(super) choices: Vec<Choice>,
     pub(super) constraints: Vec<Function>,
     pub(super) terms: Vec<(Account, Function)>,
+    /// By letter; empty where nothing is linked.
+    pub(super) ties: Vec<Ties>,
     /// The sums that nothing adds to after this cell.
     pub(super) closes: Vec<Tally>,
     /// Residuals that wait further below than this belong to the end of the board, and come no nearer here.
@@ -93,7 +100,9 @@ impl Layout {
         let terms = || grades.iter().map(|&grade| &all_grades[grade].term);
         let cell_terms =
             terms().filter_map(|term| if let GradeTerm::EachCell(expr) = term { Some(expr) } else { None });
-        let in_use: Vec<&Expr> = chain!(&rule.required, rule.sums.iter().map(|sum| &sum.of), cell_terms).collect();
+        let in_use: Vec<&Expr> =
+            chain!(&rule.required, rule.sums.iter().map(|sum| &sum.of), cell_terms, &rule.connectivity.members)
+                .collect();
         let alphabet = Alphabet::new(rule, frame, &in_use);
         limits.require(
             frame.holes.len() as f64 * (200 + 64 * alphabet.len().max(alphabet.parts())) as f64,
@@ -117,6 +126,7 @@ impl Layout {
         // With no letters no cell can be filled, and there is nothing to compile.
         if alphabet.len() > 0 || frame.cells().next().is_none() {
             draft.add_constraints(rule)?;
+            ties::add(&rule.connectivity, frame, &alphabet, &mut draft.layout.functions, &mut draft.places)?;
             for (place, term) in (0..).zip(terms()) {
                 if let GradeTerm::EachCell(expr) = term {
                     let mut compiler = Compiler::new(expr, frame, &alphabet)?;
@@ -183,7 +193,7 @@ struct Group {
 
 impl Draft<'_> {
     fn add_choices(&mut self, rule: &CellRule, tile_grades: Vec<usize>) {
-        let plain = |letter| Choice { letter, covers: Vec::new(), amounts: Vec::new() };
+        let plain = |letter| Choice { letter, ..Choice::default() };
         let mut amounts =
             vec![tile_grades.iter().map(|&place| (Account::Grade(place as u32), 1)).collect_vec(); rule.tiles.len()];
         for (tile, amounts) in rule.tiles.iter().zip(&mut amounts) {
@@ -211,7 +221,7 @@ impl Draft<'_> {
                     self.frame.pin(cell).map_or(0..rule.values, |pin| pin..pin + 1).map(plain).collect();
             } else {
                 for Placement { tile, cell, letter, covers } in self.alphabet.placements(self.frame, cell) {
-                    self.places[cell].choices.push(Choice { letter, covers, amounts: amounts[tile].clone() });
+                    self.places[cell].choices.push(Choice { covers, amounts: amounts[tile].clone(), ..plain(letter) });
                 }
             }
         }

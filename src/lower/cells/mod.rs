@@ -4,6 +4,7 @@
 //! ([`function`], [`compile`]), born at the first of them ([`layout`]). Reading a cell leaves residuals, which are split
 //! into independent parts ([`split`]) and wait in the column of their next cell ([`symbol`]). A state is one symbol
 //! for each column, then the open sums ([`columns`], [`tally`]): it says what the future may do, not what the past was.
+//! A rule about what is joined adds the links across the frontier ([`ties`], [`plugs`]).
 
 mod columns;
 mod compile;
@@ -11,14 +12,16 @@ mod function;
 mod interval;
 mod layout;
 mod period;
+mod plugs;
 mod split;
 mod symbol;
 mod tally;
+mod ties;
 mod tiles;
 
 pub(crate) use self::{columns::Columns, symbol::Symbol};
-use self::{layout::Layout, period::Repetition};
-use super::{Automaton, Cap, Family, Itinerary, Lowered, View, capped::Capped, frame::Frame};
+use self::{layout::Layout, period::Repetition, plugs::Plugs};
+use super::{Automaton, Cap, Demands, Family, Itinerary, Lowered, View, capped::Capped, frame::Frame};
 use crate::{error::Result, limits::Limits, model::CellRule};
 
 pub(super) fn family(rule: &CellRule, view: View) -> Option<Family> {
@@ -32,7 +35,7 @@ pub(super) fn lower<'a>(
     cap: Option<Cap>,
     limits: &Limits,
 ) -> Result<Lowered<'a>> {
-    let (columns, itinerary) = lower_columns(rule, view, grades, limits)?;
+    let (columns, itinerary) = lower_columns(rule, view, grades, Detail::Counts, limits)?;
     let automaton: Box<dyn Automaton> = match cap.filter(|cap| !columns.can_fall[cap.place]) {
         Some(cap) => Box::new(Capped { inner: Box::new(columns), cap, spare: Vec::new() }),
         None => Box::new(columns),
@@ -40,10 +43,30 @@ pub(super) fn lower<'a>(
     Ok(Lowered { automaton, itinerary, shares_states: false })
 }
 
+pub(super) fn lower_knots<'a>(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<Lowered<'a>> {
+    let (columns, itinerary) = lower_columns(rule, view, grades, Detail::Knots, limits)?;
+    Ok(Lowered { automaton: Box::new(columns), itinerary, shares_states: false })
+}
+
+/// What the labels tell besides grades.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Counts,
+    /// Each has its cell's knot as a tag, and the states hold no patterns.
+    Knots,
+}
+
+impl CellRule {
+    pub(crate) fn demands(&self) -> Demands {
+        Demands { is_connected: self.connectivity.is_connected, is_acyclic: self.connectivity.is_acyclic }
+    }
+}
+
 pub(crate) fn lower_columns(
     rule: &CellRule,
     view: View,
     grades: &[usize],
+    detail: Detail,
     limits: &Limits,
 ) -> Result<(Columns, Itinerary)> {
     if let Some(mistake) = &rule.mistake {
@@ -76,5 +99,7 @@ pub(crate) fn lower_columns(
             order[gap..].to_vec(),
         ),
     };
-    Ok((Columns::new(layout, columns), itinerary))
+    let plugs =
+        || Plugs::new(columns, view.wraps().1, rule.demands(), rule.connectivity.on_edges, detail != Detail::Knots);
+    Ok((Columns::new(layout, columns, rule.connectivity.is_asked().then(plugs)), itinerary))
 }

@@ -63,7 +63,9 @@ impl Repetition {
         let mut proof = Proof { view, width, values: rule.values, head: 0, tail: 0, shortest: 0, period: 1 };
         let shapes = rule.tiles.iter().flat_map(|tile| &tile.shapes);
         let mut span = chain(&rule.forbidden, shapes).map(|picture| span(view, picture.offsets())).max().unwrap_or(0);
-        for condition in chain(&rule.region, &rule.required) {
+        // Edges and links reach the next row.
+        span = span.max((rule.connectivity.on_edges || rule.connectivity.is_asked()).into());
+        for condition in chain!(&rule.region, &rule.required, &rule.connectivity.members) {
             proof.truth(&condition.node)?;
             span = span.max(span_of(view, &condition.node));
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     function::{FALSE, Function, Functions, Variable},
     layout::{Account, Choice, Site},
+    plugs::Ties,
     split::Splitter,
 };
 use crate::{
@@ -49,6 +50,7 @@ pub(super) struct Outcome {
     /// What joins other columns.
     pub(super) deposits: Vec<(usize, Symbol)>,
     pub(super) amounts: BTreeMap<Account, i64>,
+    pub(super) ties: Ties,
 }
 
 pub(super) struct Symbols {
@@ -109,7 +111,7 @@ impl Symbols {
             residual.depth -= 1;
         }
         let covered = due.iter().find(|residual| residual.role == Role::Covered);
-        let covered = covered.map(|cover| Choice { letter: cover.content, covers: Vec::new(), amounts: Vec::new() });
+        let covered = covered.map(|cover| Choice { letter: cover.content, ..Choice::default() });
         let mut reading: Vec<(Role, Function)> = due
             .iter()
             .filter(|residual| residual.role != Role::Covered)
@@ -120,7 +122,11 @@ impl Symbols {
 
         let mut outcomes = Vec::new();
         for choice in if covered.is_some() { covered.as_slice() } else { &site.choices } {
-            outcomes.extend(self.outcome(choice, &reading, column, later.clone())?);
+            let ties = site.ties.get(choice.letter as usize).copied().unwrap_or_default();
+            let ties = Ties { flags: ties.flags | choice.gives, ..ties };
+            outcomes.extend(
+                self.outcome(choice, &reading, column, later.clone())?.map(|outcome| Outcome { ties, ..outcome }),
+            );
         }
         self.functions.check().map(|()| outcomes)
     }
@@ -136,7 +142,9 @@ impl Symbols {
         let mut leave = |(distance, content): (Variable, u32), role| left.push((distance as usize, role, content));
         let mut payments = choice.amounts.clone();
         choice.covers.iter().for_each(|&cover| leave(cover, Role::Covered));
-        for &(role, function) in reading {
+        for (role, function) in
+            reading.iter().copied().chain(choice.demands.iter().map(|&demand| (Role::Constraint, demand)))
+        {
             let rest = self.functions.given(function, 0, choice.letter as usize);
             if let Role::Term(account) = role {
                 let (least, rest) = self.functions.floor(rest).map_err(|_| grade_overflow())?;
@@ -157,7 +165,7 @@ impl Symbols {
             waiting.entry((column + distance) % self.width).or_default().push(residual);
         }
 
-        let mut outcome = Outcome { symbol: 0, deposits: Vec::new(), amounts: BTreeMap::new() };
+        let mut outcome = Outcome { symbol: 0, deposits: Vec::new(), amounts: BTreeMap::new(), ties: Ties::default() };
         for (account, amount) in payments {
             let total = outcome.amounts.entry(account).or_default();
             *total = total.checked_add(amount).ok_or_else(grade_overflow)?;

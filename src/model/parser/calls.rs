@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Parsed, Parser, Precedence, Role, Tree,
-    names::{EDGE_NAMES, FUNCTIONS, NEIGHBOURHOODS, VARIABLES, look_up},
+    names::{FUNCTIONS, NEIGHBOURHOODS, VARIABLES, look_up},
     token::Token,
 };
 use crate::{
@@ -26,7 +26,7 @@ impl Parser<'_> {
         self.advance()?;
         let hood = if name == "count" { self.neighbourhood()? } else { &[] };
         let outer = self.role;
-        if matches!(name, "at" | "has" | "joined") {
+        if matches!(name, "at" | "has" | "joined" | "right" | "down") {
             self.role = Role::Constant;
         }
         let mut arguments = Vec::new();
@@ -42,7 +42,6 @@ impl Parser<'_> {
 
     /// An example of a call, if the function exists and may stand here.
     fn usage(&self, name: &str, span: &Span) -> Parsed<&'static str> {
-        refuse_edge_name(name, span)?;
         let usage = look_up(&FUNCTIONS, name).ok_or_else(|| Mistake {
             span: span.clone(),
             error: unknown("function", &brief(name), FUNCTIONS.map(|(name, _)| name)),
@@ -88,7 +87,6 @@ impl Parser<'_> {
 
     /// A name that is neither a variable nor a parameter. Only the board can tell whether it is a grid or a slip.
     pub(super) fn data(&self, name: &str, span: &Span) -> Parsed<Node> {
-        refuse_edge_name(name, span)?;
         let refuse = |complaint: String| Err(Mistake::new(span.clone(), complaint));
         if let Some(usage) = look_up(&FUNCTIONS, name) {
             return refuse(format!("`{name}` is a function: write {usage}"));
@@ -102,10 +100,11 @@ impl Parser<'_> {
         }
         let (excerpt, parameters, role, span) =
             (self.excerpt.clone(), self.scope.parameters.clone(), self.role, span.clone());
+        let is_open = |known: &&str| role.objection(known).or(self.scope.objection(known)).is_none();
+        let variables: Vec<&'static str> = VARIABLES.into_iter().filter(is_open).collect();
         let origin = move |name: &str| {
             let groups = ["row", "column", "board"].into_iter().filter(|_| role == Role::Group);
-            let variables = VARIABLES.into_iter().filter(|known| role.objection(known).is_none());
-            let known = parameters.keys().map(String::as_str).chain(variables).chain(groups);
+            let known = parameters.keys().map(String::as_str).chain(variables.iter().copied()).chain(groups);
             let guess = nearest(name, known).map_or(String::new(), |known| format!(" did you mean `{known}`?"));
             let name = brief(name);
             let complaint = format!("unknown name `{name}`:{guess} If it is a grid of data, add --data {name}=FILE");
@@ -115,18 +114,12 @@ impl Parser<'_> {
     }
 }
 
-fn refuse_edge_name(name: &str, span: &Span) -> Parsed<()> {
-    if EDGE_NAMES.contains(&name) {
-        let complaint = format!("`{name}` is kept for rules on edges, which are not supported in this version");
-        return Err(Mistake::new(span.clone(), complaint));
-    }
-    Ok(())
-}
-
 fn applied(name: &str, usage: &str, hood: &'static [Offset], mut arguments: Vec<Tree>, span: Span) -> Parsed {
     match (name, &arguments[..]) {
         ("at", [dx, dy]) => Ok(Tree::leaf(Node::At(offset(dx, dy)?), span)),
         ("has", [dx, dy]) => Ok(Tree::leaf(Node::Has(offset(dx, dy)?), span)),
+        ("right", [dx, dy]) => Ok(Tree::leaf(Node::right(offset(dx, dy)?), span)),
+        ("down", [dx, dy]) => Ok(Tree::leaf(Node::down(offset(dx, dy)?), span)),
         ("joined", [dx1, dy1, dx2, dy2]) => Ok(Tree::leaf(Node::Joined(offset(dx1, dy1)?, offset(dx2, dy2)?), span)),
         ("abs", [_]) => Tree::unary(Unary::Abs, arguments.remove(0), span),
         ("count", [_]) => {

@@ -7,7 +7,7 @@ mod token;
 use std::sync::Arc;
 
 use self::{
-    names::VARIABLES,
+    names::{CELL_NAMES, EDGE_NAMES, VARIABLES},
     token::{Token, token_at},
 };
 pub(crate) use self::{
@@ -29,9 +29,28 @@ const MOST_DEPTH: usize = 256;
 pub(crate) struct Scope<'a> {
     pub(crate) parameters: &'a Parameters,
     pub(crate) tiles: &'a [Tile],
+    pub(crate) on_edges: bool,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// For expressions that read no cell.
+    pub(crate) fn of(parameters: &'a Parameters) -> Self {
+        Self { parameters, tiles: &[], on_edges: false }
+    }
+
+    /// Why a built-in name has no meaning for this kind of rule, if it has none.
+    fn objection(self, name: &str) -> Option<&'static str> {
+        if self.on_edges {
+            CELL_NAMES
+                .contains(&name)
+                .then_some("this rule is on edges, so use `degree`, `right(dx, dy)` and `down(dx, dy)`")
+        } else {
+            EDGE_NAMES
+                .contains(&name)
+                .then_some("it reads edges, and this rule is on cells: add on = \"edges\", or use `v` and `at`")
+        }
+    }
+
     pub(crate) fn expression(self, excerpt: &Excerpt, role: Role) -> Result<Expr> {
         let tree =
             Parser::new(excerpt, self, role).and_then(Parser::whole).map_err(|mistake| excerpt.point(mistake))?;
@@ -261,6 +280,7 @@ impl<'a> Parser<'a> {
             "width" => Node::Width,
             "length" => Node::Length,
             "s" => Node::Total,
+            "degree" => Node::degree(),
             _ => self.data(name, &span)?,
         };
         Ok(Tree::leaf(node, span))
@@ -268,6 +288,6 @@ impl<'a> Parser<'a> {
 
     fn admit(&self, name: &str, span: &Span) -> Parsed<()> {
         let refusal = |reason| Mistake::new(span.clone(), format!("`{name}` has no meaning here: {reason}"));
-        self.role.objection(name).map(refusal).map_or(Ok(()), Err)
+        self.role.objection(name).or_else(|| self.scope.objection(name)).map(refusal).map_or(Ok(()), Err)
     }
 }

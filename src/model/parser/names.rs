@@ -7,10 +7,10 @@ use crate::model::Offset;
 /// The values of a problem's parameters.
 pub(crate) type Parameters = Arc<BTreeMap<String, i64>>;
 
-pub(super) const VARIABLES: [&str; 6] = ["v", "x", "y", "width", "length", "s"];
+pub(super) const VARIABLES: [&str; 7] = ["v", "x", "y", "width", "length", "s", "degree"];
 
 /// Each with an example of a call.
-pub(super) const FUNCTIONS: [(&str, &str); 8] = [
+pub(super) const FUNCTIONS: [(&str, &str); 10] = [
     ("at", "at(dx, dy)"),
     ("has", "has(dx, dy)"),
     ("count", "count(orth, value)"),
@@ -19,9 +19,12 @@ pub(super) const FUNCTIONS: [(&str, &str); 8] = [
     ("max", "max(a, b, ...)"),
     ("joined", "joined(dx1, dy1, dx2, dy2)"),
     ("placed", "placed(name)"),
+    ("right", "right(dx, dy)"),
+    ("down", "down(dx, dy)"),
 ];
 
-/// Kept for rules on edges, so that no file written today changes its meaning.
+/// The names that read the variables of a rule on cells, and those of one on edges.
+pub(super) const CELL_NAMES: [&str; 5] = ["v", "at", "count", "joined", "placed"];
 pub(super) const EDGE_NAMES: [&str; 3] = ["degree", "right", "down"];
 
 pub(super) const NEIGHBOURHOODS: [(&str, &[Offset]); 5] = [
@@ -39,7 +42,7 @@ pub(super) fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
 
 /// Whether the word has a meaning of its own in expressions.
 pub(crate) fn is_built_in(name: &str) -> bool {
-    VARIABLES.iter().chain(&EDGE_NAMES).chain(&["and", "or", "not"]).any(|&known| known == name)
+    VARIABLES.iter().chain(&["and", "or", "not"]).any(|&known| known == name)
         || look_up(&FUNCTIONS, name).is_some()
         || look_up(&NEIGHBOURHOODS, name).is_some()
 }
@@ -55,6 +58,10 @@ pub(crate) enum Role {
     Group,
     /// A sum's `is`.
     Condition,
+    /// `terminals`.
+    Terminal,
+    /// `connected`, on cells.
+    Member,
     /// A constraint, or a term of a grade or a sum.
     Cell,
 }
@@ -62,7 +69,7 @@ pub(crate) enum Role {
 impl Role {
     /// Why a built-in name cannot stand here, if it cannot.
     pub(super) fn objection(self, name: &str) -> Option<&'static str> {
-        let reads_cells = matches!(name, "v" | "at" | "count" | "joined" | "placed");
+        let reads_cells = CELL_NAMES.contains(&name) || EDGE_NAMES.contains(&name);
         match self {
             _ if matches!(name, "abs" | "min" | "max") => None,
             Self::Constant => Some("this must be the same at every cell, so use only integers and parameters"),
@@ -77,6 +84,12 @@ impl Role {
             Self::Group if reads_cells => {
                 Some("`per` groups the cells before they have values, so use only position, size, data and parameters")
             }
+            Self::Terminal if reads_cells => {
+                Some("`terminals` are fixed before any edge is chosen, so use only position, size, data and parameters")
+            }
+            Self::Member if reads_cells && name != "v" => Some(
+                "`connected` picks each cell by its own value, so use only `v`, position, size, data and parameters",
+            ),
             _ => None,
         }
     }

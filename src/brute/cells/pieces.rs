@@ -1,0 +1,33 @@
+//! What is joined to what on a finished board, by union-find.
+
+use itertools::Itertools;
+
+use super::grid::Grid;
+use crate::{error::Result, model::Connectivity};
+
+pub(super) fn holds(rule: &Connectivity, grid: &Grid<'_>) -> Result<bool> {
+    let mut is_member = vec![false; grid.covers.len()];
+    for (members, cell) in rule.members.iter().flat_map(|members| grid.cells().map(move |cell| (members, cell))) {
+        is_member[cell] = grid.evaluate(members, cell, 0)? != 0;
+    }
+    let mut parents = (0..grid.covers.len()).collect_vec();
+    let root = |parents: &[usize], mut cell: usize| {
+        while parents[cell] != cell {
+            cell = parents[cell];
+        }
+        cell
+    };
+    for (cell, (bit, offset)) in grid.cells().cartesian_product([(1, (1, 0)), (2, (0, 1))]) {
+        let Some(other) = grid.neighbour(cell, offset) else { continue };
+        let is_chosen = grid.covers[cell].is_some_and(|cover| cover.value & bit != 0);
+        if if rule.on_edges { is_chosen } else { is_member[cell] && is_member[other] } {
+            (is_member[cell], is_member[other]) = (true, true);
+            let roots = [cell, other].map(|end| root(&parents, end));
+            if roots[0] == roots[1] && rule.is_acyclic {
+                return Ok(false);
+            }
+            parents[roots[0]] = roots[1];
+        }
+    }
+    Ok(!rule.is_connected || grid.cells().filter(|&cell| is_member[cell] && parents[cell] == cell).count() == 1)
+}

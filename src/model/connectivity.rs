@@ -1,0 +1,88 @@
+//! Rules on edges, and rules about what is joined to what.
+
+use super::{CellRule, expr::Expr, parser::Role};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Default)]
+pub(crate) struct Connectivity {
+    /// A cell's value is then 1 for a chosen edge to the right, plus 2 for one downward.
+    pub(crate) on_edges: bool,
+    pub(crate) is_connected: bool,
+    pub(crate) is_acyclic: bool,
+    /// On cells, those that make up the piece. On edges, the terminals.
+    pub(crate) members: Option<Expr>,
+}
+
+impl Connectivity {
+    /// Whether the rule asks anything about what is joined.
+    pub(crate) fn is_asked(&self) -> bool {
+        self.is_connected || self.is_acyclic
+    }
+}
+
+impl CellRule {
+    /// A rule whose variables are the edges between side-by-side cells, each chosen or not. The default grade counts the chosen ones.
+    ///
+    /// Its expressions read `degree`, `right(dx, dy)` and `down(dx, dy)`. To pins and to functions, a cell's value is
+    /// 1 for the edge to its right plus 2 for the one below it.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Query};
+    ///
+    /// let trees = CellRule::on_edges().connected().terminals("1").acyclic();
+    /// assert_eq!(Counter::new(trees.into()).count(&Board::new(3, 3), &Query::new())?, 192);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn on_edges() -> Self {
+        Self { connectivity: Connectivity { on_edges: true, ..Connectivity::default() }, ..Self::new(4) }
+    }
+
+    /// On edges: the cells with a chosen edge, and the terminals, form one piece that is not empty.
+    pub fn connected(self) -> Self {
+        self.try_to(|rule| {
+            rule.connectivity.is_connected = true;
+            rule.expect_edges("connected")
+        })
+    }
+
+    /// On edges, after [`connected`](Self::connected): the cells where an expression of position holds are in the piece.
+    pub fn terminals(self, expression: &str) -> Self {
+        self.try_to(|rule| {
+            rule.expect_edges("terminals")?;
+            if !rule.connectivity.is_connected {
+                return Err(Error::bad_input("`terminals` are cells of the connected piece: call `connected` first"));
+            }
+            rule.connectivity.members = Some(rule.parse("terminals", expression, Role::Terminal)?);
+            Ok(())
+        })
+    }
+
+    /// On edges: the chosen ones close no cycle.
+    pub fn acyclic(self) -> Self {
+        self.try_to(|rule| {
+            rule.connectivity.is_acyclic = true;
+            rule.expect_edges("acyclic")
+        })
+    }
+
+    /// On cells or tiles: the cells where an expression of `v` holds form one piece, joined along sides, that is not empty.
+    pub fn connected_where(self, expression: &str) -> Self {
+        self.try_to(|rule| {
+            if rule.connectivity.on_edges {
+                return Err(Error::bad_input("`connected_where` is for rules on cells: on edges, use `connected`"));
+            }
+            rule.connectivity.members = Some(rule.parse("connected_where", expression, Role::Member)?);
+            rule.connectivity.is_connected = true;
+            Ok(())
+        })
+    }
+
+    fn expect_edges(&self, method: &str) -> Result<()> {
+        if self.connectivity.on_edges {
+            return Ok(());
+        }
+        Err(Error::bad_input(format!(
+            "`{method}` is for rules on edges: start from `CellRule::on_edges`, or use `connected_where`"
+        )))
+    }
+}
