@@ -46,7 +46,7 @@ fn mistakes_in_expressions_are_marked_on_loading() {
         ("max + 1", "max", "is a function"),
         ("s == 1", "s", "total of a sum"),
         ("joined(0, 0, 1, 0)", "joined", "tiles"),
-        ("degree == 2", "degree", "not supported in this version"),
+        ("degree == 2", "degree", "this rule is on cells"),
         ("v\\t+ \\u00e9 + ?", "?", "no meaning"),
     ];
     for (expression, place, says) in cases {
@@ -80,8 +80,13 @@ fn mistakes_in_the_file_are_marked_on_loading() {
         ("tile = [{ name = 'a', shape = '#' },\n{ name = 'a', shape = '##' }]", 2, "'a'", "two tiles"),
         ("[[check]]\nrun = 'count 1x1'\nanswr = 2", 3, "answr", "did you mean `answer`?"),
         ("# nothing", 1, "#", "no keys"),
-        ("on = 'edges'", 1, "on", "not supported in this version"),
-        ("\nacyclic = true", 2, "acyclic", "not supported in this version"),
+        ("on = 'edges'\nrequire = 'v == 1'", 2, "v", "this rule is on edges"),
+        ("on = 'edges'\nforbid = '11'", 2, "forbid", "this rule is on edges"),
+        ("on = 'edges'\nterminals = '1'", 2, "terminals", "connected = true"),
+        ("on = 'edges'\nconnected = 'v'", 2, "'v'", "true or false"),
+        ("connected = true", 1, "true", "v == 1"),
+        ("connected = 'at(1, 0)'", 1, "at", "its own value"),
+        ("\nacyclic = true", 2, "acyclic", "this rule is on cells"),
         ("novelty = 1\nformat = 2", 2, "2", "newer release"),
         ("values = 2\nvalues = 3", 2, "values", "not valid TOML"),
     ];
