@@ -134,14 +134,22 @@ impl Journal {
 
     /// Saves what is not yet saved, however the job has ended.
     pub(crate) fn close<T>(&self, outcome: Result<T>) -> Result<T> {
-        let saved = self.flush(&mut self.lock());
+        let state = &mut *self.lock();
+        let saved = self.flush(state);
         match outcome {
-            Ok(value) => saved.map(|()| value),
+            // The result is worth more than its record.
+            Ok(_) => outcome.inspect(|_| saved.err().iter().for_each(|error| self.note(&error.to_string()))),
             Err(error) if error.kind() == ErrorKind::Interrupted => saved.and(Err(Error::new(
                 error.kind(),
                 format!("interrupted: progress is saved in {}, and the same command resumes", self.folder.display()),
             ))),
-            Err(error) => Err(error),
+            Err(error) => {
+                // A job that was refused before any work leaves the folder to the one that is typed next.
+                if state.ledger.answers.is_empty() && state.ledger.passes.is_empty() && state.vectors.is_empty() {
+                    let _ = fs::remove_file(self.folder.join(LEDGER));
+                }
+                Err(error)
+            }
         }
     }
 
@@ -168,11 +176,11 @@ impl Journal {
     }
 
     /// Records the answer to the question in hand, in place of the work that led to it.
-    pub(crate) fn answer(&self, finding: Finding) -> Result<()> {
+    pub(crate) fn answer(&self, finding: Finding) {
         let state = &mut *self.lock();
         state.ledger = Ledger { answers: std::mem::take(&mut state.ledger.answers), ..Ledger::default() };
         state.ledger.answers.insert(state.question.clone(), finding);
-        self.supersede(state, |_| true)
+        self.supersede(state, |_| true);
     }
 
     /// The key of a sweep for the question in hand. Says so if it was saved under another layout.
@@ -186,15 +194,27 @@ impl Journal {
         key
     }
 
+    /// Whether the question in hand has had its grades by points, if it has been at them.
+    pub(crate) fn took_points(&self) -> Option<bool> {
+        let state = self.lock();
+        state.ledger.layouts.get(&state.question).map(|method| method == "points")
+    }
+
+    pub(crate) fn take_points(&self, by_points: bool) {
+        let state = &mut *self.lock();
+        state.ledger.layouts.insert(state.question.clone(), if by_points { "points" } else { "lanes" }.to_owned());
+        state.is_dirty = true;
+    }
+
     pub(crate) fn pass(&self, pass: &str) -> Option<Bytes> {
         self.lock().ledger.passes.get(pass).cloned()
     }
 
     /// Records the result of a pass, in place of its vector.
-    pub(crate) fn finish_pass(&self, pass: &str, vector: &str, words: Bytes) -> Result<()> {
+    pub(crate) fn finish_pass(&self, pass: &str, vector: &str, words: Bytes) {
         let (state, vector) = (&mut *self.lock(), self.vector_path(vector));
         state.ledger.passes.insert(pass.to_owned(), words);
-        self.supersede(state, |path| *path == vector)
+        self.supersede(state, |path| *path == vector);
     }
 
     pub(crate) fn save_vector(
@@ -236,16 +256,17 @@ impl Journal {
     }
 
     /// After a change to the ledger, removes the vectors that it makes needless, but only once it is on disk.
-    fn supersede(&self, state: &mut State, is_needless: impl Fn(&PathBuf) -> bool) -> Result<()> {
+    /// If that fails it stays due, so any further work meets the error, and a finished result does not.
+    fn supersede(&self, state: &mut State, is_needless: impl Fn(&PathBuf) -> bool) {
         state.is_dirty = true;
-        if state.saved_at.elapsed() >= self.every || state.vectors.iter().any(&is_needless) {
-            self.flush(state)?;
+        let is_due = state.saved_at.elapsed() >= self.every || state.vectors.iter().any(&is_needless);
+        if is_due && self.flush(state).is_err() {
+            return;
         }
         for path in state.vectors.extract_if(.., |path| is_needless(path)) {
             // One that stays behind only takes room.
             let _ = fs::remove_file(path);
         }
-        Ok(())
     }
 
     fn flush(&self, state: &mut State) -> Result<()> {

@@ -51,6 +51,7 @@ pub fn main_with(catalogue: Catalogue, settings: Settings) -> ExitCode {
         Ok(matches) => matches,
         Err(complaint) => return explain_usage(complaint, &catalogue),
     };
+    signals::survive_large_files();
     let mut screen = Screen::new();
     let settings = screen.settings(settings);
     let outcome = run(&matches, &catalogue, &settings, &mut BufWriter::new(&mut screen));

@@ -1,4 +1,4 @@
-//! Signals, for a run that has a checkpoint to save.
+//! The signals that a run catches.
 
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -13,8 +13,12 @@ pub(super) fn stop_flag() -> Result<Arc<AtomicBool>> {
     for signal in [consts::SIGINT, consts::SIGTERM] {
         register(signal, stop.clone()).map_err(failed)?;
     }
-    // A write past `ulimit -f` then fails with an error, as on a full disk.
-    #[cfg(unix)]
-    register(consts::SIGXFSZ, Arc::default()).map_err(failed)?;
     Ok(stop)
+}
+
+/// Makes a write past `ulimit -f` fail with an error, as on a full disk.
+pub(super) fn survive_large_files() {
+    // If this fails, such a write ends the process, as it does by default.
+    #[cfg(unix)]
+    let _ = register(consts::SIGXFSZ, Arc::default());
 }

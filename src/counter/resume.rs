@@ -69,7 +69,7 @@ impl Counter {
         let (strategy, terms) = plan.run()?;
         let stored = |entry: &Entry| (entry.grades.clone(), Bytes(entry.count.to_le_bytes()));
         let stored = terms.iter().map(|entries| entries.iter().map(stored).collect()).collect();
-        journal.answer(Finding { strategy: strategy.clone(), terms: stored })?;
+        journal.answer(Finding { strategy: strategy.clone(), terms: stored });
         Ok((strategy, terms))
     }
 }

@@ -134,7 +134,7 @@ impl<'a> Job<'a> {
     /// The tightest bound on a grade, if it is small beside the width.
     fn cap(&self) -> Option<Cap> {
         let axis = self.goal.axes.iter().min_by_key(|axis| axis.most)?;
-        let most = u16::try_from(axis.most).ok().filter(|&most| *self.view.width() >= (2 * u64::from(most)).into())?;
+        let most = u16::try_from(axis.most.max(0)).ok().filter(|&most| *self.view.width() >= (2 * u64::from(most)).into())?;
         Some(Cap { place: self.goal.grades().binary_search(&axis.grade).ok()?, most })
     }
 

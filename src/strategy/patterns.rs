@@ -4,12 +4,12 @@ use super::{
     Assessment, Outcome,
     cost::Load,
     job::{Grain, Job},
-    ranked::has_points,
+    ranked::{by_lanes_or_points, has_points},
     shape::Shape,
 };
 use crate::{
     arith::LANES,
-    error::{Error, ErrorKind, Result},
+    error::{Error, Result},
     graph::{Budget, Bundled},
     model::CellRule,
     strategy::Estimate,
@@ -69,12 +69,5 @@ pub(super) fn run(job: &Job) -> Result<Outcome> {
     let stored = job.graph(Grain::Knots, Budget::full(job.limits))?;
     let operator = Bundled::new(&stored.graph, job.limits)?;
     stored.ready(job.limits);
-    if !plan(job)?.1 {
-        // The estimate of the lanes can be short.
-        match sweep(&operator, job.request()) {
-            Err(error) if has_points(job) && error.kind() == ErrorKind::TooLarge => {}
-            answer => return answer.map(Outcome),
-        }
-    }
-    sweep_by_points(&operator, job.request()).map(Outcome)
+    by_lanes_or_points(job, !plan(job)?.1, || sweep(&operator, job.request()), || sweep_by_points(&operator, job.request()))
 }

@@ -64,6 +64,12 @@ impl Candidate<'_> {
         self.estimate.map_or(f64::INFINITY, |estimate| estimate.seconds)
     }
 
+    /// The factor by which it is past the limits.
+    fn excess(&self) -> f64 {
+        let memory = self.job.limits.memory() as f64;
+        self.estimate.map_or(f64::INFINITY, |estimate| (estimate.bytes / memory).max(estimate.seconds / MOST_SECONDS))
+    }
+
     fn describe(&self) -> String {
         format!("`{}`{}", self.strategy.name(), if self.job.view.turned { " on the turned board" } else { "" })
     }
@@ -123,7 +129,7 @@ impl<'a> Plan<'a> {
         let nearest = blocked.min_by(|(a, a_error), (b, b_error)| {
             (a_error.kind() != ErrorKind::TooLarge)
                 .cmp(&(b_error.kind() != ErrorKind::TooLarge))
-                .then(a.seconds().total_cmp(&b.seconds()))
+                .then(a.excess().total_cmp(&b.excess()))
         });
         let Some((nearest, obstacle)) = nearest else { return Error::failed("there is no strategy") };
         // The user may be able to mend what keeps the strategy for such jobs away.

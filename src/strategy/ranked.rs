@@ -5,10 +5,11 @@ use std::{cell::RefCell, rc::Rc};
 use super::{Assessment, Estimate, Outcome, Strategy, cost::Load, job::Job, patterns};
 use crate::{
     arith::LANES,
+    checkpoint::Journal,
     error::{Error, ErrorKind, Result},
     lower::{Detail, lower_columns, trial_over},
     ranked::{Census, MOST_COLUMNS, Ranked},
-    sweep::{sweep, sweep_by_points},
+    sweep::{Entry, sweep, sweep_by_points},
 };
 
 /// The most operations on the diagram, a few seconds' worth, and the time of one.
@@ -81,13 +82,14 @@ impl Sweeps {
 
     pub(super) fn estimate(self, job: &Job) -> Result<Estimate> {
         let (census, Load { lanes, active, passes, word_bytes, .. }) = (job.census()?, self.load);
+        let least_plan = census.borrow_mut().least_plan();
         let census = census.borrow();
         let (steps, distinct_steps) = census.steps(self.periods);
         let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS * active) };
         let sweeping =
             steps * self.vectors() * seconds * word_bytes / 4.0 * passes * if job.terms > 1 { 2.0 } else { 1.0 };
         let planning = census.work() as f64 * 4.0 * WORK_SECONDS
-            + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4);
+            + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4).max(least_plan * 3e-7);
         let bytes = self.copies * census.widest() as f64 * self.vectors() * words * word_bytes;
         Ok(Estimate {
             states: census.states() as f64,
@@ -139,15 +141,42 @@ impl Strategy for RankedStrategy {
             return patterns::run(job);
         }
         let [side_by_side, by_points] = Sweeps::of(job)?;
-        if !has_points(job) || job.limits.fits(side_by_side.estimate(job)?.bytes) {
-            // The estimate of the lanes can be short.
-            match sweep(&side_by_side.operator(job)?, job.request()) {
-                Err(error) if has_points(job) && error.kind() == ErrorKind::TooLarge => {}
-                answer => return answer.map(Outcome),
-            }
-        }
-        sweep_by_points(&by_points.operator(job)?, job.request()).map(Outcome)
+        by_lanes_or_points(
+            job,
+            job.limits.fits(side_by_side.estimate(job)?.bytes),
+            || sweep(&side_by_side.operator(job)?, job.request()),
+            || sweep_by_points(&by_points.operator(job)?, job.request()),
+        )
     }
+}
+
+/// Takes the grades side by side if they fit, unless a checkpoint has already started on points.
+pub(super) fn by_lanes_or_points(
+    job: &Job,
+    lanes_fit: bool,
+    by_lanes: impl FnOnce() -> Result<Vec<Vec<Entry>>>,
+    by_points: impl FnOnce() -> Result<Vec<Vec<Entry>>>,
+) -> Result<Outcome> {
+    if !has_points(job) {
+        return by_lanes().map(Outcome);
+    }
+    let journal = job.limits.journal.as_deref();
+    let took_points = journal.and_then(Journal::took_points);
+    if lanes_fit && took_points != Some(true) {
+        journal.inspect(|journal| journal.take_points(false));
+        // The estimate of the lanes can be short.
+        match by_lanes() {
+            Err(error) if error.kind() == ErrorKind::TooLarge => {}
+            answer => return answer.map(Outcome),
+        }
+    }
+    if let Some(journal) = journal {
+        journal.take_points(true);
+        if took_points == Some(false) {
+            journal.note("the grades no longer fit in memory side by side: they start again, by points");
+        }
+    }
+    by_points().map(Outcome)
 }
 
 /// Whether the answer can be had by evaluating at points.

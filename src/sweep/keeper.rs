@@ -73,8 +73,8 @@ impl Pass<'_> {
         self.journal.pass(&self.key).as_ref().map(to_words)
     }
 
-    pub(super) fn finish<W: Pod>(&self, words: &[W]) -> Result<()> {
-        self.journal.finish_pass(&self.key, &self.vector, to_bytes(words))
+    pub(super) fn finish<W: Pod>(&self, words: &[W]) {
+        self.journal.finish_pass(&self.key, &self.vector, to_bytes(words));
     }
 
     /// Fills a new runner with the saved vector, if there is one. Gives its place and the words of the finished terms.

@@ -203,7 +203,7 @@ impl<O: Operator> Computation for Sweep<'_, O> {
             words.extend(picks.iter().flat_map(|&lane| &end[lane * R::BATCH..][..R::BATCH]));
             before_tail.inspect(|saved| runner.restore(saved));
         }
-        pass.map_or(Ok(()), |pass| pass.finish(&words))?;
+        pass.inspect(|pass| pass.finish(&words));
         // Passes that are too short to report on the way may be many.
         meter.advance(unreported / total.max(1.0)).map(|()| words)
     }
