@@ -26,25 +26,26 @@ JOBS = [
 ]
 
 
-def timed(command: list[str]) -> tuple[float, str]:
-    """The best of three in seconds, and the strategy."""
-    runs = []
-    for _ in range(3):
-        start = time.perf_counter()
-        output = subprocess.run([*command, "--format", "json"], capture_output=True, check=True).stdout
-        runs.append((time.perf_counter() - start, str(json.loads(output)["strategy"])))
-    return min(runs)
+def timed(*commands: list[str]) -> list[tuple[float, str]]:
+    """For each command the best of five in seconds, and the strategy. They take turns, so noise hits all alike."""
+    runs: list[list[tuple[float, str]]] = [[] for _ in commands]
+    for _ in range(5):
+        for command, own in zip(commands, runs, strict=True):
+            start = time.perf_counter()
+            output = subprocess.run([*command, "--format", "json"], capture_output=True, check=True).stdout
+            own.append((time.perf_counter() - start, str(json.loads(output)["strategy"])))
+    return [min(own) for own in runs]
 
 
 def main() -> None:
     program = sys.argv[1] if len(sys.argv) > 1 else "target/release/rowsweep"
     for job in JOBS:
         count = [program, "count", *job.split()]
-        seconds, chosen = timed(count)
+        [(seconds, chosen)] = timed(count)
         bench = [program, "bench", *job.split(), "--budget", str(seconds + 0.02), "--format", "json"]
         runs = json.loads(subprocess.run(bench, capture_output=True, check=False).stdout or '{"runs": []}')["runs"]
         best = min(((run["seconds"], run["strategy"]) for run in runs), default=(0, chosen))[1]
-        least, _ = timed([*count, "--strategy", best])
+        (seconds, chosen), (least, _) = timed(count, [*count, "--strategy", best])
         print(f"| {job} | {chosen} {seconds:.3f} s | {best} {least:.3f} s | {seconds / least:.2f} |", flush=True)
 
 

@@ -64,12 +64,14 @@ impl Census {
         }
     }
 
-    /// About the nodes of all small graphs if each pass took one cell. A rule that reaches far has large windows even so.
-    pub(crate) fn least_plan(&mut self) -> f64 {
+    /// About the nodes of the small graphs, of the widest row and of all, if each pass took one cell.
+    /// A rule that reaches far has large windows even so.
+    pub(crate) fn least_graphs(&mut self) -> (f64, f64) {
         let rows = (0..self.stretches.len()).filter(|&stretch| self.stretches[stretch].kind.is_some()).collect_vec();
-        let Some(&widest) = rows.iter().max_by_key(|&&stretch| self.widest_in(stretch)) else { return 0.0 };
+        let Some(&widest) = rows.iter().max_by_key(|&&stretch| self.widest_in(stretch)) else { return (0.0, 0.0) };
         let (_, window) = self.pass(widest, self.width / 2..self.width / 2 + 1, false);
-        rows.iter().map(|&stretch| window.min(self.widest_in(stretch)) as f64).sum::<f64>() * self.width as f64
+        let nodes = |stretch: usize| window.min(self.widest_in(stretch)) as f64 * self.width as f64;
+        (nodes(widest), rows.into_iter().map(nodes).sum())
     }
 
     /// With the states in its window.

@@ -117,7 +117,7 @@ fn power(job: &Job, shape: &Shape) -> Estimate {
     let products = (squarings * states + shape.periods.min(2.0 * states)) * states * lanes * entry;
     let steps = (states + 2.0 * job.terms as f64) * shape.period_edges * (lanes / LANES as f64).ceil() * 1e-9;
     let bytes = 2.0 * states * states.max(LANES as f64) * lanes * word_bytes;
-    shape.estimate(job.shared((products + steps) * passes), shape.edges * 20.0 + bytes)
+    shape.estimate(job.shared((products + steps + 2e-5) * passes), shape.edges * 20.0 + bytes)
 }
 
 fn recurrence(job: &Job, shape: &Shape) -> Estimate {

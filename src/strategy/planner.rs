@@ -16,7 +16,7 @@ use crate::{
 /// Once a route is this quick, weighing the others would take longer than taking it.
 const QUICK_SECONDS: f64 = 4e-3;
 
-/// Nor does it go on once it has taken this part of the time of the best route.
+/// Nor does it go on once the search for a better route has taken this part of the time of the best.
 const WEIGHING_SHARE: f64 = 0.1;
 
 /// One strategy along one axis.
@@ -87,14 +87,16 @@ impl<'a> Plan<'a> {
             views.push(View { turned: !job.view.turned, ..job.view });
             views.sort_by_key(|view| view.width());
         }
-        let (mut plan, started) = (Self { candidates: Vec::new() }, Instant::now());
+        let (mut plan, mut has_route_since) = (Self { candidates: Vec::new() }, None);
         for (place, view) in views.into_iter().enumerate() {
             let mut job = Job { view, ..job.clone() };
             for strategy in strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job)) {
                 job.rival_seconds = plan.open().first().map_or(f64::INFINITY, |best| best.seconds());
                 // The longer side seldom makes the better row, so it is looked at only for a job that takes a while.
                 let quick = QUICK_SECONDS * if place > 0 { 25.0 } else { 1.0 };
-                if !thorough && job.rival_seconds < quick.max(started.elapsed().as_secs_f64() / WEIGHING_SHARE) {
+                has_route_since = has_route_since.or_else(|| job.rival_seconds.is_finite().then(Instant::now));
+                let weighing = has_route_since.map_or(0.0, |since| since.elapsed().as_secs_f64());
+                if !thorough && job.rival_seconds < quick.max(weighing / WEIGHING_SHARE) {
                     return Ok(plan);
                 }
                 let (estimate, obstacle) = match strategy.assess(&job) {

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Assessment, Estimate, Outcome, Strategy, cost::Load, job::Job, patterns};
+use super::{Assessment, Estimate, Outcome, Strategy, cost::Load, job::Job, long::Long, patterns};
 use crate::{
     arith::LANES,
     checkpoint::Journal,
@@ -82,12 +82,14 @@ impl Sweeps {
 
     pub(super) fn estimate(self, job: &Job) -> Result<Estimate> {
         let (census, Load { lanes, active, passes, word_bytes, .. }) = (job.census()?, self.load);
-        let least_plan = census.borrow_mut().least_plan();
+        let (least_row, least_plan) = census.borrow_mut().least_graphs();
         let census = census.borrow();
         let (steps, distinct_steps) = census.steps(self.periods);
         let (words, seconds) = if lanes <= 1.0 { (1.0, WORD_SECONDS) } else { (LANES as f64, VECTOR_SECONDS * active) };
         let sweeping =
             steps * self.vectors() * seconds * word_bytes / 4.0 * passes * if job.terms > 1 { 2.0 } else { 1.0 };
+        // With few states outside a window, its graph runs on lanes that are mostly empty.
+        let sweeping = sweeping.max(self.periods * least_row * 15e-9 * passes);
         let planning = census.work() as f64 * 4.0 * WORK_SECONDS
             + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4).max(least_plan * 3e-7);
         let bytes = self.copies * census.widest() as f64 * self.vectors() * words * word_bytes;
@@ -120,7 +122,7 @@ impl Strategy for RankedStrategy {
     }
 
     fn goes_first(&self, job: &Job) -> bool {
-        is_wide(job)
+        is_wide(job) && !Long::Series.goes_first(job)
     }
 
     fn assess(&self, job: &Job) -> Result<Assessment> {
