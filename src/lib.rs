@@ -15,8 +15,10 @@ mod intern;
 mod kernel;
 mod limits;
 mod long;
+mod look;
 mod lower;
 mod model;
+mod plot;
 mod query;
 mod ranked;
 mod rulefile;
@@ -31,10 +33,12 @@ pub use counter::{
 pub use brute::brute_force;
 pub use error::{Error, ErrorKind, Result};
 pub use limits::{Progress, Simd};
+pub use look::{Configuration, Configurations, Marginals, Placement};
 pub use model::{
     Arguments, Board, Catalogue, Cell, CellRule, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile,
     Transition, Wrap, bit_masks,
 };
+pub use plot::Plot;
 pub use query::Request;
 pub use strategy::{Assessment, Estimate, Explanation, Job, Link, Matrix, Outcome, Paths, Route, Strategy};
 pub use sweep::Entry;

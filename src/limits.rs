@@ -63,7 +63,7 @@ impl FromStr for Simd {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// What it is doing: `building`, `bounding` or `sweeping`.
+    /// What it is doing: `building`, `bounding`, `sweeping` or `replaying`.
     pub stage: &'static str,
     /// The part of the stage that is done, from 0 to 1, where that is known.
     pub fraction: Option<f64>,

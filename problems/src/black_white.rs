@@ -1,6 +1,6 @@
 //! The black-white game without retreats. `docs/founding-problems.md` has the rules and the reasoning.
 
-use rowsweep::{Arguments, Error, Problem, Result, Rule};
+use rowsweep::{Arguments, Count, Error, Problem, Result, Rule};
 
 use crate::moore_nim::losing_positions;
 
@@ -12,7 +12,17 @@ fn wins(arguments: &Arguments) -> Result<Rule> {
     }
     let pairs = pieces / 2;
     let losses = losing_positions(arguments.count("cells")?, pairs, arguments.u64("moves")?)?;
-    Ok(losses.less(pieces).with_free_piles(pairs + 1).complement().into())
+    Ok(Rule::from(losses.less(pieces).with_free_piles(pairs + 1).complement()).with_layout(strip))
+}
+
+/// The cells from the left. A long gap is written as its length.
+fn strip(gaps: &[Count]) -> String {
+    let empty = |gap: &Count| {
+        gap.to_u64().filter(|&cells| cells <= 40).map_or(format!("[{gap}]"), |cells| ".".repeat(cells as usize))
+    };
+    let (inside, around) = gaps.split_at(gaps.len() / 2);
+    let pairs = inside.iter().zip(&around[1..]).map(|(inside, after)| format!("W{}B{}", empty(inside), empty(after)));
+    empty(&around[0]) + &pairs.collect::<String>()
 }
 
 pub(crate) fn problem() -> Problem {

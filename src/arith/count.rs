@@ -45,6 +45,12 @@ impl Count {
         Self(UBig::from_le_bytes(bytes))
     }
 
+    /// The common logarithm, at any size; minus infinity for 0.
+    pub(crate) fn log10(&self) -> f64 {
+        let dropped = self.bits().saturating_sub(64);
+        (&self.0 >> dropped).to_f64().value().log10() + dropped as f64 * std::f64::consts::LOG10_2
+    }
+
     pub(crate) fn to_usize(&self) -> Option<usize> {
         usize::try_from(&self.0).ok()
     }

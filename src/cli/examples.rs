@@ -40,7 +40,8 @@ fn example(program: &str, command: &str, problem: &Problem) -> Option<String> {
             .as_ref()
             .map(|judge| format!("{program} {command} {name} < input.txt    # holding: {}", judge.fields.join(" "))),
         "check" | "show" => Some(format!("{program} {command} {name}")),
-        "explain" | "bench" => like("count"),
+        "explain" | "bench" | "sample" | "marginals" => like("count"),
+        "enumerate" => like("count").map(|example| example + " --limit 3"),
         _ => like(command),
     }
 }

@@ -47,6 +47,9 @@ fn subcommand(command: Command) -> clap::Command {
         Command::Min => ("Find the least grade that occurs, and count its configurations", BOARD),
         Command::Formula => ("Give the generating function of the counts as one side grows", GROWING),
         Command::Growth => ("Give the factor by which the count grows, per row and per cell", GROWING),
+        Command::Sample => ("Draw configurations, exactly uniformly", BOARD),
+        Command::Enumerate => ("List the configurations in reading order, from any index", BOARD),
+        Command::Marginals => ("Count the configurations that use each cell, edge or placement of a tile", BOARD),
         Command::Bench => (
             "Time every strategy that applies, and compare the answers",
             "The board and the parameters; N may stand for a side or a value, with a range as in N=4..12",

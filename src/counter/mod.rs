@@ -4,6 +4,7 @@ mod bench;
 mod describe;
 mod formula;
 mod growth;
+mod look;
 mod phases;
 mod query;
 mod resume;

@@ -16,6 +16,8 @@ pub struct Query {
     pub(crate) up_to: Option<i64>,
     pub(crate) modulus: Option<u64>,
     pub(crate) strategy: Option<String>,
+    /// `Max` or `Min`.
+    pub(crate) at: Option<Question>,
 }
 
 impl Query {
@@ -41,6 +43,16 @@ impl Query {
     pub fn by(mut self, name: &str) -> Self {
         self.by.push(name.to_owned());
         self
+    }
+
+    /// For samples, listings and marginals: keeps only the configurations of the greatest grade that occurs. [`by`](Self::by) may name it.
+    pub fn at_max(self) -> Self {
+        Self { at: Some(Question::Max), ..self }
+    }
+
+    /// As [`at_max`](Self::at_max), for the least grade.
+    pub fn at_min(self) -> Self {
+        Self { at: Some(Question::Min), ..self }
     }
 
     /// Stops a table at this value of its first grade.
@@ -80,6 +92,9 @@ impl Query {
             self.fixed.iter().map(|(name, value)| Ok((number(name.as_ref())?, *value))).collect::<Result<Vec<_>>>()?;
         let mut shown = self.by.iter().map(|name| number(Some(name))).collect::<Result<Vec<_>>>()?;
         let complaint = match question {
+            _ if self.at.is_some() => {
+                Some("only samples, listings and marginals are taken at a best grade: ask for `max` or `min`")
+            }
             Question::Count if !shown.is_empty() => Some("a count lists no grades: ask for a `table`, or drop --by"),
             Question::Max | Question::Min if shown.len() > 1 => {
                 Some("a maximum or minimum is of one grade: give --by one name")

@@ -94,6 +94,10 @@ impl Settings {
         self.strategies.iter().map(|strategy| strategy.name()).collect()
     }
 
+    pub(crate) fn note(&self, text: &str) {
+        self.notes.iter().for_each(|note| note(text));
+    }
+
     /// The strategy of this name, or all.
     pub(super) fn allowed(&self, name: Option<&str>) -> Result<&[Arc<dyn Strategy>]> {
         let Some(name) = name else {

@@ -1,8 +1,6 @@
 //! Multiplies the layers of each row into one.
 
-use super::{
-    Budget, Edge, Effort, Grading, Graph, Layer, Products, Row, RowGrades, coalesce, explore::EDGE_BYTES, starts,
-};
+use super::{Budget, Edge, Effort, Grading, Graph, Layer, Products, Row, RowGrades, coalesce, explore::EDGE_BYTES};
 use crate::{
     error::Result,
     lower::{Grades, Label, Labels},
@@ -23,12 +21,7 @@ pub(super) fn compose(graph: &Graph, grades: &[usize], budget: Budget) -> Result
     let (mut ends, mut next) = (Vec::new(), Vec::new());
     for row in &graph.rows {
         let sizes = graph.sources(row);
-        let starts: Vec<Vec<u32>> = row
-            .layers
-            .iter()
-            .zip(sizes)
-            .map(|(layer, size)| starts(layer.edges.iter().map(|edge| edge.source), size))
-            .collect();
+        let starts: Vec<Vec<u32>> = row.layers.iter().zip(sizes).map(|(layer, size)| layer.starts(size)).collect();
         let mut edges = Vec::new();
         for source in 0..graph.ports[row.from] as u32 {
             ends.clear();

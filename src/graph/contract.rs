@@ -71,8 +71,7 @@ pub(super) fn splice(
     (0..inputs as u32).for_each(|input| current.copy(input));
     let (mut stages, mut kept) = (Vec::new(), inputs as u32);
     for (step, layer) in layers.iter().enumerate() {
-        let onward =
-            layers.get(step + 1).map(|next| super::starts(next.edges.iter().map(|edge| edge.source), layer.targets));
+        let onward = layers.get(step + 1).map(|next| next.starts(layer.targets));
         let (edges, starts) = layer.by_target();
         let (mut next, mut stage) =
             (Sums::with_capacity(layer.targets, 2 * edges.len()), Sums::with_capacity(layer.targets / 2, edges.len()));

@@ -176,6 +176,11 @@ fn starts(keys: impl Iterator<Item = u32>, count: usize) -> Vec<u32> {
 }
 
 impl Layer {
+    /// Where the edges of each source start, and where the last ones end.
+    pub(crate) fn starts(&self, sources: usize) -> Vec<u32> {
+        starts(self.edges.iter().map(|edge| edge.source), sources)
+    }
+
     /// The edges sorted by target, and where each target's start.
     fn by_target(&self) -> (Vec<Edge>, Vec<u32>) {
         let starts = starts(self.edges.iter().map(|edge| edge.target), self.targets);

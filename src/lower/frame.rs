@@ -10,7 +10,7 @@ use crate::{
 pub(crate) const MOST_WIDTH: usize = 4096;
 
 /// The most cells of a board whose rows are lowered one by one.
-pub(super) const MOST_CELLS: usize = 1 << 22;
+pub(crate) const MOST_CELLS: usize = 1 << 22;
 
 /// A board, and whether the sweep takes its columns as rows.
 #[derive(Debug, Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use dashu_int::{UBig, ops::BitTest};
 
-use super::{Automaton, Itinerary, Label, Lowered, Moves};
+use super::{Automaton, FIRST_PICK, Itinerary, Label, Lowered, Moves};
 use crate::{
     error::{Error, Result},
     intern::States,
@@ -47,12 +47,15 @@ struct Layers {
     has_total: bool,
     /// With a largest total, a row's kind is its bit's position and the total is the grade. Without, its kind is the total's bit.
     largest: Option<i64>,
+    /// Whether a tag tells twice the piles that have the bit, plus 1 if that breaks the layer.
+    shows_picks: bool,
 }
 
 fn lowered<'a>(
     knapsack: &Knapsack,
     limits: &Limits,
     largest: Option<i64>,
+    shows_picks: bool,
     kind: impl Fn(&UBig, usize) -> usize,
 ) -> Result<Lowered<'a>> {
     let weights = if knapsack.total.is_some() { layer_weights(knapsack)? } else { Default::default() };
@@ -65,19 +68,20 @@ fn lowered<'a>(
         empty_is_broken: !knapsack.holds[0],
         has_total: knapsack.total.is_some(),
         largest,
+        shows_picks,
     };
     let itinerary = Itinerary::fixed((0..total.bit_len()).map(|bit| kind(&total, bit)));
     Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: true })
 }
 
-pub(super) fn lower_carries<'a>(knapsack: &Knapsack, limits: &Limits) -> Result<Lowered<'a>> {
-    lowered(knapsack, limits, None, |total, bit| total.bit(bit).into())
+pub(super) fn lower_carries<'a>(knapsack: &Knapsack, shows_picks: bool, limits: &Limits) -> Result<Lowered<'a>> {
+    lowered(knapsack, limits, None, shows_picks, |total, bit| total.bit(bit).into())
 }
 
 pub(super) fn lower_totals<'a>(knapsack: &Knapsack, limits: &Limits) -> Result<Lowered<'a>> {
     let largest =
         knapsack.total.as_ref().map_or(Ok(0), |total| i64::try_from(&total.0).map_err(|_| super::grade_overflow()))?;
-    lowered(knapsack, limits, Some(largest), |_, bit| bit)
+    lowered(knapsack, limits, Some(largest), false, |_, bit| bit)
 }
 
 impl Automaton for Layers {
@@ -94,9 +98,9 @@ impl Automaton for Layers {
             for (t, weight) in self.weights[breaks].iter().enumerate().filter(|(_, weight)| !weight.is_zero()) {
                 // The carry stays below the number of piles, so it fits a word.
                 let sum = usize::from(state[0]) + t;
-                let mut number = |grades: &[i64]| {
-                    moves.labels.number(Label { grades: grades.into(), weight: weight.clone(), tag: 0 })
-                };
+                let tag = if self.shows_picks { FIRST_PICK + (2 * t + breaks) as u64 } else { 0 };
+                let mut number =
+                    |grades: &[i64]| moves.labels.number(Label { grades: grades.into(), weight: weight.clone(), tag });
                 let (carry, mark) = match self.largest {
                     Some(largest) if t as i64 <= largest >> kind => (0, number(&[(t as i64) << kind])),
                     None if sum % 2 == kind => (sum / 2, *self.marks[breaks][t].get_or_insert_with(|| number(&[]))),

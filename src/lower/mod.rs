@@ -6,6 +6,7 @@ mod frame;
 mod itinerary;
 mod knapsack;
 mod knot;
+mod legend;
 mod opaque;
 
 use dashu_int::UBig;
@@ -13,10 +14,11 @@ use smallvec::SmallVec;
 
 pub(crate) use self::{
     capped::Cap,
-    cells::{Columns, Detail, Symbol, lower_columns},
-    frame::{MOST_WIDTH, View},
+    cells::{Columns, Symbol, lower_columns, placements},
+    frame::{MOST_CELLS, MOST_WIDTH, View},
     itinerary::{Family, Itinerary, Run},
     knot::{Demands, FINISHED, Knot, Pattern},
+    legend::{FIRST_PICK, Legend, Meaning, Style},
 };
 use crate::{
     error::{Error, Result},
@@ -36,6 +38,20 @@ pub(crate) struct Label {
     /// What else the edge tells, or 0. A graph with tags is neither merged nor composed.
     pub(crate) tag: u64,
 }
+
+/// What tags tell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// Nothing.
+    Counts,
+    /// Each cell's knot. The states then hold no patterns.
+    Knots,
+    /// What each step chooses, as a [`Legend`] reads it.
+    Picks,
+}
+
+/// With [`Detail::Picks`], the tag of a hole, or of a cell that an earlier tile covers.
+const PASSED: u64 = FIRST_PICK - 1;
 
 /// Labels by number. Number 0 is [`Label::unit`].
 pub(crate) type Labels = Interner<Label>;
@@ -123,13 +139,21 @@ pub(crate) enum Source<'a> {
 impl<'a> Source<'a> {
     /// Lowers the rule for a board. Labels carry the rule's grades of these numbers.
     /// `most_work` caps what is listed before the first step is taken.
-    pub(crate) fn lower(self, view: View, grades: &[usize], limits: &Limits, most_work: u64) -> Result<Lowered<'a>> {
+    pub(crate) fn lower(
+        self,
+        view: View,
+        grades: &[usize],
+        detail: Detail,
+        limits: &Limits,
+        most_work: u64,
+    ) -> Result<Lowered<'a>> {
+        let (is_graded, shows_picks) = (!grades.is_empty(), detail == Detail::Picks);
         match self {
-            Self::Rows(rule) => opaque::lower_rows(rule, view, !grades.is_empty(), limits, most_work),
-            Self::Cells(rule, cap) => cells::lower(rule, view, grades, cap, limits),
-            Self::Knots(rule) => cells::lower_knots(rule, view, grades, limits),
-            Self::Machine(machine) => opaque::lower_machine(machine, view, !grades.is_empty()),
-            Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack, limits),
+            Self::Rows(rule) => opaque::lower_rows(rule, view, is_graded, shows_picks, limits, most_work),
+            Self::Cells(rule, cap) => cells::lower(rule, view, grades, cap, detail, limits),
+            Self::Knots(rule) => cells::lower(rule, view, grades, None, Detail::Knots, limits),
+            Self::Machine(machine) => opaque::lower_machine(machine, view, is_graded, shows_picks),
+            Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack, shows_picks, limits),
             Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack, limits),
         }
     }

@@ -1,8 +1,9 @@
 //! Row rules and machines as automata. Their code is only called, never looked into.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Automaton, Itinerary, Label, Lowered, Moves, View, pair, read_pair};
+use super::{Automaton, FIRST_PICK, Itinerary, Label, Lowered, Moves, View, pair, read_pair};
 use crate::{
     error::{Error, Result},
     intern::{Interner, States},
@@ -26,10 +27,46 @@ fn kinds_of_row(view: View) -> Result<(Vec<Vec<Cell>>, Itinerary)> {
     Ok((kinds.into_values(), itinerary))
 }
 
+/// With the memory that they take.
+pub(super) fn profiles<'a>(
+    rule: &'a dyn AnyRowRule,
+    width: usize,
+    limits: &Limits,
+    most_work: u64,
+) -> Result<(Box<dyn Profiles + 'a>, usize)> {
+    let (mut listed, mut bytes) = (0u64, 0);
+    let profiles = rule.list(width, &mut |more| {
+        (listed, bytes) = (listed + 1, bytes + more);
+        if listed > most_work {
+            return Err(super::trial_over());
+        }
+        if listed > 1 << 24 {
+            return Err(Error::too_large(
+                "a row may have at most 2^24 profiles: try a narrower board, or give `RowRule::cell_rule`",
+            ));
+        }
+        limits.require(bytes as f64, "the list of row profiles")
+    })?;
+    Ok((profiles, bytes))
+}
+
+/// The distinct rows of values that the profiles show, in ascending order, and the tag of each profile.
+pub(super) fn shown_rows(profiles: &dyn Profiles, width: usize, limits: &Limits) -> Result<(Vec<Vec<u32>>, Vec<u64>)> {
+    limits.require(profiles.len() as f64 * (100 + 8 * width) as f64, "the list of row profiles")?;
+    let values = |profile| (0..width).map(|x| profiles.cell(profile, x)).collect::<Option<Vec<u32>>>();
+    let all: Vec<Vec<u32>> = (0..profiles.len() as u32).map(values).collect::<Option<_>>().ok_or_else(|| {
+        Error::bad_input("this row rule has nothing to show: give a profile's cell values, in `RowRule::cell`")
+    })?;
+    let distinct = all.iter().sorted().dedup().cloned().collect_vec();
+    let tags = all.iter().map(|row| FIRST_PICK + distinct.partition_point(|other| other < row) as u64).collect();
+    Ok((distinct, tags))
+}
+
 pub(super) fn lower_rows<'a>(
     rule: &'a dyn AnyRowRule,
     view: View,
     graded: bool,
+    shows_picks: bool,
     limits: &Limits,
     most_work: u64,
 ) -> Result<Lowered<'a>> {
@@ -44,19 +81,8 @@ pub(super) fn lower_rows<'a>(
         )));
     }
     let (kinds, itinerary) = kinds_of_row(view)?;
-    let (mut listed, mut bytes) = (0u64, 0);
-    let profiles = rule.list(view.columns()?, &mut |more| {
-        (listed, bytes) = (listed + 1, bytes + more);
-        if listed > most_work {
-            return Err(super::trial_over());
-        }
-        if listed > 1 << 24 {
-            return Err(Error::too_large(
-                "a row may have at most 2^24 profiles: try a narrower board, or give `RowRule::cell_rule`",
-            ));
-        }
-        limits.require(bytes as f64, "the list of row profiles")
-    })?;
+    let (profiles, bytes) = profiles(rule, view.columns()?, limits, most_work)?;
+    let tags = if shows_picks { shown_rows(&*profiles, view.columns()?, limits)?.1 } else { Vec::new() };
     let fits = |row: &[Cell], profile: u32| {
         let held = |x| {
             profiles.cell(profile, x).ok_or_else(|| {
@@ -79,7 +105,7 @@ pub(super) fn lower_rows<'a>(
         .map(|row| (0..profiles.len() as u32).map(|profile| fits(row, profile)).collect())
         .collect::<Result<_>>()?;
     let automaton =
-        Windows { profiles, window: rule.window(), fitting, graded, marks: hashbrown::HashMap::new(), bytes };
+        Windows { profiles, window: rule.window(), fitting, graded, tags, marks: hashbrown::HashMap::new(), bytes };
     Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: false })
 }
 
@@ -90,8 +116,10 @@ struct Windows<'a> {
     /// By kind of row and profile.
     fitting: Vec<Vec<bool>>,
     graded: bool,
-    /// The label of each grade.
-    marks: hashbrown::HashMap<i64, u32>,
+    /// By profile, if there are to be any.
+    tags: Vec<u64>,
+    /// The label of each grade and tag.
+    marks: hashbrown::HashMap<(i64, u64), u32>,
     bytes: usize,
 }
 
@@ -120,12 +148,15 @@ impl Automaton for Windows<'_> {
                 if self.window > 0 {
                     moves.states[start..start + 2].copy_from_slice(&pair(profile + 1));
                 }
+                let tag = self.tags.get(profile as usize).copied().unwrap_or(0);
                 let label = || {
-                    moves
-                        .labels
-                        .number(Label { grades: self.graded.then_some(grade).into_iter().collect(), ..Label::unit(0) })
+                    moves.labels.number(Label {
+                        grades: self.graded.then_some(grade).into_iter().collect(),
+                        tag,
+                        ..Label::unit(0)
+                    })
                 };
-                moves.marks.push(*self.marks.entry(grade).or_insert_with(label));
+                moves.marks.push(*self.marks.entry((grade, tag)).or_insert_with(label));
             }
         });
         Ok(())
@@ -144,7 +175,12 @@ impl Automaton for Windows<'_> {
     }
 }
 
-pub(super) fn lower_machine<'a>(machine: &'a dyn AnyMachine, view: View, graded: bool) -> Result<Lowered<'a>> {
+pub(super) fn lower_machine<'a>(
+    machine: &'a dyn AnyMachine,
+    view: View,
+    graded: bool,
+    shows_picks: bool,
+) -> Result<Lowered<'a>> {
     let wrap = view.board.wrap;
     if !machine.handles_wrap(wrap) {
         return Err(Error::bad_input(
@@ -166,7 +202,7 @@ pub(super) fn lower_machine<'a>(machine: &'a dyn AnyMachine, view: View, graded:
     let (kinds, itinerary) = kinds_of_row(view)?;
     let start_width =
         view.width().to_usize().filter(|&width| width <= machine.max_width().min(super::MOST_WIDTH)).unwrap_or(0);
-    let automaton = Stepper { states: machine.states(start_width), kinds, width, wrap, graded };
+    let automaton = Stepper { states: machine.states(start_width), kinds, width, wrap, graded, shows_picks };
     Ok(Lowered { automaton: Box::new(automaton), itinerary, shares_states: false })
 }
 
@@ -177,6 +213,7 @@ struct Stepper<'a> {
     width: usize,
     wrap: Wrap,
     graded: bool,
+    shows_picks: bool,
 }
 
 impl Automaton for Stepper<'_> {
@@ -190,13 +227,13 @@ impl Automaton for Stepper<'_> {
 
     fn expand(&mut self, kind: usize, x: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
         let step = Step { x, width: self.width, cell: self.kinds[kind][x], wrap: self.wrap };
-        self.states.successors(step, read_pair(state), &mut |Transition { state, grade, multiplicity, .. }| {
+        self.states.successors(step, read_pair(state), &mut |Transition { state, value, grade, multiplicity }| {
             if !multiplicity.is_zero() {
                 moves.states.extend([pair(state), [0; 2]].as_flattened());
                 moves.marks.push(moves.labels.number(Label {
                     grades: self.graded.then_some(grade).into_iter().collect(),
                     weight: multiplicity.0,
-                    tag: 0,
+                    tag: if self.shows_picks { FIRST_PICK + u64::from(value) } else { 0 },
                 }));
             }
         });

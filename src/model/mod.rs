@@ -31,5 +31,5 @@ pub(crate) use problem::KnownAnswer;
 pub use problem::Problem;
 pub(crate) use row_rule::{AnyRowRule, Profiles};
 pub use row_rule::{RowRule, bit_masks};
-pub(crate) use rule::Form;
 pub use rule::Rule;
+pub(crate) use rule::{Form, Layout};

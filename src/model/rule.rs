@@ -3,6 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{AnyMachine, AnyRowRule, Arguments, CellRule, Knapsack, Machine, RowRule};
+use crate::arith::Count;
 
 /// A rule in any form, ready for a [`Counter`](crate::Counter). Clones are cheap.
 ///
@@ -12,7 +13,10 @@ pub struct Rule {
     pub(crate) form: Form,
     grades: Vec<String>,
     pub(crate) origin: Option<Arc<Origin>>,
+    pub(crate) layout: Option<Layout>,
 }
+
+pub(crate) type Layout = Arc<dyn Fn(&[Count]) -> String + Send + Sync>;
 
 /// What a checkpoint or a shard knows a rule by.
 pub(crate) struct Origin {
@@ -35,12 +39,17 @@ impl Rule {
     /// The rule that a [`RowRule`] states.
     pub fn from_rows(rule: impl RowRule) -> Self {
         let (grades, cells) = (vec![rule.grade_name().to_owned()], rule.cell_rule().map(Arc::new));
-        Self { form: Form::Rows(Arc::new(rule), cells), grades, origin: None }
+        Self { form: Form::Rows(Arc::new(rule), cells), grades, origin: None, layout: None }
     }
 
     /// The rule that a [`Machine`] states.
     pub fn from_machine(machine: impl Machine) -> Self {
-        Self { grades: vec![machine.grade_name().to_owned()], form: Form::Machine(Arc::new(machine)), origin: None }
+        Self {
+            grades: vec![machine.grade_name().to_owned()],
+            form: Form::Machine(Arc::new(machine)),
+            origin: None,
+            layout: None,
+        }
     }
 
     /// Gives the rule the name that checkpoints and shards know it by. Rules that differ must have names that differ.
@@ -49,6 +58,12 @@ impl Rule {
     #[must_use]
     pub fn named(self, name: &str) -> Self {
         self.with_origin(Origin { name: name.to_owned(), text: None, arguments: Arguments::new() })
+    }
+
+    /// For a [`Knapsack`]: has `sample` print this line for some piles, in place of their sizes. The tested ones come first.
+    #[must_use]
+    pub fn with_layout(self, layout: impl Fn(&[Count]) -> String + Send + Sync + 'static) -> Self {
+        Self { layout: Some(Arc::new(layout)), ..self }
     }
 
     pub(super) fn with_origin(self, origin: Origin) -> Self {
@@ -79,13 +94,14 @@ impl From<CellRule> for Rule {
             grades: rule.grades().into_iter().map(|grade| grade.name).collect(),
             form: Form::Cells(Arc::new(rule)),
             origin: None,
+            layout: None,
         }
     }
 }
 
 impl From<Knapsack> for Rule {
     fn from(knapsack: Knapsack) -> Self {
-        Self { form: Form::Knapsack(Arc::new(knapsack)), grades: Vec::new(), origin: None }
+        Self { form: Form::Knapsack(Arc::new(knapsack)), grades: Vec::new(), origin: None, layout: None }
     }
 }
 

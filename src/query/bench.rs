@@ -17,6 +17,7 @@ use crate::{
     error::{Error, ErrorKind, Result},
     limits::{show_bytes, show_seconds},
     model::Problem,
+    plot::Plot,
 };
 
 const BUDGET: Duration = Duration::from_secs(10);
@@ -74,7 +75,7 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
         let kind = if declines { ErrorKind::BadInput } else { ErrorKind::TooLarge };
         return Err(Error::new(kind, format!("no strategy finished. For `{name}`: {reason}")));
     }
-    print(&benches, request.format, out)?;
+    request.draw(problem, "", || Ok(benches.plot()), print(&benches, request.format, out))?;
     if benches.agree() { Ok(()) } else { Err(Error::failed("the strategies gave different counts")) }
 }
 
@@ -89,6 +90,12 @@ impl Benches {
         self.0.iter().flat_map(|(n, bench)| {
             bench.skipped.iter().map(move |(name, reason)| (n.as_ref().map(IBig::to_string), name, reason))
         })
+    }
+
+    fn plot(&self) -> Plot {
+        let (values, benches): (Vec<_>, Vec<_>) =
+            self.0.iter().map(|(n, bench)| (n.clone().unwrap_or_default(), bench)).unzip();
+        if let [only] = benches[..] { Plot::of_bench(only) } else { Plot::of_benches(values, &benches) }
     }
 
     fn agree(&self) -> bool {

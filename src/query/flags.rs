@@ -5,7 +5,9 @@ use std::{num::NonZeroUsize, time::Duration};
 use dashu_int::IBig;
 
 use super::request::{
-    Command::{self, Bench, Check, Count, Explain, Formula, Growth, Max, Min, Sequence, Table},
+    Command::{
+        self, Bench, Check, Count, Enumerate, Explain, Formula, Growth, Marginals, Max, Min, Sample, Sequence, Table,
+    },
     Request,
 };
 use crate::{
@@ -31,16 +33,17 @@ impl Flag {
     }
 }
 
-const COUNTING: &[Command] = &[Count, Table, Sequence, Max, Min, Explain, Bench];
+const COUNTING: &[Command] = &[Count, Table, Sequence, Max, Min, Marginals, Explain, Bench];
 const SAVING: &[Command] = &[Count, Table, Sequence, Max, Min];
-const RUNNING: &[Command] = &[Count, Table, Sequence, Max, Min, Formula, Growth, Explain, Bench, Check];
+const RUNNING: &[Command] =
+    &[Count, Table, Sequence, Max, Min, Formula, Growth, Sample, Enumerate, Marginals, Explain, Bench, Check];
 
 pub(crate) const FLAGS: &[Flag] = &[
     Flag {
         name: "-k",
         value: "[NAME=]K",
         help: "Keep only the configurations whose first grade, or the one named, is K; write a negative one as -k=-7",
-        commands: &[Count, Table, Sequence, Max, Min, Formula, Explain, Bench],
+        commands: &[Count, Table, Sequence, Max, Min, Formula, Sample, Enumerate, Marginals, Explain, Bench],
         repeats: true,
         apply: |request, value| match value.rsplit_once('=') {
             Some((name, value)) => {
@@ -53,9 +56,53 @@ pub(crate) const FLAGS: &[Flag] = &[
         name: "--by",
         value: "GRADES",
         help: "The grades to list, as in a,b, or the one to optimise [default: the first that -k leaves free]",
-        commands: &[Table, Max, Min, Explain],
+        commands: &[Table, Max, Min, Sample, Enumerate, Marginals, Explain],
         repeats: true,
         apply: |request, value| value.split(',').try_for_each(|name| refine(request, name.trim(), Query::by)),
+    },
+    Flag {
+        name: "--at",
+        value: "max|min",
+        help: "Keep only the configurations of the greatest or the least grade that occurs",
+        commands: &[Sample, Enumerate, Marginals],
+        repeats: false,
+        apply: |request, value| match value {
+            "max" => refine(request, (), |query, ()| query.at_max()),
+            "min" => refine(request, (), |query, ()| query.at_min()),
+            _ => Err(unknown("optimum", value, ["max", "min"])),
+        },
+    },
+    Flag {
+        name: "-n",
+        value: "COUNT",
+        help: "How many to draw [default: 1]",
+        commands: &[Sample],
+        repeats: false,
+        apply: |request, value| amount(value).map(|amount| request.limit = Some(amount)),
+    },
+    Flag {
+        name: "--seed",
+        value: "S",
+        help: "The seed, from 0 to 2^64-1 [default: a new one, told on standard error]",
+        commands: &[Sample],
+        repeats: false,
+        apply: |request, value| seed(value).map(|seed| request.seed = Some(seed)),
+    },
+    Flag {
+        name: "--from",
+        value: "I",
+        help: "Start at configuration I; the first is 0",
+        commands: &[Enumerate],
+        repeats: false,
+        apply: |request, value| value.parse().map(|from| request.from = from),
+    },
+    Flag {
+        name: "--limit",
+        value: "COUNT",
+        help: "List at most so many [default: all]",
+        commands: &[Enumerate],
+        repeats: false,
+        apply: |request, value| amount(value).map(|amount| request.limit = Some(amount)),
     },
     Flag {
         name: "--up-to",
@@ -120,7 +167,7 @@ pub(crate) const FLAGS: &[Flag] = &[
         name: "--strategy",
         value: "NAME",
         help: "Insist on one of the strategies that `explain` lists [default: auto]",
-        commands: &[Count, Table, Sequence, Max, Min, Explain, Bench, Check],
+        commands: &[Count, Table, Sequence, Max, Min, Sample, Enumerate, Marginals, Explain, Bench, Check],
         repeats: false,
         apply: |request, value| refine(request, value, Query::strategy),
     },
@@ -168,6 +215,18 @@ pub(crate) const FLAGS: &[Flag] = &[
         apply: |request, value| shard(value).map(|shard| request.shard = Some(shard)),
     },
     Flag {
+        name: "--plot",
+        value: "FILE.svg",
+        help: "Draw the result in this file too",
+        commands: &[Table, Sequence, Sample, Enumerate, Marginals, Bench],
+        repeats: false,
+        apply: |request, value| {
+            request.plot = Some(value.into());
+            let is_svg = value.to_ascii_lowercase().ends_with(".svg");
+            if is_svg { Ok(()) } else { Err(Error::bad_input("pictures are SVG: give a name that ends in .svg")) }
+        },
+    },
+    Flag {
         name: "--format",
         value: "FORMAT",
         help: "Print as text, json or csv [default: text]",
@@ -186,6 +245,16 @@ fn refine<T>(request: &mut Request, value: T, with: fn(Query, T) -> Query) -> Re
 fn grade(text: &str) -> Result<i64> {
     let value = parse_integer(text)?;
     Ok(i64::try_from(&value).unwrap_or(if value < IBig::ZERO { i64::MIN } else { i64::MAX }))
+}
+
+/// Saturates: no run gets to the end of 64 bits.
+fn amount(text: &str) -> Result<u64> {
+    text.parse().map(|amount: crate::Count| amount.to_u64().unwrap_or(u64::MAX))
+}
+
+fn seed(text: &str) -> Result<u64> {
+    let out_of_range = |_| Error::bad_input(format!("`{text:.60}` is out of range: give a seed from 0 to 2^64-1"));
+    u64::try_from(parse_integer(text)?).map_err(out_of_range)
 }
 
 fn modulus(text: &str) -> Result<u64> {

@@ -6,6 +6,8 @@ mod explain;
 mod flags;
 mod formula;
 mod growth;
+mod listing;
+mod marginals;
 mod operands;
 mod optimum;
 mod render;

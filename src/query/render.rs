@@ -77,7 +77,7 @@ fn as_text(field: String) -> String {
     if field.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_negative_number { format!("'{field}") } else { field }
 }
 
-fn write_failed(error: io::Error) -> Error {
+pub(super) fn write_failed(error: io::Error) -> Error {
     Error::failed(format!("cannot write the result: {error}"))
 }
 

@@ -4,6 +4,7 @@ use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use super::{flags::FLAGS, operands::Operands, render::Format};
 use crate::{
+    arith::Count,
     counter::{Query, Question},
     error::{Error, Result, unknown},
 };
@@ -35,6 +36,13 @@ pub struct Request {
     pub(super) shard: Option<(u64, u64)>,
     pub(super) wants_recurrence: bool,
     pub(super) budget: Option<Duration>,
+    /// How many configurations to draw or to list.
+    pub(super) limit: Option<u64>,
+    pub(super) seed: Option<u64>,
+    pub(super) from: Count,
+    pub(super) plot: Option<PathBuf>,
+    /// The words that say what is asked, for the heading of a picture.
+    pub(super) subject: String,
 }
 
 /// What can be asked of one problem.
@@ -47,6 +55,9 @@ pub(crate) enum Command {
     Min,
     Formula,
     Growth,
+    Sample,
+    Enumerate,
+    Marginals,
     Explain,
     Bench,
     Check,
@@ -54,7 +65,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::Count,
         Self::Table,
         Self::Sequence,
@@ -62,6 +73,9 @@ impl Command {
         Self::Min,
         Self::Formula,
         Self::Growth,
+        Self::Sample,
+        Self::Enumerate,
+        Self::Marginals,
         Self::Explain,
         Self::Bench,
         Self::Check,
@@ -77,6 +91,9 @@ impl Command {
             Self::Min => "min",
             Self::Formula => "formula",
             Self::Growth => "growth",
+            Self::Sample => "sample",
+            Self::Enumerate => "enumerate",
+            Self::Marginals => "marginals",
             Self::Explain => "explain",
             Self::Bench => "bench",
             Self::Check => "check",
@@ -109,11 +126,17 @@ impl Request {
             shard: None,
             wants_recurrence: false,
             budget: None,
+            limit: None,
+            seed: None,
+            from: Count::default(),
+            plot: None,
+            subject: name.to_owned(),
         };
         let mut given = Vec::new();
         while let Some(word) = words.next() {
             if !word.starts_with('-') {
                 request.operands.read(word)?;
+                request.subject += &format!(" {word}");
                 continue;
             }
             let (option, joined) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
@@ -131,6 +154,9 @@ impl Request {
                 Error::bad_input(format!("{option} needs a value: write {option} {}. {}", flag.value, flag.help))
             })?;
             (flag.apply)(&mut request, value).map_err(|error| error.within(option))?;
+            if ["-k", "--by", "--at", "--wrap", "--mod", "--from"].contains(&option) {
+                request.subject += &format!(" {option} {value}");
+            }
         }
         request.operands.check_variable(request.command)?;
         if request.checkpoint_every.is_some() && request.checkpoint.is_none() {
@@ -138,6 +164,9 @@ impl Request {
         }
         if request.shard.is_some() && request.format == Format::Csv {
             return Err(Error::bad_input("a shard file is JSON: give --format to `merge` instead"));
+        }
+        if request.plot.is_some() && request.shard.is_some() {
+            return Err(Error::bad_input("a shard has no picture: drop --plot"));
         }
         Ok(request)
     }

@@ -5,6 +5,7 @@ use std::{io::Write, time::Duration};
 use super::{
     bench, check,
     formula::Shown,
+    listing, marginals,
     optimum::Optimum,
     render::{print, print_lines},
     request::{Command, Request},
@@ -13,8 +14,9 @@ use super::{
 use crate::{
     Counter, Settings,
     counter::{Question, Side},
-    error::Result,
+    error::{Error, Result},
     model::{Board, Problem},
+    plot::{self, MOST_DRAWN_CELLS, Plot},
 };
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
@@ -32,6 +34,7 @@ impl Request {
         let mut settings = self.checkpoint.iter().fold(settings, |settings, folder| settings.checkpoint(folder, every));
         // A check is many jobs, and all of them short.
         settings.checkpoint.take_if(|_| self.command == Command::Check);
+        self.plot.iter().try_for_each(|path| plot::probe(path))?;
         let side = self.operands.varied_side.unwrap_or(Side::Length);
         match self.command {
             Command::Count => self.answer(Question::Count, problem, settings, out),
@@ -54,6 +57,8 @@ impl Request {
                 let (counter, board) = self.instance(problem, settings)?;
                 print(&counter.growth(&board, side)?, self.format, out)
             }
+            Command::Sample | Command::Enumerate => listing::run(self, problem, &settings, out),
+            Command::Marginals => marginals::run(self, problem, &settings, out),
             Command::Bench => bench::run(self, problem, &settings, out),
             Command::Check => check::run(self, problem, &settings, out),
             Command::Show => show::run(problem, &self.operands.arguments, self.format, out),
@@ -65,11 +70,45 @@ impl Request {
         if let Some((part, parts)) = self.shard {
             return print_lines([counter.shard(question, &board, &self.query, part, parts)?.to_string()], out);
         }
+        if self.plot.is_some() {
+            Plot::expect_grades(self.query.by.len().max(1))?;
+        }
         let answer = counter.answer(question, &board, &self.query)?;
         match question {
             Question::Max | Question::Min => print(&Optimum(answer), self.format, out),
-            Question::Count | Question::Table => print(&answer, self.format, out),
+            Question::Count | Question::Table => {
+                self.draw(problem, "", || Plot::of_table(&answer), print(&answer, self.format, out))
+            }
         }
+    }
+
+    /// Saves the picture, if one is asked for. It is saved even if the result could not be `printed`, as when a pipe is closed.
+    pub(super) fn draw(
+        &self,
+        problem: &Problem,
+        remark: &str,
+        plot: impl FnOnce() -> Result<Plot>,
+        printed: Result<()>,
+    ) -> Result<()> {
+        if let Some(path) = &self.plot {
+            let title = if problem.about().is_empty() { problem.name() } else { problem.about() };
+            plot()?.titled(title, &format!("{}{remark}", self.subject)).save(path)?;
+        }
+        printed
+    }
+
+    /// As [`Self::instance`], for a command that shows cells.
+    pub(super) fn shown_instance(&self, problem: &Problem, settings: &Settings) -> Result<(Counter, Board)> {
+        let (counter, board) = self.instance(problem, settings.clone())?;
+        if self.plot.is_some() && board.width() * board.length() > (MOST_DRAWN_CELLS as u64).into() {
+            return Err(Error::too_large(format!(
+                "a picture may have at most {MOST_DRAWN_CELLS} cells: try a smaller board, or drop --plot"
+            )));
+        }
+        if self.query.strategy.is_some() {
+            settings.note(&format!("`{}` sweeps a graph of its own: --strategy changes nothing", self.command.name()));
+        }
+        Ok((counter, board))
     }
 
     pub(super) fn instance(&self, problem: &Problem, settings: Settings) -> Result<(Counter, Board)> {

@@ -16,10 +16,11 @@ use crate::{
     counter::Description,
     error::{Error, Result},
     model::Problem,
+    plot::Plot,
 };
 
 pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
-    let mut held_back = Vec::new();
+    let (mut held_back, mut drawn) = (Vec::new(), Vec::new());
     let mut header = Some(record(["n", "count"]));
     let mut print = |n: IBig, count: Count| match request.format {
         Format::Text => print_lines([format!("{n} {count}")], out),
@@ -29,13 +30,17 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
             Ok(())
         }
     };
+    let mut each = |n: IBig, count: Count| {
+        drawn.extend(request.plot.as_ref().map(|_| (n.clone(), count.log10())));
+        print(n, count)
+    };
     let outcome =
-        settings.for_job(|| describe(request, problem), |settings| each_term(request, problem, settings, &mut print));
+        settings.for_job(|| describe(request, problem), |settings| each_term(request, problem, settings, &mut each));
     // JSON is one object, so it waits for the end, even if that is a refusal.
     if !held_back.is_empty() {
         print_lines([json!({ "terms": held_back, "complete": outcome.is_ok() }).to_string()], out)?;
     }
-    outcome
+    outcome.and_then(|()| request.draw(problem, "", || Ok(Plot::of_terms(drawn)), Ok(())))
 }
 
 fn describe(Request { operands, query, .. }: &Request, problem: &Problem) -> Result<Description> {

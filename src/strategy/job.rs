@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     graph::{Budget, Graph},
     limits::Limits,
-    lower::{Cap, Family, Source, View},
+    lower::{Cap, Detail, Family, Source, View},
     model::{Board, Form, GradeTerm, Rule, Wrap},
     ranked::Census,
     sweep::{Goal, Request},
@@ -134,7 +134,8 @@ impl<'a> Job<'a> {
     /// The tightest bound on a grade, if it is small beside the width.
     fn cap(&self) -> Option<Cap> {
         let axis = self.goal.axes.iter().min_by_key(|axis| axis.most)?;
-        let most = u16::try_from(axis.most.max(0)).ok().filter(|&most| *self.view.width() >= (2 * u64::from(most)).into())?;
+        let most =
+            u16::try_from(axis.most.max(0)).ok().filter(|&most| *self.view.width() >= (2 * u64::from(most)).into())?;
         Some(Cap { place: self.goal.grades().binary_search(&axis.grade).ok()?, most })
     }
 
@@ -167,7 +168,7 @@ impl<'a> Job<'a> {
     pub(super) fn build(&self, grain: Grain, view: View, budget: Budget) -> Result<Graph> {
         let source = self.source(grain).expect("the strategy applies");
         let grades = self.tracked(source);
-        let lowered = source.lower(view, &grades, self.limits, budget.work)?;
+        let lowered = source.lower(view, &grades, Detail::Counts, self.limits, budget.work)?;
         let repeats = u64::try_from(lowered.itinerary.repeats(&self.longest())).unwrap_or(u64::MAX);
         if let Source::Knots(rule) = source {
             return Graph::unmerged(lowered, &grades, repeats, budget)?.with_fibres(rule.demands(), budget);

@@ -7,6 +7,7 @@ mod job;
 mod long;
 mod paths;
 mod patterns;
+mod picks;
 mod planner;
 mod ranked;
 mod shape;

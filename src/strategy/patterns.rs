@@ -69,5 +69,10 @@ pub(super) fn run(job: &Job) -> Result<Outcome> {
     let stored = job.graph(Grain::Knots, Budget::full(job.limits))?;
     let operator = Bundled::new(&stored.graph, job.limits)?;
     stored.ready(job.limits);
-    by_lanes_or_points(job, !plan(job)?.1, || sweep(&operator, job.request()), || sweep_by_points(&operator, job.request()))
+    by_lanes_or_points(
+        job,
+        !plan(job)?.1,
+        || sweep(&operator, job.request()),
+        || sweep_by_points(&operator, job.request()),
+    )
 }

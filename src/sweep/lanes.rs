@@ -122,7 +122,7 @@ impl Lanes {
 
     /// For boards that take the body from `repeats[0]` to `repeats[1]` times. `None` if no such board has a wanted grade.
     /// `longest` gives the true greatest sum at a place, and is asked only where that may save much.
-    pub(super) fn new(
+    pub(crate) fn new(
         itinerary: &Itinerary,
         grading: &Grading,
         goal: &Goal,

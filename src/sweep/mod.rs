@@ -27,7 +27,7 @@ pub(crate) use self::{
     passes::{Computation, Meter, Numbers, compute, too_many_digits},
     points::sweep_by_points,
     readout::Readout,
-    rows::{Request, sweep},
+    rows::{Request, each_row, sweep},
     scattered::{ceilings, entries_of_paths, sweep_scattered},
     survey::survey,
 };

@@ -134,7 +134,7 @@ mod tests {
     use super::*;
     use crate::{
         graph::{Budget, Compiled, Graph},
-        lower::{Source, View},
+        lower::{Detail, Source, View},
         model::{Arguments, Board, Problem},
         sweep::{Axis, Goal, sweep},
     };
@@ -156,8 +156,9 @@ mod tests {
         let (limits, mut compared) = (Limits::default(), 0);
         for board in [Board::new(3, 4), Board::new(3, 15), Board::new(1, 1)] {
             let view = View { board: &board, turned: false };
-            let lowered =
-                Source::Cells(rule.cell_rule().unwrap(), None).lower(view, &[0, 1], &limits, u64::MAX).unwrap();
+            let lowered = Source::Cells(rule.cell_rule().unwrap(), None)
+                .lower(view, &[0, 1], Detail::Counts, &limits, u64::MAX)
+                .unwrap();
             let graph = Graph::build(lowered, &[0, 1], 100, Budget::full(&limits)).unwrap();
             let operator = Compiled::new(&graph, &limits).unwrap();
             let moduli = [None, Some(1), Some(2), Some(7), Some(1 << 40), Some(1_000_000_007), Some((1 << 61) - 1)];

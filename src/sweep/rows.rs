@@ -80,7 +80,7 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
     })
 }
 
-pub(super) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
+pub(crate) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
     runs.iter().flat_map(|run| std::iter::repeat_n(run.row, run.times))
 }
 

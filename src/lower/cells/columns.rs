@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::Result,
     intern::{Interner, States},
-    lower::{Automaton, Label, Labels, Moves, pair, read_pair},
+    lower::{Automaton, Label, Labels, Moves, PASSED, pair, read_pair},
 };
 
 const UNKNOWN: Symbol = Symbol::MAX;
@@ -80,10 +80,11 @@ pub(crate) struct Columns {
     totals: Totals,
     finals: Vec<Tally>,
     plugs: Option<Plugs>,
+    shows_picks: bool,
 }
 
 impl Columns {
-    pub(super) fn new(layout: Layout, width: usize, plugs: Option<Plugs>) -> Self {
+    pub(super) fn new(layout: Layout, width: usize, plugs: Option<Plugs>, shows_picks: bool) -> Self {
         let seam = layout
             .sites
             .values()
@@ -111,6 +112,7 @@ impl Columns {
             totals: Totals::new(layout.conditions),
             finals: layout.finals,
             plugs,
+            shows_picks,
         }
     }
 
@@ -150,6 +152,7 @@ impl Columns {
         let outcomes = self.joins.symbols.outcomes(&self.sites[step.site as usize], column, symbol)?;
         let edits = outcomes.into_iter().map(|outcome| {
             let (mut label, mut additions) = (Label::unit(self.can_fall.len()), Vec::new());
+            label.tag = if self.shows_picks { PASSED + u64::from(outcome.pick) } else { 0 };
             for (account, amount) in outcome.amounts.into_iter().filter(|&(_, amount)| amount != 0) {
                 match account {
                     Account::Grade(place) => label.grades[place as usize] = amount,

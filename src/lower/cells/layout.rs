@@ -46,6 +46,8 @@ pub(super) struct Choice {
     /// Constraints that come with it, and its flags for plugs across seams.
     pub(super) demands: Vec<Function>,
     pub(super) gives: u8,
+    /// 1 more than the value, or than the number of the tile's part that lies here. 0 if nothing is chosen.
+    pub(super) pick: u32,
 }
 
 /// What happens at one cell. Its functions are seen from this cell, the first that they read.
@@ -217,11 +219,16 @@ impl Draft<'_> {
             if self.frame.holes[cell] {
                 self.places[cell].choices.push(plain(0));
             } else if rule.tiles.is_empty() {
-                self.places[cell].choices =
-                    self.frame.pin(cell).map_or(0..rule.values, |pin| pin..pin + 1).map(plain).collect();
+                let values = self.frame.pin(cell).map_or(0..rule.values, |pin| pin..pin + 1);
+                self.places[cell].choices = values.map(|value| Choice { pick: value + 1, ..plain(value) }).collect();
             } else {
-                for Placement { tile, cell, letter, covers } in self.alphabet.placements(self.frame, cell) {
-                    self.places[cell].choices.push(Choice { covers, amounts: amounts[tile].clone(), ..plain(letter) });
+                for Placement { tile, cell, letter, part, covers } in self.alphabet.placements(self.frame, cell) {
+                    self.places[cell].choices.push(Choice {
+                        covers,
+                        amounts: amounts[tile].clone(),
+                        pick: part + 1,
+                        ..plain(letter)
+                    });
                 }
             }
         }

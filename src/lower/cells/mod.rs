@@ -21,7 +21,9 @@ mod tiles;
 
 pub(crate) use self::{columns::Columns, symbol::Symbol};
 use self::{layout::Layout, period::Repetition, plugs::Plugs};
-use super::{Automaton, Cap, Demands, Family, Itinerary, Lowered, View, capped::Capped, frame::Frame};
+use super::{
+    Automaton, Cap, Demands, Detail, FIRST_PICK, Family, Itinerary, Lowered, View, capped::Capped, frame::Frame,
+};
 use crate::{error::Result, limits::Limits, model::CellRule};
 
 pub(super) fn family(rule: &CellRule, view: View) -> Option<Family> {
@@ -33,9 +35,10 @@ pub(super) fn lower<'a>(
     view: View,
     grades: &[usize],
     cap: Option<Cap>,
+    detail: Detail,
     limits: &Limits,
 ) -> Result<Lowered<'a>> {
-    let (columns, itinerary) = lower_columns(rule, view, grades, Detail::Counts, limits)?;
+    let (columns, itinerary) = lower_columns(rule, view, grades, detail, limits)?;
     let automaton: Box<dyn Automaton> = match cap.filter(|cap| !columns.can_fall[cap.place]) {
         Some(cap) => Box::new(Capped { inner: Box::new(columns), cap, spare: Vec::new() }),
         None => Box::new(columns),
@@ -43,17 +46,20 @@ pub(super) fn lower<'a>(
     Ok(Lowered { automaton, itinerary, shares_states: false })
 }
 
-pub(super) fn lower_knots<'a>(rule: &CellRule, view: View, grades: &[usize], limits: &Limits) -> Result<Lowered<'a>> {
-    let (columns, itinerary) = lower_columns(rule, view, grades, Detail::Knots, limits)?;
-    Ok(Lowered { automaton: Box::new(columns), itinerary, shares_states: false })
+/// Every row of the board.
+pub(super) fn whole_frame<'a>(rule: &CellRule, view: View<'a>) -> Result<Frame<'a>> {
+    let mut frame = Frame { view, columns: view.columns()?, rows: view.rows()?, gap: 0, skipped: 0, holes: Vec::new() };
+    frame.holes = compile::holes(rule, &frame)?;
+    Ok(frame)
 }
 
-/// What the labels tell besides grades.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
-    Counts,
-    /// Each has its cell's knot as a tag, and the states hold no patterns.
-    Knots,
+/// The cell and the tag of every placement of a tile that fits the board.
+pub(crate) fn placements(rule: &CellRule, view: View, limits: &Limits) -> Result<Vec<(usize, u64)>> {
+    let frame = whole_frame(rule, view)?;
+    let alphabet = tiles::Alphabet::new(rule, &frame, &[]);
+    limits.require(frame.holes.len() as f64 * alphabet.parts() as f64 * 400.0, "the list of placements")?;
+    let all = frame.cells().flat_map(|cell| alphabet.placements(&frame, cell));
+    Ok(all.map(|placement| (placement.cell, FIRST_PICK + u64::from(placement.part))).collect())
 }
 
 impl CellRule {
@@ -101,5 +107,5 @@ pub(crate) fn lower_columns(
     };
     let plugs =
         || Plugs::new(columns, view.wraps().1, rule.demands(), rule.connectivity.on_edges, detail != Detail::Knots);
-    Ok((Columns::new(layout, columns, rule.connectivity.is_asked().then(plugs)), itinerary))
+    Ok((Columns::new(layout, columns, rule.connectivity.is_asked().then(plugs), detail == Detail::Picks), itinerary))
 }

@@ -51,6 +51,7 @@ pub(super) struct Outcome {
     pub(super) deposits: Vec<(usize, Symbol)>,
     pub(super) amounts: BTreeMap<Account, i64>,
     pub(super) ties: Ties,
+    pub(super) pick: u32,
 }
 
 pub(super) struct Symbols {
@@ -165,7 +166,13 @@ impl Symbols {
             waiting.entry((column + distance) % self.width).or_default().push(residual);
         }
 
-        let mut outcome = Outcome { symbol: 0, deposits: Vec::new(), amounts: BTreeMap::new(), ties: Ties::default() };
+        let mut outcome = Outcome {
+            symbol: 0,
+            deposits: Vec::new(),
+            amounts: BTreeMap::new(),
+            ties: Ties::default(),
+            pick: choice.pick,
+        };
         for (account, amount) in payments {
             let total = outcome.amounts.entry(account).or_default();
             *total = total.checked_add(amount).ok_or_else(grade_overflow)?;

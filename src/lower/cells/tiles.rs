@@ -26,15 +26,18 @@ struct Letter {
 /// A tile in one orientation, with each cell's offset from its first, and that cell's letter.
 struct Shape {
     tile: usize,
+    /// The parts of all shapes are numbered in turn.
+    first_part: u32,
     parts: Vec<(Offset, u32)>,
 }
 
 /// A tile on the board.
 pub(super) struct Placement {
     pub(super) tile: usize,
-    /// Its first cell in sweep order, and that cell's letter.
+    /// Its first cell in sweep order, that cell's letter, and the number of the part that lies there.
     pub(super) cell: usize,
     pub(super) letter: u32,
+    pub(super) part: u32,
     pub(super) covers: Vec<(Variable, u32)>,
 }
 
@@ -65,7 +68,7 @@ impl Alphabet {
         let (width, length) = frame.view.orient((frame.columns.max(1) as i32, frame.rows.max(1) as i32));
         let coincide = |gap: i32, wraps: bool, size: i32| gap == 0 || (wraps && gap % size == 0);
         let mut letters = Interner::default();
-        let mut shapes = Vec::new();
+        let mut shapes: Vec<Shape> = Vec::new();
         for (tile, picture) in rule
             .tiles
             .iter()
@@ -87,7 +90,8 @@ impl Alphabet {
                 };
                 ((x - first.0, y - first.1), letters.number(letter))
             });
-            shapes.push(Shape { tile, parts: parts.collect() });
+            let first_part = shapes.last().map_or(0, |last| last.first_part + last.parts.len() as u32);
+            shapes.push(Shape { tile, first_part, parts: parts.collect() });
         }
         Self { letters: letters.into_values(), shapes }
     }
@@ -121,16 +125,23 @@ impl Alphabet {
 
     /// Each tile whose first cell as drawn lies on `start`, if it fits the cells and their pins and does not overlap itself.
     pub(super) fn placements<'a>(&'a self, frame: &'a Frame, start: usize) -> impl Iterator<Item = Placement> + 'a {
-        self.shapes.iter().filter_map(move |&Shape { tile, ref parts }| {
+        self.shapes.iter().filter_map(move |&Shape { tile, first_part, ref parts }| {
             let lands = |offset| {
                 frame.neighbour(start, offset).filter(|&cell| frame.pin(cell).is_none_or(|pin| pin as usize == tile))
             };
             let mut cells =
                 parts.iter().map(|&(offset, letter)| Some((lands(offset)?, letter))).collect::<Option<Vec<_>>>()?;
+            let part = first_part + cells.iter().position_min()? as u32;
             cells.sort_unstable();
             let (cell, letter) = cells[0];
             let covers = cells[1..].iter().map(|&(other, letter)| ((other - cell) as Variable, letter)).collect();
-            cells.windows(2).all(|pair| pair[0].0 != pair[1].0).then_some(Placement { tile, cell, letter, covers })
+            cells.windows(2).all(|pair| pair[0].0 != pair[1].0).then_some(Placement {
+                tile,
+                cell,
+                letter,
+                part,
+                covers,
+            })
         })
     }
 }

@@ -28,8 +28,8 @@ fn output(answer: &KnownAnswer, problem: &Problem, settings: &Settings) -> Resul
     if request.command == Command::Check {
         return Err(Error::bad_input("a known answer cannot run `check`, which would run it again: use `count`"));
     }
-    if request.checkpoint.is_some() {
-        return Err(Error::bad_input("a known answer cannot write files: drop --checkpoint"));
+    if request.checkpoint.is_some() || request.plot.is_some() {
+        return Err(Error::bad_input("a known answer cannot write files: drop --checkpoint and --plot"));
     }
     let mut printed = Vec::new();
     request.run(problem, settings, &mut printed)?;

@@ -1,0 +1,92 @@
+//! Samples, listings and marginals.
+
+use super::{Counter, Query, Question};
+use crate::{
+    arith::Count,
+    error::{Error, ErrorKind, Result},
+    look::{Configurations, Marginals, Order, Replay, marginals},
+    lower::{View, placements},
+    model::Board,
+};
+
+/// These take the configurations of the query's grades, or of its [best grade](Query::at_max). They sweep a graph of their own,
+/// whatever the query's strategy, and keep no checkpoint.
+impl Counter {
+    /// `count` configurations, each drawn exactly uniformly and on its own; none if there is no configuration.
+    ///
+    /// A seed gives the same ones with any threads and instruction set, and asking for more only adds to them.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Orient, Query};
+    ///
+    /// let counter = Counter::new(CellRule::new(2).forbid("11", Orient::All).into());
+    /// for sample in counter.sample(&Board::new(3, 1), &Query::new().at_max(), 7, 3)? {
+    ///     assert_eq!(sample?.cells, [[Some(1), Some(0), Some(1)]]);
+    /// }
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn sample(&self, board: &Board, query: &Query, seed: u64, count: u64) -> Result<Configurations> {
+        Configurations::new(
+            self.replay(board, query, true)?.0,
+            Order::Random { seed, layout: self.rule.layout.clone() },
+            count,
+        )
+    }
+
+    /// At most `limit` configurations in ascending order of their values, read row by row, from number `from` on. The first is number 0.
+    ///
+    /// Tilings are ordered by what covers the first cell where they differ: by tile, then by
+    /// [orientation](crate::Placement::orientation), then by which cell of the shape lies there.
+    pub fn enumerate(&self, board: &Board, query: &Query, from: &Count, limit: u64) -> Result<Configurations> {
+        self.expect_cells()?;
+        let (replay, _) = self.replay(board, query, false).map_err(|error| {
+            if error.kind() != ErrorKind::TooLarge || board.width <= board.length {
+                return error;
+            }
+            Error::too_large(format!(
+                "{error}. Reading order makes the rows {} cells wide, since the board cannot be turned: swap its sides, or use `sample`",
+                board.width
+            ))
+        })?;
+        Configurations::new(replay, Order::Ascending { from: from.0.clone() }, limit)
+    }
+
+    /// For each cell, edge or placement of a tile, the number of configurations that use it, reduced by the query's modulus.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Orient, Query};
+    ///
+    /// let counter = Counter::new(CellRule::new(2).forbid("11", Orient::All).into());
+    /// let marginals = counter.marginals(&Board::new(3, 1), &Query::new())?;
+    /// assert_eq!((marginals.total, marginals.cells[0][1].clone()), (5.into(), Some(1.into())));
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn marginals(&self, board: &Board, query: &Query) -> Result<Marginals> {
+        self.expect_cells()?;
+        let (replay, turned) = self.replay(board, query, true)?;
+        let tiling = self.rule.cell_rule().filter(|rule| !rule.tiles.is_empty());
+        let fitting = tiling.map(|rule| placements(rule, View { board, turned }, &self.settings.limits)).transpose()?;
+        marginals(&replay, fitting.unwrap_or_default(), query.modulus)
+    }
+
+    fn expect_cells(&self) -> Result<()> {
+        if self.rule.has_board() {
+            Ok(())
+        } else {
+            Err(Error::bad_input("this problem has no cells: use `sample` to see its piles"))
+        }
+    }
+
+    /// With whether the board is turned.
+    fn replay(&self, board: &Board, query: &Query, may_turn: bool) -> Result<(Replay, bool)> {
+        self.settings.allowed(query.strategy.as_deref())?;
+        if query.at.is_none() && !query.by.is_empty() {
+            return Err(Error::bad_input(
+                "--by names the grade that is to be best: add --at max or --at min, or drop it",
+            ));
+        }
+        let (goal, _) = Query { at: None, ..query.clone() }.goal(query.at.unwrap_or(Question::Count), &self.rule)?;
+        let (trail, turned) = self.job(View { board, turned: false }, &goal, query)?.trail(may_turn)?;
+        Ok((Replay::new(trail)?, turned))
+    }
+}

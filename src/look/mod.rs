@@ -1,0 +1,23 @@
+//! The configurations themselves: samples, listings and marginals.
+//!
+//! They are the paths of an unmerged graph whose edges say what they pick ([`trail`]). A backward sweep counts the ways to finish
+//! from every node ([`vector`]), and is replayed in forward order from a few kept vectors ([`replay`]). Those counts find the path
+//! with any index ([`unrank`]), or with a forward sweep the paths through each edge ([`marginals`]).
+
+mod configuration;
+mod drawing;
+mod limbs;
+mod listing;
+mod marginals;
+mod piles;
+mod replay;
+mod trail;
+mod unrank;
+mod vector;
+
+pub use self::{
+    configuration::{Configuration, Placement},
+    listing::Configurations,
+    marginals::Marginals,
+};
+pub(crate) use self::{listing::Order, marginals::marginals, replay::Replay, trail::Trail};

@@ -1,0 +1,98 @@
+//! Heat maps.
+
+use itertools::{Itertools, iproduct};
+
+use super::{
+    Plot,
+    boards::Panel,
+    canvas::{Anchor, Canvas},
+    charts::{figure, ticks},
+    palette::{HOLE, ramp},
+};
+use crate::{arith::Count, error::Result, look::Marginals, lower::Style};
+
+const BAR_HEIGHT: f64 = 220.0;
+const BAR_STEPS: usize = 44;
+
+/// The values that the colours run between.
+#[derive(Clone, Copy)]
+pub(super) struct Heat(f64, f64);
+
+impl Heat {
+    pub(super) fn of(values: impl Iterator<Item = f64>) -> Self {
+        match values.minmax().into_option() {
+            Some((least, most)) if most - least > 1e-9 * most.abs() => Self(least, most),
+            all => Self(0.0, all.map_or(1.0, |(_, most)| most.max(1.0))),
+        }
+    }
+
+    pub(super) fn colour(self, value: f64) -> String {
+        ramp((value - self.0) / (self.1 - self.0))
+    }
+
+    /// A bar of the colours, to the right of all that is drawn.
+    pub(super) fn legend(self, canvas: &mut Canvas, top: f64, meaning: &str) {
+        let (left, step) = (canvas.size.0 + 44.0, BAR_HEIGHT / BAR_STEPS as f64);
+        for part in 0..BAR_STEPS {
+            let colour = ramp(1.0 - (part as f64 + 0.5) / BAR_STEPS as f64);
+            canvas.rectangle((left, top + part as f64 * step), (16.0, step + 0.5), &colour);
+        }
+        for value in ticks(self.0, self.1, 6.0, false) {
+            let y = top + BAR_HEIGHT * (self.1 - value) / (self.1 - self.0);
+            canvas.text((left + 22.0, y), &figure(value), 10.0, Anchor::Start);
+        }
+        canvas.text((left - 12.0, top + BAR_HEIGHT / 2.0), meaning, 12.0, Anchor::Upright);
+    }
+}
+
+impl Plot {
+    /// The share of the configurations that use each cell or edge. Tilings get a board for each orientation of each tile,
+    /// with a placement's share at its first cell. The counts must be exact.
+    ///
+    /// # Errors
+    /// If the board has more than 65,536 cells.
+    pub fn of_marginals(marginals: &Marginals) -> Result<Self> {
+        let Marginals { total, cells, right, down, placements, style, holes } = marginals;
+        let share = |count: &Count| if count.is_zero() { 0.0 } else { 10f64.powf(count.log10() - total.log10()) };
+        let shapes =
+            placements.iter().map(|(tile, _)| (tile.tile, tile.orientation, &tile.name)).sorted().dedup().collect_vec();
+        let captions = shapes.iter().map(|(_, orientation, name)| format!("{name:.20}, orientation {orientation}"));
+        let (mut canvas, (length, width)) = (Canvas::default(), holes.dim());
+        let panels = Panel::all(&mut canvas, &captions.pad_using(1, |_| String::new()).collect_vec(), (width, length))?;
+        for (panel, ((y, x), _)) in iproduct!(&panels, holes.indexed_iter().filter(|(_, is_hole)| **is_hole)) {
+            panel.fill(&mut canvas, x, y, HOLE);
+        }
+
+        let listed = |grid: &[Vec<Option<Count>>]| {
+            iproduct!(0..grid.len(), 0..width)
+                .filter_map(|(y, x)| Some((x, y, share(grid[y][x].as_ref()?))))
+                .collect_vec()
+        };
+        // An edge that is never used is left out, since it may not exist.
+        let [right, down] =
+            [right, down].map(|grid| listed(grid).into_iter().filter(|edge| edge.2 > 0.0).collect_vec());
+        let cells = listed(cells);
+        let shares = itertools::chain!(&cells, &right, &down).map(|&(.., share)| share);
+        let (heat, panel) = (Heat::of(shares.chain(placements.iter().map(|(_, count)| share(count)))), panels[0]);
+        for (x, y, share) in cells {
+            panel.fill(&mut canvas, x, y, &heat.colour(share));
+        }
+        for (edges, (dx, dy)) in [(right, (1.0, 0.0)), (down, (0.0, 1.0))] {
+            for (x, y, share) in edges {
+                let along = |part: f64| panel.at(x as f64 + 0.5 + part * dx, y as f64 + 0.5 + part * dy);
+                canvas.lines(&[[along(0.22), along(0.78)]], 0.28 * panel.cell, &heat.colour(share));
+            }
+        }
+        for (tile, count) in placements {
+            let panel = panels[shapes.partition_point(|shape| (shape.0, shape.1) < (tile.tile, tile.orientation))];
+            panel.fill(&mut canvas, tile.cells[0].0, tile.cells[0].1, &heat.colour(share(count)));
+        }
+        let meaning = match style {
+            Style::Edges => "share with this edge",
+            Style::Tiles => "share with a tile that starts here",
+            _ => "share in which the cell is not 0",
+        };
+        heat.legend(&mut canvas, panel.at(0.0, 0.0).1, meaning);
+        Ok(Self::new(canvas, "Marginals"))
+    }
+}

@@ -1,0 +1,110 @@
+//! Tables, sequences and benchmarks as charts.
+
+use dashu_int::IBig;
+use itertools::Itertools;
+
+use super::{
+    Plot,
+    canvas::Canvas,
+    charts::{Axis, Chart, ORIGIN, Scale},
+    heat::Heat,
+};
+use crate::{
+    arith::{Count, gcd},
+    counter::{Answer, Bench},
+    error::{Error, Result},
+};
+
+/// Places along an axis, and its name. Those that are far out beside their range are counted from the first.
+fn places(name: &str, values: Vec<IBig>) -> (Axis, Vec<f64>) {
+    let first = values.first().cloned().unwrap_or_default();
+    let range = values.last().map_or(1.0, |last| (last - &first).to_f64().value().max(1.0));
+    let (name, offset) = match first.to_f64().value().abs() > 1e5 * range {
+        true if first.to_string().len() > 24 => (format!("{name}, from its first value"), first),
+        true => (format!("{name} − ({first})"), first),
+        false => (name.to_owned(), IBig::ZERO),
+    };
+    (Axis::Whole(name), values.into_iter().map(|value| (value - &offset).to_f64().value()).collect())
+}
+
+fn counts(name: &str, values: Vec<IBig>, powers: impl Iterator<Item = f64>) -> Canvas {
+    let (across, places) = places(name, values);
+    Chart { across, up: "count", series: vec![(String::new(), places.into_iter().zip(powers).collect())] }.draw()
+}
+
+/// A patch for each entry, as large as the steps between the grades.
+fn two_grades(Answer { grades, entries, .. }: &Answer) -> Canvas {
+    let (mut canvas, heat) = (Canvas::default(), Heat::of(entries.iter().map(|entry| entry.count.log10())));
+    let [(across, width), (up, height)] = [0, 1].map(|axis| {
+        let values = || entries.iter().map(|entry| entry.grades[axis]);
+        let (least, most) = values().minmax().into_option().unwrap_or_default();
+        let step = values().fold(0, |step, value| gcd(step, value.saturating_sub(least))).max(1) as f64;
+        let scale = Scale::new((least as f64 - step / 2.0, most as f64 + step / 2.0), axis == 1);
+        scale.draw(&mut canvas, &grades[axis], scale.ticks(true));
+        (scale, (scale.at(step) - scale.at(0.0)).abs().max(2.0))
+    });
+    for entry in entries {
+        let corner = (across.at(entry.grades[0] as f64) - width / 2.0, up.at(entry.grades[1] as f64) - height / 2.0);
+        canvas.rectangle(corner, (width, height), &heat.colour(entry.count.log10()));
+    }
+    heat.legend(&mut canvas, ORIGIN.1, "common logarithm of the count");
+    canvas
+}
+
+impl Plot {
+    /// A table: a chart for one grade, and a heat map for two.
+    ///
+    /// # Errors
+    /// For any other number of grades.
+    pub fn of_table(table: &Answer) -> Result<Self> {
+        Self::expect_grades(table.grades.len())?;
+        let values = table.entries.iter().map(|entry| entry.grades[0].into()).collect();
+        let powers = table.entries.iter().map(|entry| entry.count.log10());
+        Ok(Self::new(
+            if let [name] = &table.grades[..] { counts(name, values, powers) } else { two_grades(table) },
+            "Table",
+        ))
+    }
+
+    pub(crate) fn expect_grades(grades: usize) -> Result<()> {
+        match grades {
+            1 | 2 => Ok(()),
+            _ => Err(Error::bad_input("a picture shows a table of one grade or two: give --by so many")),
+        }
+    }
+
+    /// Counts, each with its N, in ascending order.
+    pub fn of_sequence(terms: &[(Count, Count)]) -> Self {
+        Self::of_terms(terms.iter().map(|(n, count)| (n.0.clone().into(), count.log10())).collect())
+    }
+
+    /// Each N with the common logarithm of its count.
+    pub(crate) fn of_terms(terms: Vec<(IBig, f64)>) -> Self {
+        let (values, powers): (_, Vec<f64>) = terms.into_iter().unzip();
+        Self::new(counts("N", values, powers.into_iter()), "Sequence")
+    }
+
+    /// The time of each strategy, as bars.
+    pub fn of_bench(bench: &Bench) -> Self {
+        let names = bench.runs.iter().map(|run| run.strategy.clone()).collect();
+        let bars = (0..).map(f64::from).zip(bench.runs.iter().map(|run| run.seconds().log10())).collect();
+        let chart = Chart {
+            across: Axis::Named("strategy".to_owned(), names),
+            up: "seconds",
+            series: vec![(String::new(), bars)],
+        };
+        Self::new(chart.draw(), "Strategies")
+    }
+
+    /// The time of each strategy as N grows.
+    pub(crate) fn of_benches(values: Vec<IBig>, benches: &[&Bench]) -> Self {
+        let (across, places) = places("N", values);
+        let runs =
+            || places.iter().zip(benches).flat_map(|(&place, bench)| bench.runs.iter().map(move |run| (place, run)));
+        let series = runs().map(|(_, run)| &run.strategy).unique().map(|name| {
+            let own = runs().filter(|(_, run)| run.strategy == *name);
+            (name.clone(), own.map(|(place, run)| (place, run.seconds().log10())).collect())
+        });
+        Self::new(Chart { across, up: "seconds", series: series.collect() }.draw(), "Strategies")
+    }
+}
