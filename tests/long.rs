@@ -1,7 +1,9 @@
 //! The strategies for long boards, formulas and growth factors, against the plain sweep and against closed forms.
 
 use itertools::{Itertools, iproduct};
-use rowsweep::{Arguments, Board, Coefficient, Count, Counter, ErrorKind, Formula, Problem, Query, Side, Wrap};
+use rowsweep::{
+    Arguments, Board, CellRule, Coefficient, Count, Counter, ErrorKind, Formula, Orient, Problem, Query, Side, Wrap,
+};
 
 const LONG: [&str; 3] = ["power", "recurrence", "series"];
 const MODULI: [u64; 6] = [1, 2, 12, 1_000_000_007, (1 << 61) - 1, (1 << 63) - 1];
@@ -176,4 +178,31 @@ fn growth_factors_have_their_closed_forms() {
         assert!(growth.converged && (growth.per_row - factor).abs() < 1e-11, "{text}: {growth:?}");
         assert!((growth.per_cell.powi(width as i32) - factor).abs() < 1e-11);
     }
+}
+
+#[test]
+fn a_grade_that_every_period_adds_to_has_a_polynomial() {
+    let formula = |rule: CellRule, grade| {
+        Counter::new(rule.into())
+            .formula(&Board::new(1, 0), Side::Length, &Query::new().grade(grade))
+            .unwrap()
+            .to_string()
+    };
+    assert_eq!(formula(CellRule::new(2).grade("a", "1 + 4 * v"), 12), "(6*x^4 + 8*x^8 + x^12)/(1)");
+    assert_eq!(formula(CellRule::new(1).grade("a", "2"), 22), "(x^11)/(1)");
+}
+
+#[test]
+fn grades_past_the_limits_are_refused_on_long_boards() {
+    let kind = |rule: CellRule, board: &str, grade| {
+        Counter::new(rule.into())
+            .count(&board.parse().unwrap(), &Query::new().grade(grade).modulo(7))
+            .unwrap_err()
+            .kind()
+    };
+    assert_eq!(kind(CellRule::new(1).grade("a", "1"), "1x10^30", i64::MAX), ErrorKind::TooLarge);
+    assert_eq!(
+        kind(CellRule::new(2).forbid("1/1", Orient::Fixed).grade("a", "v - at(0, 1)"), "1x10^18", 1),
+        ErrorKind::TooLarge
+    );
 }

@@ -17,13 +17,19 @@ fn a_seed_that_is_told_draws_the_same_again() {
 #[test]
 fn no_configuration_is_said() {
     let outcome = shell("rowsweep sample dominoes 3x3");
-    assert_eq!((outcome.status, &*outcome.stdout, &*outcome.stderr), (Some(0), "none\n", "there is no configuration\n"));
+    assert_eq!(
+        (outcome.status, &*outcome.stdout, &*outcome.stderr),
+        (Some(0), "none\n", "there is no configuration\n")
+    );
     assert_eq!(object("rowsweep enumerate knights 2x2 -k 5 2>/dev/null")["samples"], json!([]));
 }
 
 #[test]
 fn a_listing_is_streamed() {
-    assert_eq!(printed("rowsweep enumerate knights 8x8 --format csv | head -n 2"), "sample,x,y,value,placement\n0,0,0,0,");
+    assert_eq!(
+        printed("rowsweep enumerate knights 8x8 --format csv | head -n 2"),
+        "sample,x,y,value,placement\n0,0,0,0,"
+    );
 }
 
 #[test]
@@ -53,7 +59,9 @@ fn pictures_are_whole_and_keep_text_as_text() {
     let (file, picture) = (folder.path().join("p.toml"), folder.path().join("p.svg"));
     fs::write(&file, "about = \"<script>&\\u0001\"\n[[tile]]\nname = '</text>'\nshape = '##'\norient = 'all'").unwrap();
     let (file, plot) = (file.display(), format!("--plot {}", picture.display()));
-    for job in ["sample F 4x4 --seed 1", "marginals F 4x4", "table F 4x4", "sequence F 2xN N=0..3000", "bench F Nx4 N=2..3"] {
+    for job in
+        ["sample F 4x4 --seed 1", "marginals F 4x4", "table F 4x4", "sequence F 2xN N=0..3000", "bench F Nx4 N=2..3"]
+    {
         printed(&format!("rowsweep {} {plot}", job.replace('F', &file.to_string())));
         let text = fs::read_to_string(&picture).unwrap();
         assert!(text.ends_with("</svg>\n") && text.contains("&lt;script&gt;&amp;"), "{job}");
@@ -63,6 +71,10 @@ fn pictures_are_whole_and_keep_text_as_text() {
 
     let before = fs::read(&picture).unwrap();
     assert_refused(&format!("rowsweep marginals knights 60x60 {plot}"), 3, "memory");
-    assert_refused(&format!("ulimit -f 1; rowsweep marginals knights 8x8 {plot} >/dev/null"), 1, "cannot write the picture");
+    assert_refused(
+        &format!("ulimit -f 1; rowsweep marginals knights 8x8 {plot} >/dev/null"),
+        1,
+        "cannot write the picture",
+    );
     assert!(fs::read(&picture).unwrap() == before && fs::read_dir(folder.path()).unwrap().count() == 2);
 }

@@ -23,7 +23,9 @@ impl Counter {
             _ if side == Side::Width && !self.rule.can_turn(board) => {
                 "this rule cannot be turned: write the board like 4xN"
             }
-            None => NO_PERIOD,
+            None => View { board: &resized(board, side, &1.into()), turned: side == Side::Width }
+                .columns()
+                .map(|_| NO_PERIOD)?,
             Some(Family { period: period @ MOST_PERIOD.., .. }) => {
                 return Err(Error::too_large(format!(
                     "the rows repeat every {period}, and the period must be below {MOST_PERIOD}: use smaller divisors of the position"

@@ -67,6 +67,9 @@ pub(super) fn numbers(chain: Chain<impl Operator>, asked: &Asked, modulus: Optio
     Ok(Some(Numbers { values, scores: Vec::new() }))
 }
 
+/// The most terms of counts that come to an end.
+const MOST_TERMS: usize = 1 << 14;
+
 /// The recurrence of a count over the integers, from the board that takes the body `first` times on.
 /// The request's own length only says how far the operator holds.
 pub(crate) fn integer_recurrence(operator: &impl Operator, request: Request, first: usize) -> Result<Recurrent<IBig>> {
@@ -83,15 +86,20 @@ pub(crate) fn integer_recurrence(operator: &impl Operator, request: Request, fir
         return Ok(Recurrent { polynomial: vec![IBig::ONE], sequences: vec![Vec::new()] });
     };
     let chain = Chain { offset: first, ..Chain::new(operator, &lanes, &spills, request.limits)? };
-    if bases.iter().all(|&base| base == 0) {
+    let Some(end) = lanes.out_of_reach() else {
         let picks = lanes.wanted(&last)?.into_iter().map(|wanted| wanted.lane).collect_vec();
         let mut recurrent = annihilator::over_integers(&chain, &picks)?;
         recurrent.sequences.resize(1, vec![IBig::ZERO; recurrent.order()]);
         return Ok(recurrent);
-    }
+    };
 
-    // Each period adds to a grade, so the wanted lane falls by one at least with each, and the counts end.
-    let terms = lanes.count();
+    // Each period adds to a grade, so the counts end.
+    let terms =
+        usize::try_from((end - first).max(IBig::ONE)).ok().filter(|&terms| terms <= MOST_TERMS).ok_or_else(|| {
+            Error::too_large(format!(
+                "the formula is a polynomial of more than {MOST_TERMS} periods, the limit: try a smaller -k"
+            ))
+        })?;
     request.limits.require(terms as f64 * 1024.0, "the formula")?;
     let picks =
         (first..first + terms).map(|repeats| Ok(lanes.wanted(&repeats.into())?.pop().map(|wanted| wanted.lane)));

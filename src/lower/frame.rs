@@ -43,7 +43,7 @@ impl<'a> View<'a> {
     }
 
     /// The cells in a row, or 1 on a board with no cells, where no row is ever taken.
-    pub(super) fn columns(self) -> Result<usize> {
+    pub(crate) fn columns(self) -> Result<usize> {
         match self.width().to_usize() {
             _ if self.is_empty() => Ok(1),
             Some(width @ ..=MOST_WIDTH) => Ok(width),
@@ -61,7 +61,8 @@ impl<'a> View<'a> {
             Some(rows) if rows <= most => Ok(rows),
             _ => Err(Error::too_large(format!(
                 "the rows of this rule are not proved to repeat, so it is lowered cell by cell, and the limit is {MOST_CELLS} cells: \
-                 try a shorter board, or use the position along it only in remainders and in comparisons with its ends"
+                 try a shorter board, or use the position along it only in remainders and in comparisons, \
+                 so that the rows at the ends and two periods stay within that limit"
             ))),
         }
     }

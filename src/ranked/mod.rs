@@ -34,11 +34,12 @@ const SLOTS_PER_STATE: f64 = 2.5;
 /// The most states in a window, for a row of so many states that is taken so many times.
 ///
 /// A larger window means fewer trips to memory and a longer plan; the root is where the two were measured to balance.
-/// It must also leave enough contexts to fill the lanes and the threads.
+/// It must also leave enough contexts for the threads, and for the lanes unless those are grades.
 fn window_budget(states: u64, runs: f64, lanes: f64) -> u64 {
-    let (slot_words, runs) = if lanes <= 1.0 { (BATCH as f64, runs) } else { (lanes.max(LANES as f64), 8.0 * runs) };
+    let (slot_words, runs, contexts) =
+        if lanes <= 1.0 { (BATCH as f64, runs, 16) } else { (lanes.max(LANES as f64), 16.0 * runs, 5) };
     let balanced = 1.8 * (states as f64 * runs).sqrt();
-    (balanced.min(SCRATCH_BYTES / SLOTS_PER_STATE / 4.0 / slot_words) as u64).min(states / 16)
+    (balanced.min(SCRATCH_BYTES / SLOTS_PER_STATE / 4.0 / slot_words) as u64).min(states / contexts)
 }
 
 pub(crate) struct Ranked {

@@ -50,7 +50,7 @@ impl Load {
     pub(super) fn of(job: &Job, shape: &Shape) -> Self {
         // For each axis, the values up to the greatest one wanted, and all values.
         let sizes = |axis: &Axis| match shape.extents.iter().find(|extent| extent.grade == axis.grade) {
-            Some(extent) if axis.least as f64 > extent.base + extent.span * extent.unit && shape.is_exact => (0.0, 0.0),
+            Some(extent) if axis.least as f64 > extent.most() && shape.is_exact => (0.0, 0.0),
             Some(extent) => {
                 (((axis.most as f64 - extent.base) / extent.unit).clamp(0.0, extent.span) + 1.0, extent.span + 1.0)
             }

@@ -27,7 +27,8 @@ const VECTOR_SECONDS: f64 = 0.9e-9;
 const WORD_SECONDS: f64 = 0.6e-9;
 
 pub(crate) const NO_PERIOD: &str = "the rows are not proved to repeat: that takes a board with no map or data, \
-     and a rule that uses the position along it only in remainders and in comparisons with its ends";
+     and a rule that uses the position along it only in remainders and comparisons, \
+     so that the rows at the ends and two periods hold at most 2^22 cells";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Long {

@@ -210,8 +210,10 @@ pub(super) fn check(what: &str, estimate: &Estimate, job: &Job) -> Result<()> {
     if estimate.seconds > MOST_SECONDS && job.limits.fits(estimate.bytes) {
         let remedy = if job.modulus.is_none() { "ask for a residue with --mod, or try" } else { "try" };
         let (time, limit) = (show_seconds(estimate.seconds), show_seconds(MOST_SECONDS));
+        let grade =
+            if job.goal.axes.is_empty() { "" } else { ", or a grade that is small enough to be cut off in memory" };
         return Err(Error::too_large(format!(
-            "{subject} would take about {time}, and the limit is {limit}: {remedy} a smaller board"
+            "{subject} would take about {time}, and the limit is {limit}: {remedy} a smaller board{grade}"
         )));
     }
     job.limits.require(estimate.bytes, &subject)

@@ -34,6 +34,13 @@ pub(crate) struct Extent {
     pub(super) can_fall: bool,
 }
 
+impl Extent {
+    /// No less than the greatest value, though base and span may all but cancel.
+    pub(super) fn most(self) -> f64 {
+        self.base + self.span * self.unit + 1e-12 * (self.base.abs() + self.span * self.unit)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Shape {
     pub(super) states: f64,
@@ -206,7 +213,7 @@ impl Job<'_> {
             Some(shape) => shape,
             None => match self.probe(grain)? {
                 shape if self.limits.fits(shape.build_bytes) || self.rival_seconds < 10.0 => shape,
-                shape => self.trial(grain, LAST_TRIAL)?.unwrap_or(shape),
+                shape => self.trial(grain, self.last_trial())?.unwrap_or(shape),
             },
         };
         self.findings.shapes.borrow_mut().push((grain, shape.clone()));
@@ -233,6 +240,11 @@ impl Job<'_> {
         let mut extents =
             shapes.iter().map(|(_, shape)| shape).chain(self.findings.sketch.get()).flat_map(|shape| &shape.extents);
         extents.any(|extent| extent.grade == grade && extent.can_fall)
+    }
+
+    /// The states of a very wide board are long, so each edge costs more.
+    fn last_trial(&self) -> u64 {
+        LAST_TRIAL / self.view.width().to_u64().unwrap_or(u64::MAX).div_ceil(32).max(1)
     }
 
     fn trial(&self, grain: Grain, work: u64) -> Result<Option<Shape>> {
@@ -275,9 +287,9 @@ impl Job<'_> {
         })
     }
 
-    /// A fortieth of the work of the real build, or of the best route so far.
+    /// A fortieth of the work of the real build, or of the best route so far. A hopeless one needs no fine estimate.
     fn probing_allowance(&self, probes: &[(f64, Shape)], target: usize) -> u64 {
         let real = Shape::extrapolate(probes, target as f64).build_work.min(self.rival_seconds / BUILD_SECONDS);
-        ((real / 40.0) as u64).clamp(FIRST_TRIAL, LAST_TRIAL)
+        ((real / 40.0) as u64).clamp(FIRST_TRIAL, if real > 1e18 { LAST_TRIAL / 8 } else { LAST_TRIAL })
     }
 }

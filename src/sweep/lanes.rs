@@ -50,6 +50,14 @@ impl Scale {
             .ok_or_else(grade_overflow)
     }
 
+    /// An axis that is fixed at an end of 64 bits stands for anything beyond, so the grade must not get there.
+    pub(super) fn expect_in_range(&self, axis: Axis, repeats: &UBig) -> Result<()> {
+        let (least, most) = (self.base(repeats), self.base(repeats) + self.span(repeats) * self.unit);
+        let is_past =
+            (axis.least == i64::MAX && most >= i64::MAX.into()) || (axis.most == i64::MIN && least <= i64::MIN.into());
+        if is_past { Err(grade_overflow()) } else { Ok(()) }
+    }
+
     /// The least and the greatest sum of labels that an axis asks for; perhaps an empty range.
     pub(super) fn steps(&self, axis: Axis, repeats: &UBig) -> (IBig, IBig) {
         let (base, unit, span) = (self.base(repeats), IBig::from(self.unit), self.span(repeats));
@@ -77,17 +85,18 @@ struct Extent {
     whole: IBig,
 }
 
-fn extents(itinerary: &Itinerary, grading: &Grading, goal: &Goal, repeats: [&UBig; 2]) -> Option<Vec<Extent>> {
+fn extents(itinerary: &Itinerary, grading: &Grading, goal: &Goal, repeats: [&UBig; 2]) -> Result<Option<Vec<Extent>>> {
     let extent = |&axis: &Axis| {
         let place = grading.place(axis.grade);
         let scale = Scale::new(itinerary, grading, place);
+        scale.expect_in_range(axis, repeats[1])?;
         let whole = scale.span(repeats[1]);
         // Both ends of the range move linearly with the length.
         let unclamped = |repeats| Scale { span: (whole.clone(), IBig::ZERO), ..scale.clone() }.steps(axis, repeats);
         let [first, last] = repeats.map(unclamped);
         let (least, most) = (first.0.min(last.0), first.1.max(last.1));
         let dimension = Dimension { axis, place, scale, size: 0, stride: 0 };
-        (least <= most).then(|| Extent { dimension, asked: most + 1u8, whole: whole + 1u8 })
+        Ok((least <= most).then(|| Extent { dimension, asked: most + 1u8, whole: whole + 1u8 }))
     };
     goal.axes.iter().map(extent).collect()
 }
@@ -129,7 +138,7 @@ impl Lanes {
         repeats: [&UBig; 2],
         longest: impl Fn(usize) -> Result<i64>,
     ) -> Result<Option<Self>> {
-        let Some(extents) = extents(itinerary, grading, goal, repeats) else { return Ok(None) };
+        let Some(extents) = extents(itinerary, grading, goal, repeats)? else { return Ok(None) };
         let top = extents.iter().position_max_by(|a, b| (&a.whole * &b.asked).cmp(&(&b.whole * &a.asked)));
         let size = |at: usize| if Some(at) == top { &extents[at].asked } else { &extents[at].whole };
         let loose: IBig = (0..extents.len()).map(size).product();
@@ -149,7 +158,7 @@ impl Lanes {
         goal: &Goal,
         repeats: [&UBig; 2],
     ) -> Result<Option<(Self, Vec<usize>)>> {
-        let Some(extents) = extents(itinerary, grading, goal, repeats) else { return Ok(None) };
+        let Some(extents) = extents(itinerary, grading, goal, repeats)? else { return Ok(None) };
         let top = extents.iter().position_max_by_key(|extent| &extent.asked);
         let size = |at: usize| {
             let Extent { dimension, asked, .. } = &extents[at];
@@ -220,6 +229,12 @@ impl Lanes {
             .iter()
             .map(|label| Effect { shift: self.shift(&label.grades) * words, factor: self.factor(ring, label) })
             .collect()
+    }
+
+    /// The repeats of the body from which every path is past a wanted grade, if each period adds to one.
+    pub(crate) fn out_of_reach(&self) -> Option<IBig> {
+        let rising = self.dimensions.iter().filter(|dimension| dimension.scale.base.1 > IBig::ZERO);
+        rising.map(|Dimension { axis, scale, .. }| (axis.most - &scale.base.0).div_euclid(&scale.base.1) + 1u8).min()
     }
 
     /// The lanes of the answer for one length, by ascending grades.

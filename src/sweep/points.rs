@@ -32,6 +32,7 @@ pub(crate) fn sweep_by_points(operator: &impl Operator, request: Request) -> Res
     let scales = places.iter().map(|&place| Scale::new(itinerary, grading, place)).collect_vec();
     let (mut ranges, mut asked) = (Vec::new(), Vec::new());
     for ((&axis, &place), scale) in goal.axes.iter().zip(&places).zip(&scales) {
+        scale.expect_in_range(axis, &repeats)?;
         let (least, most) = scale.steps(axis, &repeats);
         let range = if least <= most { true_range(&plain, place, scale.span(&repeats), limits)? } else { None };
         match range {

@@ -83,6 +83,7 @@ pub(crate) fn entries_of_paths(graph: &Graph, request: Request, paths: Vec<Label
     }
 
     let (axes, mut found) = (goal.axes.iter().map(|axis| scale(axis.grade)).collect_vec(), Vec::new());
+    goal.axes.iter().zip(&axes).try_for_each(|(&axis, (_, scale))| scale.expect_in_range(axis, &repeats))?;
     for path in paths {
         let grade = |(place, scale): &(usize, Scale)| scale.grade(&repeats, path.grades[*place]);
         let values: Vec<i64> = axes.iter().map(grade).try_collect()?;
