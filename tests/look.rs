@@ -247,7 +247,14 @@ fn a_seed_fixes_the_samples_whatever_the_resources() {
     assert!(expected.iter().all(|sample| sample.cells.concat().iter().flatten().sum::<u32>() == 30));
     assert_eq!(draw(threads(3), 200).unwrap(), expected);
     assert_eq!(draw(threads(2).memory(20 << 20), 3).unwrap(), expected);
-    assert_eq!(draw(threads(2).memory(2 << 20), 3).unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(draw(threads(2).memory(1 << 20), 3).unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+#[test]
+fn tilings_across_a_seam_are_drawn_apart() {
+    let counter = Counter::new(rule(RULES[10]));
+    let all = listing(&counter, &Board::new(2, 2).with_wrap(Wrap::XY), &Query::new());
+    assert_eq!(all.iter().map(ToString::to_string).unique().count(), 8);
 }
 
 #[test]

@@ -173,8 +173,11 @@ proptest! {
             for strategy in strategies(&counter, Question::Table, &board) {
                 let query = || Query::new().strategy(&strategy);
                 assert_eq!(counter.table(&board, &query()).unwrap(), table, "{strategy} {simd}");
+            }
+            for strategy in strategies(&counter, Question::Count, &board) {
                 for modulus in MODULI {
-                    assert_eq!(counter.count(&board, &query().modulo(modulus)).unwrap(), &total % modulus, "{strategy} {simd}");
+                    let query = Query::new().strategy(&strategy).modulo(modulus);
+                    assert_eq!(counter.count(&board, &query).unwrap(), &total % modulus, "{strategy} {simd}");
                 }
             }
         }

@@ -21,7 +21,7 @@ use tempfile::{TempDir, tempdir};
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
 
 /// It ends only when it is told to.
-const ENDLESS: &str = "count knights 8x1e9 --mod 1e9+7";
+const ENDLESS: &str = "count knights 8x1e9 --mod 1e9+7 --strategy cells";
 
 /// A process that a failed test does not leave behind.
 struct Run(Child);

@@ -197,3 +197,10 @@ fn a_closed_pipe_ends_quietly() {
 fn a_failed_write_is_reported() {
     assert_refused("rowsweep count knights 4x4 > /dev/full", 1, "cannot write");
 }
+
+#[test]
+fn a_shell_completes_commands_and_problems() {
+    let script = printed("rowsweep completions bash");
+    assert!(["marginals", "--checkpoint", "hard-squares"].iter().all(|word| script.contains(word)));
+    assert_refused("rowsweep completions cmd", 2, "zsh");
+}

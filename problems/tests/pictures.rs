@@ -28,7 +28,7 @@ fn no_configuration_is_said() {
 fn a_listing_is_streamed() {
     assert_eq!(
         printed("rowsweep enumerate knights 8x8 --format csv | head -n 2"),
-        "sample,x,y,value,placement\n0,0,0,0,"
+        "sample,x,y,value,placement,part\n0,0,0,0,,"
     );
 }
 

@@ -23,7 +23,11 @@ fn every_strategy_gives_the_table_that_search_does() {
             place(&cells, 0, squared_distances, &mut expected);
             for strategy in Settings::new().strategies() {
                 let board = Board::new(width as u64, length as u64);
-                let table = counter.table(&board, &Query::new().strategy(strategy)).unwrap();
+                let table = match counter.table(&board, &Query::new().strategy(strategy)) {
+                    // The strategies for long boards decline those that are too short for their rows to repeat.
+                    Err(error) if width.min(length) < 2 && error.to_string().contains("does not apply") => continue,
+                    table => table.unwrap(),
+                };
                 let found: Vec<_> =
                     table.iter().map(|entry| (entry.grades[0], entry.count.to_u64().unwrap())).collect();
                 assert_eq!(found, (0..).zip(expected.clone()).collect::<Vec<_>>(), "{name} {board} {strategy}");

@@ -40,7 +40,8 @@ fn example(program: &str, command: &str, problem: &Problem) -> Option<String> {
             .as_ref()
             .map(|judge| format!("{program} {command} {name} < input.txt    # holding: {}", judge.fields.join(" "))),
         "check" | "show" => Some(format!("{program} {command} {name}")),
-        "explain" | "bench" | "sample" | "marginals" => like("count"),
+        "explain" | "bench" | "marginals" => like("count"),
+        "sample" => like("count").map(|example| example + " --seed 1"),
         "enumerate" => like("count").map(|example| example + " --limit 3"),
         _ => like(command),
     }

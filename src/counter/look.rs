@@ -27,7 +27,7 @@ impl Counter {
     /// ```
     pub fn sample(&self, board: &Board, query: &Query, seed: u64, count: u64) -> Result<Configurations> {
         Configurations::new(
-            self.replay(board, query, true)?.0,
+            self.replay(board, query, true, 0.0)?.0,
             Order::Random { seed, layout: self.rule.layout.clone() },
             count,
         )
@@ -39,7 +39,7 @@ impl Counter {
     /// [orientation](crate::Placement::orientation), then by which cell of the shape lies there.
     pub fn enumerate(&self, board: &Board, query: &Query, from: &Count, limit: u64) -> Result<Configurations> {
         self.expect_cells()?;
-        let (replay, _) = self.replay(board, query, false).map_err(|error| {
+        let (replay, _) = self.replay(board, query, false, 0.0).map_err(|error| {
             if error.kind() != ErrorKind::TooLarge || board.width <= board.length {
                 return error;
             }
@@ -63,7 +63,8 @@ impl Counter {
     /// ```
     pub fn marginals(&self, board: &Board, query: &Query) -> Result<Marginals> {
         self.expect_cells()?;
-        let (replay, turned) = self.replay(board, query, true)?;
+        let copies = query.modulus.map_or((&board.width * &board.length).0.to_f64().value(), |_| 0.0);
+        let (replay, turned) = self.replay(board, query, true, copies)?;
         let tiling = self.rule.cell_rule().filter(|rule| !rule.tiles.is_empty());
         let fitting = tiling.map(|rule| placements(rule, View { board, turned }, &self.settings.limits)).transpose()?;
         marginals(&replay, fitting.unwrap_or_default(), query.modulus)
@@ -78,7 +79,7 @@ impl Counter {
     }
 
     /// With whether the board is turned.
-    fn replay(&self, board: &Board, query: &Query, may_turn: bool) -> Result<(Replay, bool)> {
+    fn replay(&self, board: &Board, query: &Query, may_turn: bool, copies: f64) -> Result<(Replay, bool)> {
         self.settings.allowed(query.strategy.as_deref())?;
         if query.at.is_none() && !query.by.is_empty() {
             return Err(Error::bad_input(
@@ -86,7 +87,7 @@ impl Counter {
             ));
         }
         let (goal, _) = Query { at: None, ..query.clone() }.goal(query.at.unwrap_or(Question::Count), &self.rule)?;
-        let (trail, turned) = self.job(View { board, turned: false }, &goal, query)?.trail(may_turn)?;
+        let (trail, turned) = self.job(View { board, turned: false }, &goal, query)?.trail(may_turn, copies)?;
         Ok((Replay::new(trail)?, turned))
     }
 }

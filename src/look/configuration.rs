@@ -6,7 +6,7 @@ use ndarray::Array2;
 use crate::{
     arith::Count,
     lower::{FIRST_PICK, Legend, Meaning, Style},
-    model::{Tile, Wrap},
+    model::{Offset, Tile, Wrap},
 };
 
 /// One of the things that a rule counts. It prints as a drawing for the terminal.
@@ -38,6 +38,8 @@ pub struct Placement {
     pub orientation: usize,
     /// Each `(x, y)` that it covers, in the reading order of its shape before any wrapping.
     pub cells: Vec<(usize, usize)>,
+    /// The same cells, as the shape has them.
+    shape: Vec<Offset>,
 }
 
 impl Placement {
@@ -53,7 +55,13 @@ impl Placement {
         let ((x, y), (here, _), (length, width)) = (legend.position(cell), shape.0[part], legend.holes.dim());
         let moved = |at: usize, by: i32, side: usize| (at as i64 + i64::from(by)).rem_euclid(side as i64) as usize;
         let cells = shape.offsets().map(|to| (moved(x, to.0 - here.0, width), moved(y, to.1 - here.1, length)));
-        Self { name: tiles[tile].name.clone(), tile, orientation, cells: cells.collect() }
+        Self {
+            name: tiles[tile].name.clone(),
+            tile,
+            orientation,
+            cells: cells.collect(),
+            shape: shape.offsets().collect(),
+        }
     }
 
     /// No two placements have the same.
@@ -142,11 +150,14 @@ impl Configuration {
         let (width, length) = self.size();
         let mut owners = Array2::from_elem((length, width), None);
         for (number, tile) in self.tiles.iter().enumerate() {
-            tile.cells.iter().for_each(|&(x, y)| owners[[y, x]] = Some(number));
+            tile.cells.iter().zip(&tile.shape).for_each(|(&(x, y), &part)| owners[[y, x]] = Some((number, part)));
         }
         let owner = |x, y| owners[self.place(x, y)?];
         Array2::from_shape_fn((length + 1, width + 1), |(y, x)| {
-            let differs = |dx, dy| owner(x as isize, y as isize) != owner(x as isize - dx, y as isize - dy);
+            let differs = |dx: i32, dy: i32| {
+                let behind = owner(x as isize - dx as isize, y as isize - dy as isize);
+                owner(x as isize, y as isize) != behind.map(|(number, part)| (number, (part.0 + dx, part.1 + dy)))
+            };
             [x < width && differs(0, 1), y < length && differs(1, 0)]
         })
     }

@@ -10,7 +10,12 @@ use rand_chacha::{
 };
 
 use super::{Configuration, piles, replay::Replay};
-use crate::{arith::Count, error::Result, lower::Meaning, model::Layout};
+use crate::{
+    arith::Count,
+    error::Result,
+    lower::{Meaning, Style},
+    model::Layout,
+};
 
 /// A listing's first batch, so that it starts at once. Each next one is eight times as large.
 const FIRST_BATCH: usize = 256;
@@ -66,9 +71,12 @@ impl Configurations {
     pub(crate) fn new(replay: Replay, order: Order, most: u64) -> Result<Self> {
         let (total, limits) = (replay.total(), &replay.trail.limits);
         let each = (8 * replay.trail.len() + total.bit_len() / 4 + 256) as f64;
-        limits.require(replay.bytes + 8.0 * each, "a configuration")?;
+        // One at a time is spelt out, and printed.
+        let legend = &replay.trail.legend;
+        let shown = legend.holes.len() as f64 * if legend.style == Style::Tiles { 1800.0 } else { 500.0 };
+        limits.require(replay.bytes + 2.0 * each + shown, "a configuration")?;
         let most_batch =
-            ((limits.memory() as f64 - replay.bytes).min(2.0 * BATCH_BYTES) / 2.0 / each).max(1.0) as usize;
+            ((limits.memory() as f64 - replay.bytes - shown).min(2.0 * BATCH_BYTES) / 2.0 / each).max(1.0) as usize;
         let (left, batch) = match &order {
             Order::Random { .. } => (if total.is_zero() { 0 } else { most }, most_batch),
             Order::Ascending { from } => (

@@ -79,7 +79,7 @@ fn tally(replay: &Replay, mut each: impl FnMut(usize, u64, UBig) + Send) -> Resu
         std::mem::swap(&mut ways, &mut next);
         step += usize::from(edges.iter().take(1).any(|edge| trail.effects[edge.label as usize].tag != 0));
         // Counts from the start have a length of their own.
-        trail.limits.require(replay.bytes + ways.bytes(), "the marginals")
+        trail.limits.require(replay.bytes + ways.bytes(), "the forward sweep")
     })
 }
 
@@ -87,14 +87,16 @@ fn tally(replay: &Replay, mut each: impl FnMut(usize, u64, UBig) + Send) -> Resu
 pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u64)>, modulus: Option<u64>) -> Result<Marginals> {
     let (legend, total) = (&replay.trail.legend, replay.total());
     let on_edges = legend.style == Style::Edges;
-    // Each count is printed too, in more than twice the room.
-    let bytes =
-        (legend.holes.len() * (1 + usize::from(on_edges))).max(fitting.len()) as f64 * (300 + total.bit_len()) as f64;
-    replay.trail.limits.require(replay.bytes + bytes, "the marginals")?;
+    let (counts, bits) = (legend.holes.len() * (1 + usize::from(on_edges)), modulus.map_or(total.bit_len(), |_| 64));
+    // Each count is printed too, in several times the room.
+    let bytes = counts.max(fitting.len()) as f64 * (300 + bits) as f64 + 1800.0 * fitting.len() as f64;
+    replay.trail.limits.require(replay.bytes + bytes, "the table of marginals")?;
+    let reduced = |count: UBig| Count(if let Some(modulus) = modulus { (count % modulus).into() } else { count });
     let mut grids = vec![Array2::from_elem(legend.holes.dim(), UBig::ZERO); 1 + usize::from(on_edges)];
     let mut placed: BTreeMap<(usize, u64), UBig> = fitting.into_iter().map(|place| (place, UBig::ZERO)).collect();
     if !total.is_zero() {
         tally(replay, |step, tag, count| {
+            let Count(count) = reduced(count);
             legend.values(step, tag, |place, value| {
                 let used = if on_edges { [value & 1, value & 2] } else { [value, 0] };
                 grids.iter_mut().zip(used).filter(|&(_, used)| used != 0).for_each(|(grid, _)| grid[place] += &count);
@@ -103,7 +105,6 @@ pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u64)>, modulus: Op
         })?;
     }
 
-    let reduced = |count: UBig| Count(if let Some(modulus) = modulus { (count % modulus).into() } else { count });
     let mut grids = grids.into_iter().map(|grid| legend.rows(&grid.mapv(reduced)));
     let (mut grid, (cells, right, down, placements)) = (|| grids.next().unwrap_or_default(), Default::default());
     let mut marginals = Marginals {

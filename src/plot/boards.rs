@@ -136,16 +136,27 @@ impl Panel {
 }
 
 impl Plot {
-    /// Configurations of one rule and board, side by side: pieces, coloured values or tiles, edges, or the sizes of piles.
+    /// Configurations of one rule and board, side by side: pieces, coloured values or tiles, edges, or piles or their layout.
     ///
     /// # Errors
     /// If the board has more than 65,536 cells.
     pub fn of_configurations(configurations: &[Configuration]) -> Result<Self> {
         let (mut canvas, mut key) = (Canvas::default(), BTreeMap::new());
-        let caption = |number| if configurations.len() > 1 { format!("number {number}") } else { String::new() };
+        let caption = |number| {
+            if configurations.len() > 1 { format!("{number} of {}", configurations.len()) } else { String::new() }
+        };
         let captions = (1..=configurations.len()).map(caption).collect_vec();
         match configurations.first() {
-            None => canvas.text((16.0, 10.0), "There is no configuration.", 12.0, Anchor::Start),
+            None => canvas.text((16.0, 10.0), "There is nothing to show.", 12.0, Anchor::Start),
+            Some(first) if first.layout.is_some() => {
+                for (line, layout) in configurations.iter().flat_map(|shown| &shown.layout).enumerate() {
+                    let y = 26.0 * line as f64;
+                    for (x, mark) in (16..).step_by(14).map(f64::from).zip(layout.chars().take(MOST_DRAWN_CELLS / 16)) {
+                        canvas.rectangle((x, y), (13.0, 20.0), if mark.is_alphabetic() { FAINT } else { PAPER });
+                        canvas.text((x + 6.5, y + 10.0), &mark.to_string(), 12.0, Anchor::Middle);
+                    }
+                }
+            }
             Some(first) if first.style == Style::Piles => {
                 let sizes = |shown: &Configuration| {
                     (1..).map(f64::from).zip(shown.piles.iter().map(|pile| pile.log10())).collect()

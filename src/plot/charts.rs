@@ -19,7 +19,7 @@ const MOST_POINTS: usize = 5000;
 
 /// At most about `most` round numbers in a range.
 pub(super) fn ticks(least: f64, greatest: f64, most: f64, are_whole: bool) -> impl Iterator<Item = f64> {
-    let rough = ((greatest - least) / most.max(1.0)).max(if are_whole { 1.0 } else { 1e-300 });
+    let rough = ((greatest - least) / most.max(0.4)).max(if are_whole { 1.0 } else { 1e-300 });
     let power = 10f64.powf(rough.log10().floor());
     let step =
         [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|&step| step >= rough).unwrap_or(10.0 * power);

@@ -53,6 +53,9 @@ impl Plot {
     /// If the board has more than 65,536 cells.
     pub fn of_marginals(marginals: &Marginals) -> Result<Self> {
         let Marginals { total, cells, right, down, placements, style, holes } = marginals;
+        if total.is_zero() {
+            return Self::of_configurations(&[]);
+        }
         let share = |count: &Count| if count.is_zero() { 0.0 } else { 10f64.powf(count.log10() - total.log10()) };
         let shapes =
             placements.iter().map(|(tile, _)| (tile.tile, tile.orientation, &tile.name)).sorted().dedup().collect_vec();

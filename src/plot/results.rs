@@ -16,35 +16,42 @@ use crate::{
 };
 
 /// Places along an axis, and its name. Those that are far out beside their range are counted from the first.
-fn places(name: &str, values: Vec<IBig>) -> (Axis, Vec<f64>) {
-    let first = values.first().cloned().unwrap_or_default();
-    let range = values.last().map_or(1.0, |last| (last - &first).to_f64().value().max(1.0));
+fn places(name: &str, values: Vec<IBig>) -> (String, Vec<f64>) {
+    let first = values.iter().min().cloned().unwrap_or_default();
+    let range = values.iter().max().map_or(1.0, |last| (last - &first).to_f64().value().max(1.0));
     let (name, offset) = match first.to_f64().value().abs() > 1e5 * range {
         true if first.to_string().len() > 24 => (format!("{name}, from its first value"), first),
         true => (format!("{name} − ({first})"), first),
         false => (name.to_owned(), IBig::ZERO),
     };
-    (Axis::Whole(name), values.into_iter().map(|value| (value - &offset).to_f64().value()).collect())
+    (name, values.into_iter().map(|value| (value - &offset).to_f64().value()).collect())
 }
 
 fn counts(name: &str, values: Vec<IBig>, powers: impl Iterator<Item = f64>) -> Canvas {
     let (across, places) = places(name, values);
-    Chart { across, up: "count", series: vec![(String::new(), places.into_iter().zip(powers).collect())] }.draw()
+    Chart {
+        across: Axis::Whole(across),
+        up: "count",
+        series: vec![(String::new(), places.into_iter().zip(powers).collect())],
+    }
+    .draw()
 }
 
 /// A patch for each entry, as large as the steps between the grades.
 fn two_grades(Answer { grades, entries, .. }: &Answer) -> Canvas {
     let (mut canvas, heat) = (Canvas::default(), Heat::of(entries.iter().map(|entry| entry.count.log10())));
-    let [(across, width), (up, height)] = [0, 1].map(|axis| {
+    let [(xs, width), (ys, height)] = [0, 1].map(|axis| {
         let values = || entries.iter().map(|entry| entry.grades[axis]);
-        let (least, most) = values().minmax().into_option().unwrap_or_default();
+        let least = values().min().unwrap_or(0);
         let step = values().fold(0, |step, value| gcd(step, value.saturating_sub(least))).max(1) as f64;
-        let scale = Scale::new((least as f64 - step / 2.0, most as f64 + step / 2.0), axis == 1);
-        scale.draw(&mut canvas, &grades[axis], scale.ticks(true));
-        (scale, (scale.at(step) - scale.at(0.0)).abs().max(2.0))
+        let (name, places) = places(&grades[axis], values().map(IBig::from).collect());
+        let (first, last) = places.iter().copied().minmax().into_option().unwrap_or_default();
+        let scale = Scale::new((first - step / 2.0, last + step / 2.0), axis == 1);
+        scale.draw(&mut canvas, &name, scale.ticks(true));
+        (places.into_iter().map(|place| scale.at(place)).collect_vec(), (scale.at(step) - scale.at(0.0)).abs().max(2.0))
     });
-    for entry in entries {
-        let corner = (across.at(entry.grades[0] as f64) - width / 2.0, up.at(entry.grades[1] as f64) - height / 2.0);
+    for (entry, x, y) in itertools::izip!(entries, xs, ys) {
+        let corner = (x - width / 2.0, y - height / 2.0);
         canvas.rectangle(corner, (width, height), &heat.colour(entry.count.log10()));
     }
     heat.legend(&mut canvas, ORIGIN.1, "common logarithm of the count");
@@ -105,6 +112,6 @@ impl Plot {
             let own = runs().filter(|(_, run)| run.strategy == *name);
             (name.clone(), own.map(|(place, run)| (place, run.seconds().log10())).collect())
         });
-        Self::new(Chart { across, up: "seconds", series: series.collect() }.draw(), "Strategies")
+        Self::new(Chart { across: Axis::Whole(across), up: "seconds", series: series.collect() }.draw(), "Strategies")
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
     // A short seed is easy to type again.
     let seed = (request.command == Command::Sample)
         .then(|| request.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32));
-    let found = match seed {
+    let mut found = match seed {
         Some(seed) => counter.sample(&board, query, seed, request.limit.unwrap_or(1))?,
         None => counter.enumerate(&board, query, &request.from, request.limit.unwrap_or(u64::MAX))?,
     };
@@ -44,10 +44,9 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
     }
 
     let cells = (board.width() * board.length()).to_usize().unwrap_or(usize::MAX).max(1);
-    let (most_drawn, mut drawn) =
-        (request.plot.as_ref().map_or(0, |_| MOST_DRAWN.min(MOST_DRAWN_CELLS / cells)), Vec::new());
-    let mut found =
-        found.inspect(|shown| drawn.extend(shown.iter().filter(|_| drawn.len() < most_drawn).cloned().collect_vec()));
+    let most_drawn = if request.is_drawn() { MOST_DRAWN.min(MOST_DRAWN_CELLS / cells) } else { 0 };
+    let drawn: Vec<Configuration> = found.by_ref().take(most_drawn).try_collect()?;
+    let mut found = drawn.iter().cloned().map(Ok).chain(found);
     let printed = match request.format {
         Format::Text if total.is_zero() => writeln!(out, "none").map_err(write_failed),
         Format::Text => text(&mut found, out),
@@ -77,23 +76,29 @@ fn text(found: impl Iterator<Item = Result<Configuration>>, out: &mut dyn Write)
 
 fn csv(found: impl Iterator<Item = Result<Configuration>>, has_board: bool, out: &mut dyn Write) -> Result<()> {
     let records = |(number, shown): (usize, Configuration)| {
-        let owners =
-            shown.tiles.iter().enumerate().flat_map(|(owner, tile)| tile.cells.iter().map(move |&cell| (cell, owner)));
-        let (owners, number) = (owners.collect::<hashbrown::HashMap<_, _>>(), number.to_string());
+        let mut owners = hashbrown::HashMap::new();
+        for (owner, tile) in shown.tiles.iter().enumerate() {
+            owners.extend(tile.cells.iter().enumerate().map(|(part, &cell)| (cell, [owner, part])));
+        }
+        let number = number.to_string();
         let mut records = (0..)
             .zip(&shown.piles)
             .map(|(pile, size)| record([&number, &format!("{pile}"), &size.to_string()]))
             .collect_vec();
         for (y, row) in shown.cells.iter().enumerate() {
             for (x, value) in row.iter().enumerate().filter_map(|(x, value)| Some((x, (*value)?))) {
-                let owner = owners.get(&(x, y)).map_or(String::new(), usize::to_string);
-                records.push(record([&number, &x.to_string(), &y.to_string(), &value.to_string(), &owner]));
+                let [owner, part] =
+                    owners.get(&(x, y)).map(|both| both.map(|number| number.to_string())).unwrap_or_default();
+                records.push(record([&number, &x.to_string(), &y.to_string(), &value.to_string(), &owner, &part]));
             }
         }
         records
     };
-    let header =
-        if has_board { record(["sample", "x", "y", "value", "placement"]) } else { record(["sample", "pile", "size"]) };
+    let header = if has_board {
+        record(["sample", "x", "y", "value", "placement", "part"])
+    } else {
+        record(["sample", "pile", "size"])
+    };
     found
         .process_results(|found| print_records([header].into_iter().chain(found.enumerate().flat_map(records)), out))?
 }

@@ -58,7 +58,9 @@ impl Render for Marginals {
             };
             iter::once(format!("{name}:")).chain(grid.iter().map(move |row| row.iter().map(field).join(" ")))
         });
-        iter::once(format!("total: {}", self.total)).chain(grids).chain(aligned(self.placement_records()))
+        iter::once(format!("total: {}", self.total))
+            .chain(grids)
+            .chain(aligned(self.placement_records()).map(|line| line.replace(char::is_control, " ")))
     }
 
     fn json(&self) -> Value {

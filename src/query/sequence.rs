@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
-    let (mut held_back, mut drawn) = (Vec::new(), Vec::new());
+    let (mut held_back, mut drawn, mut printed) = (Vec::new(), Vec::new(), Ok(()));
     let mut header = Some(record(["n", "count"]));
     let mut print = |n: IBig, count: Count| match request.format {
         Format::Text => print_lines([format!("{n} {count}")], out),
@@ -32,7 +32,9 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
     };
     let mut each = |n: IBig, count: Count| {
         drawn.extend(request.plot.as_ref().map(|_| (n.clone(), count.log10())));
-        print(n, count)
+        // A picture needs every term, even once the reader has left.
+        printed = printed.clone().and_then(|()| print(n, count));
+        if request.plot.is_some() { Ok(()) } else { printed.clone() }
     };
     let outcome =
         settings.for_job(|| describe(request, problem), |settings| each_term(request, problem, settings, &mut each));
@@ -40,7 +42,7 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
     if !held_back.is_empty() {
         print_lines([json!({ "terms": held_back, "complete": outcome.is_ok() }).to_string()], out)?;
     }
-    outcome.and_then(|()| request.draw(problem, "", || Ok(Plot::of_terms(drawn)), Ok(())))
+    outcome.and_then(|()| request.draw(problem, "", || Ok(Plot::of_terms(drawn)), printed))
 }
 
 fn describe(Request { operands, query, .. }: &Request, problem: &Problem) -> Result<Description> {
