@@ -1,6 +1,19 @@
 //! Exact counts of configurations on boards, by transfer matrix.
+//!
+//! State a [`Rule`] as a [`CellRule`], a [`RowRule`], a [`Machine`] or a [`Knapsack`], or read a [`Problem`] from a file.
+//! A [`Counter`] then answers questions about it, on a [`Board`] and under a [`Query`].
+//!
+//! ```
+//! use rowsweep::{Board, CellRule, Counter, Orient, Query};
+//!
+//! let knights = Counter::new(CellRule::new(2).forbid("1../..1", Orient::All).into());
+//! assert_eq!(knights.count(&Board::new(4, 4), &Query::new().grade(3))?, 276);
+//! # Ok::<(), rowsweep::Error>(())
+//! ```
+//!
+//! With the default feature `cli`, `cli::main` gives any [`Catalogue`] of problems the whole command line.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations, unnameable_types)]
 #![deny(unsafe_code)]
 
 mod arith;
@@ -35,13 +48,12 @@ pub use error::{Error, ErrorKind, Result};
 pub use limits::{Progress, Simd};
 pub use look::{Configuration, Configurations, Marginals, Placement};
 pub use model::{
-    Arguments, Board, Catalogue, Cell, CellRule, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile,
+    Arguments, Board, Catalogue, Cell, CellRule, Entry, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile,
     Transition, Wrap, bit_masks,
 };
 pub use plot::Plot;
 pub use query::Request;
 pub use strategy::{Assessment, Estimate, Explanation, Job, Link, Matrix, Outcome, Paths, Route, Strategy};
-pub use sweep::Entry;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/plugins.md")]

@@ -15,8 +15,7 @@ pub(crate) use self::cells::count as count_cells;
 use crate::{
     arith::Count,
     error::{Error, Result},
-    model::{Board, Form, Rule, Wrap},
-    sweep::Entry,
+    model::{Board, Entry, Form, Rule, Wrap},
 };
 
 /// The steps allowed for a board that the caller chose: a few seconds' worth.

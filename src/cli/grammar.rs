@@ -7,6 +7,8 @@ use crate::query::{Command, FLAGS, Flag};
 pub(super) const LIST: &str = "list";
 pub(super) const JUDGE: &str = "judge";
 pub(super) const MERGE: &str = "merge";
+pub(super) const COMPLETIONS: &str = "completions";
+pub(super) const SHELL: &str = "SHELL";
 pub(super) const FILE: &str = "FILE";
 pub(super) const PROBLEM: &str = "PROBLEM";
 const OPERANDS: &str = "operands";
@@ -24,13 +26,16 @@ pub(super) fn program() -> clap::Command {
         .about("Print the result that the shards of a job add up to")
         .arg(files.help("What --shard printed for each part, in any order"))
         .args(named(&["--format"]));
+    let completions = clap::Command::new(COMPLETIONS)
+        .about("Print a script that lets a shell complete these commands")
+        .arg(Arg::new(SHELL).required(true).value_parser(clap::value_parser!(clap_complete::Shell)));
     clap::Command::new("rowsweep")
         .about("Exact counts of configurations on boards, by transfer matrix")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands(Command::ALL.map(subcommand))
-        .subcommands([merge, list, judge])
+        .subcommands([merge, list, judge, completions])
 }
 
 fn subcommand(command: Command) -> clap::Command {

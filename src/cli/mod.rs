@@ -1,5 +1,6 @@
 //! The command line, for any catalogue.
 
+mod completions;
 mod examples;
 mod grammar;
 mod list;
@@ -9,6 +10,7 @@ mod signals;
 
 use std::{
     env,
+    ffi::OsString,
     io::{self, BufWriter, Read, Write},
     path::PathBuf,
     process::ExitCode,
@@ -21,7 +23,7 @@ use crate::{
     Settings, Shard,
     error::{Error, ErrorKind, Result},
     model::{Catalogue, Problem},
-    query::{Format, Request, print},
+    query::{Format, Request, print, print_verbatim},
 };
 
 /// Runs the process's command line on the problems of `catalogue`.
@@ -47,48 +49,68 @@ pub fn main(catalogue: Catalogue) -> ExitCode {
 /// As [`main`], with settings of your own, such as a [`Strategy`](crate::Strategy). The options of a command override them.
 #[must_use]
 pub fn main_with(catalogue: Catalogue, settings: Settings) -> ExitCode {
-    let matches = match grammar::program().try_get_matches() {
+    main_with_args(catalogue, settings, env::args_os()).into()
+}
+
+/// As [`main_with`], for any command line. The first of `args` is the program's name. It gives the exit status.
+#[must_use]
+pub fn main_with_args(catalogue: Catalogue, settings: Settings, args: impl IntoIterator<Item: Into<OsString>>) -> u8 {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let path = PathBuf::from(args.first().cloned().unwrap_or_default());
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let matches = match grammar::program().try_get_matches_from(&args) {
         Ok(matches) => matches,
-        Err(complaint) => return explain_usage(complaint, &catalogue),
+        // Examples load the whole catalogue, so only now are they added.
+        Err(complaint) => {
+            return explain_usage(
+                examples::add(grammar::program(), &catalogue, &name)
+                    .try_get_matches_from(&args)
+                    .err()
+                    .unwrap_or(complaint),
+            );
+        }
     };
     signals::survive_large_files();
     let mut screen = Screen::new();
     let settings = screen.settings(settings);
-    let outcome = run(&matches, &catalogue, &settings, &mut BufWriter::new(&mut screen));
+    let outcome = run(&matches, &name, &catalogue, &settings, &mut BufWriter::new(&mut screen));
     screen.clear_progress();
     match outcome {
         Err(error) if !screen.reader_has_left() => {
             // If standard error is closed too, the status is all that is left to tell.
             let _ = writeln!(io::stderr(), "error: {error}");
-            ExitCode::from(match error.kind() {
+            match error.kind() {
                 ErrorKind::BadInput => 2,
                 ErrorKind::TooLarge => 3,
                 ErrorKind::Interrupted | ErrorKind::Failed => 1,
-            })
+            }
         }
-        _ => ExitCode::SUCCESS,
+        _ => 0,
     }
 }
 
-/// Prints help, the version or a usage error. Examples load the whole catalogue, so only now are they added.
-fn explain_usage(complaint: clap::Error, catalogue: &Catalogue) -> ExitCode {
-    let program = examples::add(grammar::program(), catalogue, &program_name());
-    let complaint = program.try_get_matches().err().unwrap_or(complaint);
+/// Prints help, the version or a usage error.
+fn explain_usage(complaint: clap::Error) -> u8 {
     match complaint.print() {
-        _ if complaint.use_stderr() => ExitCode::from(2),
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => ExitCode::FAILURE,
-        _ => ExitCode::SUCCESS,
+        _ if complaint.use_stderr() => 2,
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => 1,
+        _ => 0,
     }
 }
 
-fn program_name() -> String {
-    let path = PathBuf::from(env::args_os().next().unwrap_or_default());
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn run(matches: &ArgMatches, catalogue: &Catalogue, settings: &Settings, out: &mut dyn Write) -> Result<()> {
+fn run(
+    matches: &ArgMatches,
+    name: &str,
+    catalogue: &Catalogue,
+    settings: &Settings,
+    out: &mut dyn Write,
+) -> Result<()> {
     let (command, matches) = matches.subcommand().expect("clap requires a command");
     let format = || matches.get_one::<String>("--format").map_or(Ok(Format::Text), |format| format.parse());
+    if command == grammar::COMPLETIONS {
+        let shell = *matches.get_one(grammar::SHELL).expect("clap requires a shell");
+        return print_verbatim(&completions::script(shell, name, catalogue), out);
+    }
     if command == grammar::LIST {
         return print(&Listing::of(catalogue)?, format()?, out);
     }

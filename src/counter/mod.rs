@@ -33,7 +33,7 @@ use crate::{
 };
 
 /// Answers questions about one rule. It keeps the graphs that it builds, so a later question
-/// about the same width, at any length, grade or modulus, costs only a sweep.
+/// about the same width, at any length, grade or modulus, costs only a sweep. A clone shares them.
 ///
 /// Every method fails with [`BadInput`](crate::ErrorKind::BadInput) if the rule, the board and the query do not go together,
 /// and with [`TooLarge`](crate::ErrorKind::TooLarge) if the job does not fit the [`Settings`].
@@ -46,6 +46,7 @@ use crate::{
 /// assert_eq!(counter.count(&Board::new(6, 100), &Query::new().grade(20).modulo(1_000_000_007))?, 690_591_974);
 /// # Ok::<(), rowsweep::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Counter {
     rule: Rule,
     settings: Settings,

@@ -27,6 +27,7 @@ impl Query {
     }
 
     /// Keeps only the configurations whose first grade is `value`.
+    #[doc(alias = "k")]
     pub fn grade(mut self, value: i64) -> Self {
         self.fixed.push((None, value));
         self
@@ -61,6 +62,7 @@ impl Query {
     }
 
     /// Reduces the counts by a modulus from 1 to 2^63 - 1, prime or not.
+    #[doc(alias = "mod")]
     pub fn modulo(self, modulus: u64) -> Self {
         Self { modulus: Some(modulus), ..self }
     }

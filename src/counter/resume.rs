@@ -39,9 +39,7 @@ impl Counter {
         if self.settings.checkpoint.is_none() {
             return job(self);
         }
-        self.settings.for_job(describe, |settings| {
-            job(&Self { rule: self.rule.clone(), settings: settings.clone(), cache: self.cache.clone() })
-        })
+        self.settings.for_job(describe, |settings| job(&self.clone().with_settings(settings.clone())))
     }
 
     pub(super) fn resume(&self, journal: &Journal, job: Job, query: &Query) -> Result<(String, Vec<Vec<Entry>>)> {

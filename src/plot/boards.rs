@@ -14,6 +14,7 @@ use crate::{
     error::{Error, Result},
     look::Configuration,
     lower::Style,
+    model::{Board, Cell},
 };
 
 /// The most cells of the boards in one picture.
@@ -32,7 +33,7 @@ pub(super) struct Panel {
 impl Panel {
     /// A panel for each caption, in rows, with the empty board and its axes.
     pub(super) fn all(canvas: &mut Canvas, captions: &[String], (width, length): (usize, usize)) -> Result<Vec<Self>> {
-        if width * length > MOST_DRAWN_CELLS {
+        if width.saturating_mul(length) > MOST_DRAWN_CELLS {
             return Err(Error::too_large(format!(
                 "a picture may have at most {MOST_DRAWN_CELLS} cells: try a smaller board"
             )));
@@ -136,6 +137,27 @@ impl Panel {
 }
 
 impl Plot {
+    /// A board, with its holes and the values of its pins.
+    ///
+    /// # Errors
+    /// If it has more than 65,536 cells.
+    pub fn of_board(board: &Board) -> Result<Self> {
+        let [width, length] = [board.width(), board.length()].map(|side| side.to_usize().unwrap_or(usize::MAX));
+        let (size, mut canvas) = (if width.min(length) == 0 { (0, 0) } else { (width, length) }, Canvas::default());
+        let panel = Panel::all(&mut canvas, &[String::new()], size)?[0];
+        panel.rule(&mut canvas, size);
+        for (x, y) in iproduct!(0..size.0, 0..size.1) {
+            match board.cell(x, y) {
+                Cell::Free => {}
+                Cell::Hole => panel.fill(&mut canvas, x, y, HOLE),
+                Cell::Pinned(value) => {
+                    canvas.text(panel.centre(x, y), &value.to_string(), 0.6 * panel.cell, Anchor::Middle)
+                }
+            }
+        }
+        Ok(Self::new(canvas, &format!("A board of {}x{}", size.0, size.1)))
+    }
+
     /// Configurations of one rule and board, side by side: pieces, coloured values or tiles, edges, or piles or their layout.
     ///
     /// # Errors

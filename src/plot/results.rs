@@ -15,6 +15,8 @@ use crate::{
     error::{Error, Result},
 };
 
+const MOST_PATCHES: usize = 1 << 18;
+
 /// Places along an axis, and its name. Those that are far out beside their range are counted from the first.
 fn places(name: &str, values: Vec<IBig>) -> (String, Vec<f64>) {
     let first = values.iter().min().cloned().unwrap_or_default();
@@ -62,9 +64,12 @@ impl Plot {
     /// A table: a chart for one grade, and a heat map for two.
     ///
     /// # Errors
-    /// For any other number of grades.
+    /// For any other number of grades, or a heat map of more than 2^18 entries.
     pub fn of_table(table: &Answer) -> Result<Self> {
         Self::expect_grades(table.grades.len())?;
+        if table.grades.len() > 1 && table.entries.len() > MOST_PATCHES {
+            return Err(Error::too_large(format!("a heat map may have at most {MOST_PATCHES} entries: try --up-to")));
+        }
         let values = table.entries.iter().map(|entry| entry.grades[0].into()).collect();
         let powers = table.entries.iter().map(|entry| entry.count.log10());
         Ok(Self::new(

@@ -24,6 +24,7 @@ impl Render for Shown {
 
     fn json(&self) -> Value {
         json!({
+            "text": self.formula.to_string(),
             "numerator": strings(&self.formula.numerator),
             "denominator": strings(&self.formula.denominator),
             "recurrence": strings(&self.formula.recurrence()),

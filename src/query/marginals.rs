@@ -23,12 +23,18 @@ use crate::{
 type Grid = Vec<Vec<Option<Count>>>;
 
 pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
-    if request.plot.is_some() && request.query.modulus.is_some() {
-        return Err(Error::bad_input("a heat map shows shares of the total, which residues do not give: drop --mod"));
-    }
+    let has_shares = request.query.modulus.map_or(Ok(()), |_| {
+        Err(Error::bad_input("a heat map shows shares of the total, which residues do not give: drop --mod"))
+    });
+    request.plot.iter().try_for_each(|_| has_shares.clone())?;
     let (counter, board) = request.shown_instance(problem, settings)?;
     let marginals = counter.marginals(&board, &request.query)?;
-    request.draw(problem, "", || Plot::of_marginals(&marginals), print(&marginals, request.format, out))
+    request.draw(
+        problem,
+        "",
+        || has_shares.and_then(|()| Plot::of_marginals(&marginals)),
+        print(&marginals, request.format, out),
+    )
 }
 
 impl Marginals {

@@ -21,7 +21,7 @@ mod trials;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     flags::{FLAGS, Flag},
-    render::{Format, Render, aligned, print},
+    render::{Format, Render, aligned, print, print_verbatim},
     request::Command,
 };
 pub use request::Request;

@@ -59,7 +59,7 @@ pub(super) fn print_lines(lines: impl IntoIterator<Item = String>, out: &mut dyn
     written.and_then(|()| out.flush()).map_err(write_failed)
 }
 
-pub(super) fn print_verbatim(text: &str, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn print_verbatim(text: &str, out: &mut dyn Write) -> Result<()> {
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(write_failed)
 }
 

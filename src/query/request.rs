@@ -1,12 +1,19 @@
 //! A request, and how it is read from words.
 
-use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
+use std::{
+    num::NonZeroUsize,
+    path::PathBuf,
+    str::FromStr,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use super::{flags::FLAGS, operands::Operands, render::Format};
 use crate::{
     arith::Count,
     counter::{Query, Question},
     error::{Error, Result, unknown},
+    plot::Plot,
 };
 
 /// A command line without the program and the problem, such as `count 6x100 -k 20`.
@@ -41,6 +48,8 @@ pub struct Request {
     pub(super) seed: Option<u64>,
     pub(super) from: Count,
     pub(super) plot: Option<PathBuf>,
+    /// Where the picture goes for [`Self::run_and_draw`].
+    pub(super) easel: Option<Arc<OnceLock<Plot>>>,
     /// The words that say what is asked, for the heading of a picture.
     pub(super) subject: String,
 }
@@ -130,6 +139,7 @@ impl Request {
             seed: None,
             from: Count::default(),
             plot: None,
+            easel: None,
             subject: name.to_owned(),
         };
         let mut given = Vec::new();
@@ -169,6 +179,17 @@ impl Request {
             return Err(Error::bad_input("a shard has no picture: drop --plot"));
         }
         Ok(request)
+    }
+
+    /// Has the request take this text for the map or the grid at `path`, in place of reading a file.
+    #[must_use]
+    pub fn with_file(mut self, path: &str, text: &str) -> Self {
+        self.operands.site.held.insert(path.to_owned(), text.into());
+        self
+    }
+
+    pub(super) fn is_drawn(&self) -> bool {
+        self.plot.is_some() || self.easel.is_some()
     }
 }
 

@@ -1,6 +1,10 @@
 //! Carrying out a request.
 
-use std::{io::Write, time::Duration};
+use std::{
+    io::Write,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use super::{
     bench, check,
@@ -13,7 +17,7 @@ use super::{
 };
 use crate::{
     Counter, Settings,
-    counter::{Question, Side},
+    counter::{Query, Question, Side},
     error::{Error, Result},
     model::{Board, Problem},
     plot::{self, MOST_DRAWN_CELLS, Plot},
@@ -28,12 +32,7 @@ impl Request {
     /// # Errors
     /// As the command would. Nothing is written then, except the finished terms of a sequence and the report of a check.
     pub fn run(&self, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<()> {
-        let settings = self.threads.into_iter().fold(settings.clone(), Settings::threads);
-        let settings = self.memory.into_iter().fold(settings, Settings::memory);
-        let every = self.checkpoint_every.unwrap_or(CHECKPOINT_EVERY);
-        let mut settings = self.checkpoint.iter().fold(settings, |settings, folder| settings.checkpoint(folder, every));
-        // A check is many jobs, and all of them short.
-        settings.checkpoint.take_if(|_| self.command == Command::Check);
+        let settings = self.settings(settings);
         self.plot.iter().try_for_each(|path| plot::probe(path))?;
         let side = self.operands.varied_side.unwrap_or(Side::Length);
         match self.command {
@@ -65,6 +64,34 @@ impl Request {
         }
     }
 
+    /// As [`run`](Self::run), and gives the picture that `--plot` would draw, if there is one.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_and_draw(&self, problem: &Problem, settings: &Settings, out: &mut dyn Write) -> Result<Option<Plot>> {
+        let easel = Arc::default();
+        Self { easel: Some(Arc::clone(&easel)), ..self.clone() }.run(problem, settings, out)?;
+        Ok(Arc::into_inner(easel).and_then(OnceLock::into_inner))
+    }
+
+    /// What the request is about, for typed calls in place of its command. A side that is `N` is 0.
+    ///
+    /// # Errors
+    /// If the parameters, the board or its files do not go with the problem.
+    pub fn prepare(&self, problem: &Problem, settings: &Settings) -> Result<(Counter, Board, Query)> {
+        self.instance(problem, self.settings(settings)).map(|(counter, board)| (counter, board, self.query.clone()))
+    }
+
+    fn settings(&self, given: &Settings) -> Settings {
+        let settings = self.threads.into_iter().fold(given.clone(), Settings::threads);
+        let settings = self.memory.into_iter().fold(settings, Settings::memory);
+        let every = self.checkpoint_every.unwrap_or(CHECKPOINT_EVERY);
+        let mut settings = self.checkpoint.iter().fold(settings, |settings, folder| settings.checkpoint(folder, every));
+        // A check is many jobs, and all of them short.
+        settings.checkpoint.take_if(|_| self.command == Command::Check);
+        settings
+    }
+
     fn answer(&self, question: Question, problem: &Problem, settings: Settings, out: &mut dyn Write) -> Result<()> {
         let (counter, board) = self.instance(problem, settings)?;
         if let Some((part, parts)) = self.shard {
@@ -90,9 +117,15 @@ impl Request {
         plot: impl FnOnce() -> Result<Plot>,
         printed: Result<()>,
     ) -> Result<()> {
-        if let Some(path) = &self.plot {
+        if self.is_drawn() {
             let title = if problem.about().is_empty() { problem.name() } else { problem.about() };
-            plot()?.titled(title, &format!("{}{remark}", self.subject)).save(path)?;
+            let plot = plot().map(|plot| plot.titled(title, &format!("{}{remark}", self.subject)));
+            if let Some(path) = &self.plot {
+                plot.as_ref().map_err(Error::clone)?.save(path)?;
+            }
+            if let (Some(easel), Ok(plot)) = (&self.easel, plot) {
+                easel.get_or_init(|| plot);
+            }
         }
         printed
     }

@@ -31,7 +31,7 @@ pub(super) fn run(request: &Request, problem: &Problem, settings: &Settings, out
         }
     };
     let mut each = |n: IBig, count: Count| {
-        drawn.extend(request.plot.as_ref().map(|_| (n.clone(), count.log10())));
+        drawn.extend(request.is_drawn().then(|| (n.clone(), count.log10())));
         // A picture needs every term, even once the reader has left.
         printed = printed.clone().and_then(|()| print(n, count));
         if request.plot.is_some() { Ok(()) } else { printed.clone() }

@@ -1,6 +1,6 @@
 //! Where a request counts: a size or a map, its wraps and its data. Files are read only when the request runs.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use itertools::Itertools;
 
@@ -26,6 +26,8 @@ pub(super) struct Site {
     data: Vec<(String, String)>,
     /// What the paths are relative to; empty for the current directory.
     pub(super) folder: PathBuf,
+    /// The texts that stand in for files, by path.
+    pub(super) held: BTreeMap<String, Arc<str>>,
 }
 
 impl Site {
@@ -53,15 +55,16 @@ impl Site {
             let refusal = || Error::bad_input(format!("{problem} has no board: give only its parameters"));
             return is_bare.then(Board::none).ok_or_else(refusal);
         }
+        let held = |path: &String| self.held.get(path).map(|text| &**text);
         let board = match &self.outline {
             Some(Outline::Size(board)) => board.clone(),
             Some(Outline::Map(word, not_a_size)) => {
                 let path = self.folder.join(word);
-                if matches!(path.try_exists(), Ok(false)) {
+                if held(word).is_none() && matches!(path.try_exists(), Ok(false)) {
                     let path = path.display().to_string();
                     return Err(Error::bad_input(format!("there is no map file `{path:.200}`, and {not_a_size}")));
                 }
-                Board::from_map_file_for(&path, rule)?
+                Board::from_map_file_for(&path, held(word), rule)?
             }
             None => {
                 return Err(Error::bad_input(format!(
@@ -81,7 +84,7 @@ impl Site {
                 let complaint = unknown("data name", name, wanted.iter().copied());
                 return Err(complaint.within(format_args!("--data gives a grid that {problem} does not read")));
             }
-            board.with_data_file(name, self.folder.join(path))
+            board.with_data_from(name, &self.folder.join(path), held(path))
         })
     }
 }

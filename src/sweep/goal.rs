@@ -1,6 +1,4 @@
-//! What a sweep is to find, and what it finds.
-
-use crate::arith::Count;
+//! What a sweep is to find.
 
 /// A question in terms of the rule's grades by number.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -59,22 +57,5 @@ impl Goal {
         grades.sort_unstable();
         grades.dedup();
         grades
-    }
-}
-
-/// The number of configurations with some values of the grades.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Entry {
-    /// The values of [`Answer::grades`](crate::Answer::grades).
-    pub grades: Vec<i64>,
-    /// How many configurations have them.
-    pub count: Count,
-}
-
-impl Entry {
-    /// An entry with these values.
-    pub fn new(grades: Vec<i64>, count: Count) -> Self {
-        Self { grades, count }
     }
 }

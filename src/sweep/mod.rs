@@ -18,7 +18,6 @@ use std::hash::Hasher;
 
 use bytemuck::Pod;
 
-pub use self::goal::Entry;
 pub(crate) use self::{
     chain::Chain,
     goal::{Axis, Goal, Optimum, Point, Probe},
@@ -31,6 +30,7 @@ pub(crate) use self::{
     scattered::{ceilings, entries_of_paths, sweep_scattered},
     survey::survey,
 };
+pub(crate) use crate::model::Entry;
 use crate::{arith::Ring, error::Result, graph::Grading, kernel::Processor, lower::Itinerary};
 
 /// The rows of a board as linear maps on state vectors.

@@ -40,9 +40,9 @@ impl Board {
     }
 
     /// Knowing the rule lets the error for a pin outside its values show the line.
-    pub(crate) fn from_map_file_for(path: &Path, rule: &Rule) -> Result<Self> {
+    pub(crate) fn from_map_file_for(path: &Path, held: Option<&str>, rule: &Rule) -> Result<Self> {
         let sound = rule.cell_rule().filter(|cells| cells.mistake.is_none());
-        map::read(&Source::open(path)?, sound.map(|cells| cells.values))
+        map::read(&Source::held_or_opened(path, held)?, sound.map(|cells| cells.values))
     }
 
     /// The same board with a grid of integers that expressions read as `name`: a line for each row,
@@ -60,7 +60,11 @@ impl Board {
     /// # Errors
     /// Also if the file cannot be read, is not UTF-8, or is over 16 MiB.
     pub fn with_data_file(self, name: &str, path: impl AsRef<Path>) -> Result<Self> {
-        let rows = data::read(&Source::open(path.as_ref())?, &self)?;
+        self.with_data_from(name, path.as_ref(), None)
+    }
+
+    pub(crate) fn with_data_from(self, name: &str, path: &Path, held: Option<&str>) -> Result<Self> {
+        let rows = data::read(&Source::held_or_opened(path, held)?, &self)?;
         self.with_data(name, &rows)
     }
 }

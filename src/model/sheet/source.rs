@@ -36,6 +36,11 @@ impl<'a> Source<'a> {
         Ok(Self { name, text: text.into() })
     }
 
+    /// The file at a path, unless its text is `held` in memory.
+    pub(super) fn held_or_opened(path: &Path, held: Option<&'a str>) -> Result<Self> {
+        held.map_or_else(|| Self::open(path), |text| Ok(Self::new(&path.display().to_string(), text)))
+    }
+
     pub(super) fn text(&self) -> &str {
         self.text.trim_start_matches('\u{feff}')
     }

@@ -1,0 +1,21 @@
+//! Scripts that let a shell complete commands, options and the names of problems.
+
+use clap::{ValueHint, builder::PossibleValuesParser};
+use clap_complete::Shell;
+
+use super::grammar::{PROBLEM, program};
+use crate::model::Catalogue;
+
+pub(super) fn script(shell: Shell, name: &str, catalogue: &Catalogue) -> String {
+    let problems = PossibleValuesParser::new(catalogue.names().map(str::to_owned));
+    let mut program = program().mut_subcommands(|command| {
+        command.mut_args(|arg| match arg.get_id().as_str() {
+            PROBLEM => arg.value_parser(problems.clone()),
+            "--plot" | "--checkpoint" => arg.value_hint(ValueHint::AnyPath),
+            _ => arg,
+        })
+    });
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut program, name, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
