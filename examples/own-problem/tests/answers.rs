@@ -21,3 +21,11 @@ fn the_library_and_the_command_agree() -> rowsweep::Result<()> {
 fn the_rule_passes_its_check() {
     assert!(command("check artillery").contains("ok      rows against brute force"));
 }
+
+#[test]
+fn a_window_of_three_rows_has_a_formula_and_a_bench() {
+    // In one column the guns stand four or more apart: a(n) = a(n-1) + a(n-4), OEIS A003269.
+    assert_eq!(command("formula artillery 1xN").trim(), "(1 + x + x^2 + x^3)/(1 - x - x^4)");
+    // On 4x4 they are rooks: OEIS A002720.
+    assert!(command("bench artillery 4x4").ends_with("the answers agree: 209\n"));
+}

@@ -1,0 +1,34 @@
+"""Exact counts of configurations on boards, by transfer matrix.
+
+>>> import rowsweep
+>>> rowsweep.Problem(forbid="1../..1", orient="all").count((4, 4), k=3)
+276
+"""
+
+from ._board import FREE, HOLE, Board
+from ._configurations import Configuration, Samples
+from ._errors import BadInput, Error, TooLarge
+from ._problem import Problem, catalogue
+from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Plot, Report, merge
+
+__all__ = [
+    "FREE",
+    "HOLE",
+    "BadInput",
+    "Board",
+    "Configuration",
+    "Counts",
+    "Error",
+    "Formula",
+    "Growth",
+    "Marginals",
+    "Optimum",
+    "Placement",
+    "Plot",
+    "Problem",
+    "Report",
+    "Samples",
+    "TooLarge",
+    "catalogue",
+    "merge",
+]

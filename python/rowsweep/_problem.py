@@ -1,0 +1,296 @@
+"""Problems, and the questions about them."""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+import secrets
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+import numpy as np
+import tomli_w
+from typing_extensions import Unpack
+
+from . import _native, _results
+from ._board import Grid
+from ._configurations import Configuration, Samples, configuration, samples
+from ._errors import BadInput, Error, TooLarge
+from ._integers import Integer, as_bytes, natural, parse, word
+from ._request import Observer, Options, words
+from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Report
+
+_MOST_U64 = 2**64 - 1
+_MOST_SAMPLE_BYTES = 8 << 30
+
+
+@dataclass(frozen=True)
+class _Rows:
+    profiles: Callable[[int], Iterable[Hashable]]
+    window: int
+    allows: Callable[[tuple[Any, ...], Any], object]
+    grade: Callable[[tuple[Any, ...], Any], int] | None
+    accepts: Callable[[tuple[Any, ...]], object] | None
+    cell: Callable[[Any, int], int] | None
+    symmetric: bool
+    grade_name: str
+    is_named: bool
+
+
+def _room(shown: _native.Shown) -> int:
+    """About the bytes of one sample, in the engine and in the array."""
+    return 500 + 4 * len(shown.cells) + 200 * (len(shown.tiles) + len(shown.piles))
+
+
+def catalogue() -> list[str]:
+    """The names of the built-in problems."""
+    return _native.catalogue()
+
+
+def span(n: range) -> str:
+    if not isinstance(n, range) or n.step != 1:
+        raise BadInput(f"`n` is {n!r:.60}: give a range with a step of 1, such as range(1, 21)")
+    return f"N={word(n.start, 'n')}..{word(n.stop - 1, 'n')}"
+
+
+class Problem:
+    """A rule, with values for its parameters. It can be pickled if its callables can.
+
+    `Problem("knights")` is from the catalogue, and further keywords are its parameters. With no name the keywords are
+    the keys of a problem file: `Problem(forbid="11", orient="all")`. `from_file` and `from_rows` are the other ways.
+
+    A question takes a `Board` or its shape, unless the problem has none, and the options of its command as keywords:
+    `k=3` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `wrap`, `data`, `strategy`, `threads`, `memory`, `checkpoint`
+    and `checkpoint_every`. `progress=True` shows progress on standard error, and a callable is given the stage and the
+    part that is done. Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
+    """
+
+    def __init__(self, name: str | None = None, /, **keys: Any) -> None:
+        if name is not None:
+            self._load("catalogue", name, None, keys)
+            return
+        try:
+            text = tomli_w.dumps({key: value for key, value in keys.items() if value is not None})
+        except TypeError as error:
+            raise BadInput(f"a problem's keys take texts, integers, lists and dicts: {error}") from None
+        self._load("toml", "the problem", text, {})
+
+    def _load(self, kind: str, name: str, source: object, parameters: Mapping[str, Integer]) -> Problem:
+        self._kind, self._name, self._source = kind, name, source
+        self._path: str | None = None
+        self._parameters: dict[str, str] = {}
+        shown = self.show()
+        self._title: str = shown["about"] or name
+        if kind == "file":
+            self._kind, self._source, self._path = "toml", shown["file"], os.path.abspath(name)
+        self._parameters = {key: word(value, key) for key, value in parameters.items()}
+        return self
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], /, **parameters: Integer) -> Problem:
+        """The problem in a problem file, which is read at once."""
+        return cls.__new__(cls)._load("file", os.fspath(path), path, parameters)
+
+    @classmethod
+    def from_rows(
+        cls,
+        profiles: Callable[[int], Iterable[Hashable]],
+        window: int,
+        allows: Callable[[tuple[Any, ...], Any], object],
+        grade: Callable[[tuple[Any, ...], Any], int] | None = None,
+        *,
+        accepts: Callable[[tuple[Any, ...]], object] | None = None,
+        cell: Callable[[Any, int], int] | None = None,
+        symmetric: bool = False,
+        grade_name: str = "grade",
+        name: str | None = None,
+    ) -> Problem:
+        """A row rule. Its callables run only while a graph is built, and their exceptions come through unchanged.
+
+        `profiles(width)` lists what a row can be. `allows(earlier, next)` says whether a row may follow the last
+        `window` rows, which come oldest first, and are fewer near the top. `grade(earlier, next)` is what it adds.
+        `accepts(last)` says whether the board may end so. `cell(profile, x)` gives a cell's value, for maps and
+        samples. `symmetric` lets the engine turn the board. Checkpoints and shards know the rule by its `name`, so
+        they need one, and it must change whenever the rule does.
+        """
+        window = min(natural(window, "window"), 2**31)
+        rows = _Rows(profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, name is not None)
+        return cls.__new__(cls)._load("rows", name or "the row rule", rows, {})
+
+    def with_parameters(self, /, **parameters: Integer) -> Problem:
+        """The same problem with these values too. "N" makes one the variable of a sequence."""
+        problem = copy.copy(self)
+        problem._parameters = self._parameters | {name: word(value, name) for name, value in parameters.items()}
+        return problem
+
+    def __repr__(self) -> str:
+        return " ".join([f"<Problem {self._name}", *map("=".join, self._parameters.items())]) + ">"
+
+    def _words(self, command: list[str], board: Grid, options: Options) -> tuple[list[str], dict[str, str]]:
+        found, files = words(board, options)
+        return [*command, *found, *map("=".join, self._parameters.items())], files
+
+    def _job(self, command: list[str], board: Grid, options: Options) -> _native.Job:
+        found, files = self._words(command, board, options)
+        is_stored = any(each.startswith(("--checkpoint=", "--shard=")) for each in found)
+        if is_stored and isinstance(self._source, _Rows) and not self._source.is_named:
+            raise BadInput("a checkpoint or a shard must say what rule it is of: give `from_rows` a name")
+        if command[0] == "check" and self._path is not None:
+            # Its known answers may name files beside it.
+            return _native.Job("file", self._name, self._path, found, files)
+        return _native.Job(self._kind, self._name, self._source, found, files)
+
+    def _ask(self, command: list[str], board: Grid, options: Options, read: Callable[[Report], Any]) -> Any:
+        with Observer(options.get("progress")) as observer:
+            printed, picture, error = self._job([*command, "--format=json"], board, options).run(observer)
+        report = Report(json.loads(printed))
+        report._picture = picture
+        result = read(report)
+        if isinstance(error, Error):
+            error.partial = result
+            raise error
+        return result
+
+    def count(self, board: Grid = None, **options: Unpack[Options]) -> int:
+        """The number of configurations, or with `k` of those of one grade."""
+        return parse(self._ask(["count"], board, options, lambda report: report["count"]))
+
+    def table(self, board: Grid = None, **options: Unpack[Options]) -> Counts:
+        """The counts that are not 0, by grade, or with several names in `by`, by a tuple of grades."""
+        report = self._ask(["table"], board, options, lambda report: report)
+        entries = ((entry["grades"], entry["count"]) for entry in report["entries"])
+        return _results.table(report["grades"], entries, report._picture)
+
+    def sequence(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
+        """The count for each N in `n`. N stands for a side, as in "4xN", or for a parameter whose value is "N"."""
+
+        def read(report: Report) -> Counts:
+            counts = Counts((parse(term["n"]), parse(term["count"])) for term in report["terms"])
+            counts.names, counts._picture = ("N",), report._picture
+            return counts
+
+        terms: Counts = self._ask(["sequence", span(n)], board, options, read)
+        return terms
+
+    def _optimum(self, command: str, board: Grid, options: Options) -> Optimum | None:
+        report = self._ask([command], board, options, lambda report: report)
+        return None if report["grade"] is None else Optimum(report["grade"], parse(report["count"]))
+
+    def max(self, board: Grid = None, **options: Unpack[Options]) -> Optimum | None:
+        """The greatest grade that occurs and its count, or None if there is no configuration."""
+        return self._optimum("max", board, options)
+
+    def min(self, board: Grid = None, **options: Unpack[Options]) -> Optimum | None:
+        """The least grade that occurs and its count, or None if there is no configuration."""
+        return self._optimum("min", board, options)
+
+    def formula(self, board: Grid, **options: Unpack[Options]) -> Formula:
+        """The generating function of the counts on a board such as "4xN", for N = 0, 1, 2 and so on."""
+        report = self._ask(["formula"], board, options, lambda report: report)
+        above, below, recurrence = (list(map(parse, report[key])) for key in ("numerator", "denominator", "recurrence"))
+        return Formula(report["text"], above, below, recurrence, report["holds_from"])
+
+    def growth(self, board: Grid, **options: Unpack[Options]) -> Growth:
+        """The factor by which the count grows with N, on a board such as "12xN"."""
+        report = self._ask(["growth"], board, options, lambda report: report)
+        return Growth(**report | {"bounds": tuple(report["bounds"])})
+
+    def sample(
+        self, board: Grid = None, *, n: SupportsIndex = 1, seed: SupportsIndex | None = None, **options: Unpack[Options]
+    ) -> Samples:
+        """`n` configurations, each exactly uniform; none if there is none. A seed gives those of the command."""
+        seed = secrets.randbits(32) if seed is None else natural(seed, "seed")
+        job, n = self._job(["sample", f"--seed={seed}"], board, options), min(natural(n, "n"), _MOST_U64)
+        with Observer(options.get("progress")) as observer:
+            listing = job.sample(observer, seed, n)
+            shown = listing.take(observer, 1)
+            if any(n * _room(first) > _MOST_SAMPLE_BYTES for first in shown):
+                raise TooLarge(
+                    "so many samples take more than 8 GiB, the limit: draw them in parts, with a seed for each"
+                )
+            while more := listing.take(observer, 4096):
+                shown += more
+        return samples(shown, (self._title, f"seed {seed}"), seed, parse(listing.total))
+
+    def enumerate(
+        self,
+        board: Grid,
+        *,
+        from_: SupportsIndex = 0,
+        limit: SupportsIndex | None = None,
+        **options: Unpack[Options],
+    ) -> Iterator[Configuration]:
+        """The configurations in reading order, from number `from_` on, found as they are asked for."""
+        most = _MOST_U64 if limit is None else min(natural(limit, "limit"), _MOST_U64)
+        with Observer(options.get("progress")) as observer:
+            listing = self._job(["enumerate"], board, options).enumerate(
+                observer, as_bytes(natural(from_, "from_")), most
+            )
+
+        def each() -> Iterator[Configuration]:
+            while True:
+                with observer:
+                    batch = listing.take(observer, 64)
+                if not batch:
+                    return
+                yield from (configuration(shown, (self._title, "")) for shown in batch)
+
+        return each()
+
+    def marginals(self, board: Grid, **options: Unpack[Options]) -> Marginals:
+        """For each cell, edge or placement of a tile, the number of configurations that use it."""
+        report = self._ask(["marginals"], board, options, lambda report: report)
+        marginals = Marginals(parse(report["total"]))
+        marginals._picture = report._picture
+        for name in report.keys() & {"cells", "right", "down"}:
+            rows = [[parse(count or "0") for count in row] for row in report[name]]
+            setattr(marginals, name, np.array(rows, dtype=object).reshape(len(rows), -1 if rows else 0))
+        if "placements" in report:
+            marginals.placements = {
+                Placement(each["name"], each["orientation"], tuple(map(tuple, each["cells"]))): parse(each["count"])
+                for each in report["placements"]
+            }
+        return marginals
+
+    def explain(self, board: Grid = None, *, for_: str | None = None, **options: Unpack[Options]) -> Report:
+        """What each strategy would take for "count", "table", "max" or "min", and which is chosen. It counts nothing."""
+        report: Report = self._ask(
+            ["explain", *([f"--for={for_}"] if for_ else [])], board, options, lambda report: report
+        )
+        return report
+
+    def bench(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Report:
+        """Times each strategy on a count, for at most `budget` seconds; with `n`, on each term of a sequence."""
+
+        def read(report: Report) -> Report:
+            for entry in report["runs"] + report["skipped"]:
+                entry.update({key: parse(entry[key]) for key in ("n", "count") if entry.get(key) is not None})
+            return report
+
+        report: Report = self._ask(["bench", *([] if n is None else [span(n)])], board, options, read)
+        return report
+
+    def check(self, board: Grid = None, **options: Unpack[Options]) -> Report:
+        """Compares every strategy with brute force, and runs the known answers. Raises `Error` if anything differs."""
+        try:
+            report: Report = self._ask(["check"], board, options, lambda report: report)
+        except Error as error:
+            if isinstance(error.partial, Report):
+                failed = [each for each in error.partial["checks"] if each["verdict"] == "failed"]
+                error.args = ("\n".join([str(error), *(f"{each['subject']}: {each['detail']}" for each in failed)]),)
+            raise
+        return report
+
+    def show(self) -> Report:
+        """What the problem counts, its parameters and grades, and its `file` if it has one."""
+        report: Report = self._ask(["show"], None, {}, lambda report: report)
+        return report
+
+    def shard(self, board: Grid = None, *, part: int, parts: int, of: str = "count", **options: Unpack[Options]) -> str:
+        """The text of the shard file for a part, from 1, `of` a "count" or a "table". `merge` puts them together."""
+        with Observer(options.get("progress")) as observer:
+            return self._job([of, f"--shard={word(part, 'part')}/{word(parts, 'parts')}"], board, options).run(
+                observer
+            )[0]

@@ -1,0 +1,145 @@
+"""What questions give, other than integers and configurations."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _native
+from ._errors import BadInput, Error
+from ._integers import parse
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Plot:
+    """An SVG picture. A notebook shows it, and `str` gives its text."""
+
+    def __init__(self, picture: _native.Picture) -> None:
+        self._picture = picture
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes it to a file. One that exists is replaced only once the new one is complete."""
+        self._picture.save(path)
+
+    def __str__(self) -> str:
+        return self._picture.svg()
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
+class Drawable:
+    """A result that a notebook shows as its picture, if it has one."""
+
+    _picture: _native.Picture | None = None
+
+    def plot(self) -> Plot:
+        """The picture that `--plot` would draw."""
+        if self._picture is None:
+            raise BadInput("this result has no picture: it is too large, a copy, or of a kind that --plot refuses")
+        return Plot(self._picture)
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return str(self.plot())
+        except Error:
+            return None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_picture"}
+
+
+class Counts(Drawable, dict[Any, int]):
+    """A table or a sequence: counts by grade, by a tuple of grades, or by N."""
+
+    names: tuple[str, ...] = ()
+    """What the keys are."""
+
+
+class Report(Drawable, dict[str, Any]):
+    """What `explain`, `bench`, `check` or `show` has found, under the keys of the command's JSON."""
+
+
+class Optimum(NamedTuple):
+    """The best grade that occurs, and how many configurations have it."""
+
+    grade: int
+    count: int  # type: ignore[assignment]
+
+
+class Growth(NamedTuple):
+    """How fast a count grows. `bounds` hold `per_row`, and agree to about 12 digits if it has `converged`."""
+
+    per_row: float
+    per_cell: float
+    bounds: tuple[float, float]
+    converged: bool
+
+
+class Placement(NamedTuple):
+    """A tile on the board, with each `(x, y)` that it covers."""
+
+    name: str
+    orientation: int
+    cells: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A generating function in lowest terms, by ascending powers.
+
+    From term `holds_from` on, a(n) is the sum of `recurrence[i]` times a(n - 1 - i).
+    """
+
+    text: str
+    numerator: list[int] = field(repr=False)
+    denominator: list[int] = field(repr=False)
+    recurrence: list[int] = field(repr=False)
+    holds_from: int = field(repr=False)
+
+    def sympy(self, symbol: Any = "x") -> Any:
+        """The same as a SymPy expression, in a symbol or the one of this name. It needs the extra `sympy`."""
+        import sympy
+
+        x = sympy.Symbol(symbol) if isinstance(symbol, str) else symbol
+        above, below = (sympy.Poly(side[::-1], x).as_expr() for side in (self.numerator, self.denominator))
+        return above / below
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(eq=False)
+class Marginals(Drawable):
+    """How many of the `total` configurations use each part of the board.
+
+    A rule has `cells`, or `right` and `down`, or `placements`. Grids hold Python integers by `[y, x]`, with 0 at a hole.
+    """
+
+    total: int
+    cells: NDArray[Any] | None = None
+    right: NDArray[Any] | None = None
+    down: NDArray[Any] | None = None
+    placements: dict[Placement, int] | None = None
+
+
+def table(names: list[str], entries: Iterable[tuple[list[int], str]], picture: _native.Picture | None) -> Counts:
+    counts = Counts((grades[0] if len(grades) == 1 else tuple(grades), parse(count)) for grades, count in entries)
+    counts.names, counts._picture = tuple(names), picture
+    return counts
+
+
+def merge(shards: Iterable[str | os.PathLike[str]]) -> int | Counts:
+    """The count or the table that some shards add up to. Each is the path of a shard file, or its text."""
+    paths, texts = [], []
+    for shard in shards:
+        if isinstance(shard, str) and shard.lstrip().startswith("{"):
+            texts.append(shard)
+        else:
+            paths.append(shard)
+    names, entries, picture = _native.merge(paths, texts)
+    return table(names, entries, picture) if names else parse(entries[0][1])

@@ -1,0 +1,230 @@
+"""Counts on a Dask cluster. It needs the extra `cluster`.
+
+Each task is one of the engine's shards, or one term of a sequence, and its state vector must fit on one worker.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import Client, Future, as_completed
+from typing_extensions import Unpack
+
+from . import _native
+from ._board import Board, Grid
+from ._errors import BadInput, Error, TooLarge
+from ._integers import natural
+from ._problem import Problem, span
+from ._request import Options
+from ._results import Counts, merge
+
+__all__ = ["count", "sequence", "table"]
+
+_RESOURCE = "MEMORY"
+
+# Beside twice the planner's estimate, for what it leaves out.
+_MARGIN = 64 << 20
+
+_Key = TypeVar("_Key")
+
+
+def _need(problem: Problem, board: Grid, question: str, options: Options) -> tuple[int, int]:
+    """The bytes to declare for a task, and its limit. It runs on a worker, which may have far more than the client."""
+    report = problem.explain(board, for_=question, **options)
+    chosen = [route for route in report["routes"] if all(route[key] == report[key] for key in ("strategy", "turned"))]
+    if not chosen:
+        # The run says why, with the right exception.
+        return _MARGIN, report["memory"]
+    need = min(2 * int(chosen[0]["estimate"]["bytes"]) + _MARGIN, report["memory"])
+    return need, need
+
+
+class _Cluster:
+    """The workers of a client, and the memory that each may give to tasks."""
+
+    def __init__(self, client: Client, options: Options) -> None:
+        if options.get("checkpoint") is not None:
+            raise BadInput("tasks cannot share a checkpoint: keep finished shards with `folder`")
+        client.wait_for_workers(1)
+        workers = client.run_on_scheduler(
+            lambda dask_scheduler: [
+                (name, worker.resources.get(_RESOURCE), worker.memory_limit, worker.nthreads)
+                for name, worker in dask_scheduler.workers.items()
+            ]
+        )
+        self.client = client
+        self.slots: int = sum(threads for *_, threads in workers)
+        self.has_resource = any(declared for _, declared, _, _ in workers)
+        # Dask pauses a worker at four fifths of its limit, and reads a limit of 0 as none.
+        self.rooms: dict[str, int] = {
+            name: int(declared or 0 if self.has_resource else (limit or 2**62) * 3 // 4)
+            for name, declared, limit, _ in workers
+        }
+        self.report = options.get("progress")
+        self.is_memory_given = options.get("memory") is not None
+        self.options: Options = {**options, "progress": None, "threads": options.get("threads") or 1}
+        self.options["memory"] = options.get("memory") or max(self.rooms.values())
+
+    def need(self, problem: Problem, board: Grid, question: str) -> Future[Any]:
+        roomiest = max(self.rooms, key=self.rooms.__getitem__)
+        return self.client.submit(
+            _need, problem, board, question, self.options, workers=[roomiest], allow_other_workers=True, pure=False
+        )
+
+    def submit(self, task: Callable[..., Any], board: Grid, need: tuple[int, int], **more: Any) -> Future[Any]:
+        declared, limit = (need[1], need[1]) if self.is_memory_given else need
+        able = [name for name, room in self.rooms.items() if room >= declared]
+        if not able:
+            raise TooLarge(f"a task may take {declared} bytes, and no worker has so many: give less `memory`")
+        place: dict[str, Any] = {}
+        if self.has_resource:
+            place["resources"] = {_RESOURCE: declared}
+        elif len(able) < len(self.rooms):
+            place.update(workers=able, allow_other_workers=True)
+        return self.client.submit(task, board, pure=False, **place, **more, **{**self.options, "memory": limit})
+
+    def finished(self, futures: dict[Future[Any], _Key]) -> Iterator[tuple[_Key, Any]]:
+        try:
+            for done, future in enumerate(as_completed(futures, loop=self.client.loop), 1):
+                yield futures[future], future.result()
+                if callable(self.report):
+                    self.report("tasks", done / len(futures))
+                elif self.report:
+                    print(f"{done} of {len(futures)} tasks are done", file=sys.stderr)
+        finally:
+            self.client.cancel(list(futures))
+
+
+def _fixed(board: Grid, options: Options) -> tuple[Board | None, Options]:
+    """The board with its files read, since the workers may not have them."""
+    if board is None:
+        return None, options
+    return Board(board, wrap=options.get("wrap"), data=options.get("data")), {**options, "wrap": None, "data": None}
+
+
+def _digest(problem: Problem, question: str, board: Board | None, options: Options) -> str:
+    """Of all that decides the answer, so that one folder can serve many jobs."""
+    asked: Options = {**options, "strategy": None, "threads": None, "memory": None}
+    found, files = problem._words([question], board, asked)
+    rule = problem._source if isinstance(problem._source, str) else problem._name
+    return hashlib.sha256(json.dumps([rule, sorted(found), files], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _keep(path: Path, text: str) -> None:
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            with open(Path(folder, "shard"), "w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(file.name, path)
+    except OSError as error:
+        raise Error(f"cannot keep the shard {path}: {error}. Those before it are kept") from error
+
+
+def _sharded(
+    question: str,
+    client: Client,
+    problem: Problem,
+    board: Grid,
+    parts: int | None,
+    folder: str | os.PathLike[str] | None,
+    options: Options,
+) -> Any:
+    board, options = _fixed(board, options)
+    cluster, stem = _Cluster(client, options), f"shard-{_digest(problem, question, board, options)}"
+    if folder is not None:
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"cannot keep shards in {folder}: {error}. Give a folder that can be written to") from error
+        # A restarted run goes on with the split that it began, whatever the cluster is now.
+        splits = (re.fullmatch(rf"{stem}-\d+-of-(\d+)\.json", name) for name in sorted(os.listdir(folder)))
+        parts = next((int(split[1]) for split in splits if split), None) if parts is None else parts
+    parts = cluster.slots if parts is None else max(natural(parts, "parts"), 1)
+
+    paths = {part: Path(folder or "", f"{stem}-{part}-of-{parts}.json") for part in range(1, parts + 1)}
+    shards: dict[int, Path | str] = {part: path for part, path in paths.items() if folder is not None and path.exists()}
+    for path in shards.values():
+        _native.verify_shard(path)
+    if missing := sorted(paths.keys() - shards.keys()):
+        need = cluster.need(problem, board, question).result()
+        futures = {
+            cluster.submit(problem.shard, board, need, part=part, parts=parts, of=question): part for part in missing
+        }
+        for part, text in cluster.finished(futures):
+            shards[part] = text
+            if folder is not None:
+                _keep(paths[part], text)
+    return merge(shards.values())
+
+
+def count(
+    client: Client,
+    problem: Problem,
+    board: Grid = None,
+    *,
+    parts: int | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    **options: Unpack[Options],
+) -> int:
+    """As `Problem.count`, exactly, in `parts` shards: by default one for each thread of the cluster.
+
+    Finished shards are kept in `folder`, on the client's side, and a later call computes only those that are missing.
+    `threads` and `memory` are for each task: by default 1, and twice the planner's estimate.
+    """
+    total: int = _sharded("count", client, problem, board, parts, folder, options)
+    return total
+
+
+def table(
+    client: Client,
+    problem: Problem,
+    board: Grid = None,
+    *,
+    parts: int | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    **options: Unpack[Options],
+) -> Counts:
+    """As `Problem.table`, in shards as for `count`."""
+    counts: Counts = _sharded("table", client, problem, board, parts, folder, options)
+    return counts
+
+
+def sequence(client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
+    """As `Problem.sequence`, with a task for each term. A refusal has the finished terms as its `partial`."""
+    span(n)
+    board, options = _fixed(board, options)
+    cluster = _Cluster(client, options)
+
+    def instance(term: int) -> tuple[Problem, Board | None]:
+        varied = {name: term for name, value in problem._parameters.items() if value == "N"}
+        return problem.with_parameters(**varied), None if board is None else board._at(term)
+
+    needs = client.gather([cluster.need(*instance(term), "count") for term in n])
+    futures = {
+        cluster.submit(_term, board, need, problem=problem, term=term): term
+        for term, need in zip(n, needs, strict=True)
+    }
+    found = dict(cluster.finished(futures))
+    terms = Counts((term, found[term]) for term in n if not isinstance(found[term], TooLarge))
+    terms.names = ("N",)
+    for refusal in (found[term] for term in n if term not in terms):
+        refusal.partial = terms
+        raise refusal
+    return terms
+
+
+def _term(board: Grid, *, problem: Problem, term: int, **options: Unpack[Options]) -> int | TooLarge:
+    try:
+        return problem.sequence(board, n=range(term, term + 1), **options)[term]
+    except TooLarge as refusal:
+        return refusal

@@ -1,0 +1,102 @@
+//! A row rule whose methods are Python's callables.
+
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
+
+use pyo3::{
+    prelude::*,
+    types::{PyDict, PyIterator, PyTuple},
+};
+use rowsweep::RowRule;
+
+use crate::watch::Watch;
+
+#[derive(FromPyObject)]
+pub(crate) struct Callables {
+    profiles: Py<PyAny>,
+    window: usize,
+    allows: Py<PyAny>,
+    grade: Option<Py<PyAny>>,
+    accepts: Option<Py<PyAny>>,
+    cell: Option<Py<PyAny>>,
+    symmetric: bool,
+    grade_name: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Rows(pub(crate) Arc<Callables>, pub(crate) Watch);
+
+/// Equal objects of one listing have the same number, so the engine compares them without Python.
+#[derive(Clone)]
+pub(crate) struct Profile(usize, Arc<Py<PyAny>>);
+
+impl PartialEq for Profile {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Profile {}
+
+impl Hash for Profile {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
+
+fn tuple<'py>(py: Python<'py>, rows: &[Profile]) -> PyResult<Bound<'py, PyTuple>> {
+    PyTuple::new(py, rows.iter().map(|row| row.1.bind(py)))
+}
+
+impl RowRule for Rows {
+    type Profile = Profile;
+
+    fn profiles(&self, width: usize) -> impl Iterator<Item = Profile> {
+        let start =
+            |py: Python| Ok((self.0.profiles.bind(py).call1((width,))?.try_iter()?.unbind(), PyDict::new(py).unbind()));
+        let listing: Option<(Py<PyIterator>, Py<PyDict>)> = self.1.call(start);
+        std::iter::from_fn(move || {
+            let (objects, numbers) = listing.as_ref()?;
+            self.1.call(|py| {
+                let number = |object: PyResult<Bound<PyAny>>| {
+                    let (object, numbers) = (object?, numbers.bind(py));
+                    let number = numbers.call_method1("setdefault", (&object, numbers.len()))?.extract()?;
+                    Ok(Profile(number, Arc::new(object.unbind())))
+                };
+                objects.bind(py).clone().next().map(number).transpose()
+            })?
+        })
+    }
+
+    fn window(&self) -> usize {
+        self.0.window
+    }
+
+    fn allows(&self, earlier: &[Profile], next: &Profile) -> bool {
+        self.1.call(|py| self.0.allows.call1(py, (tuple(py, earlier)?, &*next.1))?.is_truthy(py)).unwrap_or(false)
+    }
+
+    fn grade(&self, earlier: &[Profile], next: &Profile) -> i64 {
+        let call = |grade: &Py<PyAny>| self.1.call(|py| grade.call1(py, (tuple(py, earlier)?, &*next.1))?.extract(py));
+        self.0.grade.as_ref().and_then(call).unwrap_or(0)
+    }
+
+    fn accepts(&self, last: &[Profile]) -> bool {
+        let call = |accepts: &Py<PyAny>| self.1.call(|py| accepts.call1(py, (tuple(py, last)?,))?.is_truthy(py));
+        self.0.accepts.as_ref().and_then(call).unwrap_or(true)
+    }
+
+    fn cell(&self, profile: &Profile, x: usize) -> Option<u32> {
+        self.0.cell.as_ref().map(|cell| self.1.call(|py| cell.call1(py, (&*profile.1, x))?.extract(py)).unwrap_or(0))
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.0.symmetric
+    }
+
+    fn grade_name(&self) -> &str {
+        &self.0.grade_name
+    }
+}

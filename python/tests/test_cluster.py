@@ -1,0 +1,66 @@
+"""A real cluster of worker processes, on the loopback address."""
+
+import os
+import signal
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+
+from rowsweep import BadInput, Problem, TooLarge, cluster
+
+KNIGHTS = Problem("knights")
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "resources": {"MEMORY": 2**30}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as workers, Client(workers) as client:
+        yield client
+
+
+def test_answers_are_those_of_one_machine(client):
+    assert cluster.count(client, KNIGHTS, (6, 40), k=20) == KNIGHTS.count((6, 40), k=20)
+    assert cluster.table(client, KNIGHTS, ["..#..", "....."], parts=9) == KNIGHTS.table(["..#..", "....."])
+    assert cluster.sequence(client, KNIGHTS, "NxN", n=range(7), wrap="x") == KNIGHTS.sequence(
+        "NxN", n=range(7), wrap="x"
+    )
+    nim = Problem("moore-nim", piles=4, stones="N")
+    assert cluster.sequence(client, nim, n=range(4, 7)) == {4: 7, 5: 0, 6: 36}
+
+
+def test_a_restarted_run_does_only_what_is_missing(client, tmp_path):
+    assert cluster.count(client, KNIGHTS, (4, 4), parts=5, folder=tmp_path) == 1365
+    first, *others = sorted(tmp_path.iterdir())
+    first.unlink()
+    tasks = []
+    assert cluster.count(client, KNIGHTS, (4, 4), folder=tmp_path, progress=lambda *news: tasks.append(news)) == 1365
+    assert tasks == [("tasks", 1.0)]
+    assert cluster.count(client, KNIGHTS, (3, 3), parts=5, folder=tmp_path) == 94
+    others[0].write_text(others[0].read_text()[:-9])
+    with pytest.raises(BadInput, match=others[0].name):
+        cluster.count(client, KNIGHTS, (4, 4), folder=tmp_path)
+
+
+def test_refusals_come_back_as_they_are(client):
+    with pytest.raises(BadInput, match="single residue"):
+        cluster.count(client, KNIGHTS, (4, 4), mod=7)
+    with pytest.raises(TooLarge):
+        cluster.count(client, KNIGHTS, (30, 30))
+
+
+def test_a_killed_worker_changes_nothing(client, tmp_path):
+    marker = tmp_path / "killed"
+
+    def profiles(width):
+        # The first shard to start after the estimate takes its worker down with it.
+        if (tmp_path / "estimated").exists() and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+            time.sleep(60)
+        return range(2**width)
+
+    rule = Problem.from_rows(profiles, 1, lambda rows, row: not row & (row >> 1 | sum(rows)), name="apart")
+    progress = lambda *_: (tmp_path / "estimated").touch()
+    answer = cluster.count(client, rule, (6, 200), parts=12, progress=progress)
+    assert marker.exists() and answer == Problem("hard-squares").count((6, 200))
