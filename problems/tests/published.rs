@@ -64,3 +64,26 @@ fn nim_with_four_piles_a237711() {
     let counts = "1 0 6 0 7 0 36 0 13 0 42 0 43 0 216 0 49 0 78 0 55 0 252 0 85";
     assert_counts("moore-nim", "sequence piles=4 stones=N N=0..24", counts);
 }
+
+#[test]
+fn the_records_begin_as_the_engine_does_and_add_up() {
+    let read = |name: &str| {
+        let text =
+            std::fs::read_to_string(format!("{}/../docs/records/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        text.lines().map(|line| line.split_once(' ').unwrap().1.parse().unwrap()).collect::<Vec<rowsweep::Count>>()
+    };
+    let (totals, table) = (read("b141243"), read("b244081"));
+    let mut rest = &table[..];
+    for (n, total) in totals[..=18].iter().enumerate() {
+        let most = if n == 2 { 4 } else { (n * n).div_ceil(2) };
+        assert_eq!(rest.split_off(..=most).unwrap().iter().sum::<rowsweep::Count>(), *total, "n = {n}");
+    }
+    assert!(rest.is_empty());
+
+    let counter = rowsweep::Counter::new(
+        rowsweep_problems::catalogue().get("knights").unwrap().rule(&Default::default()).unwrap(),
+    );
+    let count = |board: rowsweep::Board| counter.count(&board, &Default::default()).unwrap();
+    assert_eq!(count(rowsweep::Board::new(11, 11)), totals[11]);
+    assert_eq!(count(rowsweep::Board::new(9, 9).with_wrap(rowsweep::Wrap::X)), read("b182407")[8]);
+}
