@@ -1,6 +1,6 @@
 """Times the release build beside the hand-written programs in baselines/, as whole processes.
 
-Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++)
+Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++, and for the last, graphillion)
 """
 
 import os
@@ -26,6 +26,7 @@ RACES = [
     ("count knights 18x18", "leapers_ranked knights 18 18"),
     (f"count knights 12x10^18 -k 20 {MOD}", "leapers_cells knights 12 100 20"),
     ("table knights 14x14", "leapers_cells knights 14 14 98"),
+    ("count paths 13x13", "graphillion_paths.py 13"),
 ]
 
 
@@ -55,7 +56,9 @@ def main() -> None:
             if all(text in job for text in sys.argv[1:]):
                 name, *arguments = rival.split()
                 program = Path(folder, name)
-                if not program.exists():
+                if name.endswith(".py"):
+                    program, arguments = Path(sys.executable), [f"benches/baselines/{name}", *arguments]
+                elif not program.exists():
                     source = f"benches/baselines/{name}.cpp"
                     subprocess.run(["g++", "-O3", "-march=native", "-o", program, source], check=True)
                 figures = race(["target/release/rowsweep", *job.split()], [str(program), *arguments])

@@ -62,7 +62,7 @@ fn board() -> impl Strategy<Value = Board> {
     (select(sizes), select(&WRAPS[..]), any::<bool>(), vec(cell, 9)).prop_map(
         |((width, length), wrap, is_plain, cells)| {
             let rows = || cells.chunks(width.max(1)).take(length).map(<[Cell]>::to_vec).collect_vec();
-            if is_plain { Board::new(width as u64, length as u64) } else { Board::from_rows(&rows()).unwrap() }
+            if is_plain { Board::new(width as u64, length as u64) } else { Board::from_cells(&rows()).unwrap() }
                 .with_wrap(wrap)
         },
     )

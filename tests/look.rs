@@ -43,7 +43,7 @@ fn board() -> impl Strategy<Value = Board> {
         // One rule cuts this cell out, so it must not be pinned.
         cells[1] = Cell::Free;
         let rows = || cells.chunks(width.max(1)).take(length).map(<[Cell]>::to_vec).collect_vec();
-        if is_plain { Board::new(width as u64, length as u64) } else { Board::from_rows(&rows()).unwrap() }
+        if is_plain { Board::new(width as u64, length as u64) } else { Board::from_cells(&rows()).unwrap() }
             .with_wrap(wrap)
     })
 }
@@ -55,7 +55,7 @@ fn listing(counter: &Counter, board: &Board, query: &Query) -> Vec<Configuration
 /// The first grade of each configuration with these values, by brute force on the board with every cell pinned.
 fn grades_by_pinning(rule: &Rule, wrap: Wrap, shown: &Configuration) -> Vec<i64> {
     let rows = shown.cells.iter().map(|row| row.iter().map(|value| value.map_or(Cell::Hole, Cell::Pinned)).collect());
-    let table = brute_force(rule, &Board::from_rows(&rows.collect_vec()).unwrap().with_wrap(wrap)).unwrap();
+    let table = brute_force(rule, &Board::from_cells(&rows.collect_vec()).unwrap().with_wrap(wrap)).unwrap();
     table.iter().map(|entry| entry.grades[0]).collect()
 }
 
@@ -192,7 +192,7 @@ fn marginals_of_long_boards_are_counts_with_a_pin() {
         let marginals = counter.marginals(&Board::new(width as u64, length as u64).with_wrap(wrap), &query).unwrap();
         let mut rows = vec![vec![Cell::Free; width]; length];
         rows[length / 2][width - 2] = Cell::Pinned(0);
-        let others = counter.count(&Board::from_rows(&rows).unwrap().with_wrap(wrap), &query).unwrap();
+        let others = counter.count(&Board::from_cells(&rows).unwrap().with_wrap(wrap), &query).unwrap();
         assert_eq!(
             marginals.cells[length / 2][width - 2].as_ref().unwrap() + &others,
             marginals.total,

@@ -152,7 +152,7 @@ fn check_finds_a_false_claim_of_symmetry() {
 
 #[test]
 fn check_finds_a_wrong_known_answer() {
-    let with = |request, output| problem(Rule::from_rows(NoStacks::default())).with_answer(request, output, "a guess");
+    let with = |request, output| problem(Rule::from_rows(NoStacks::default())).with_check(request, output, "a guess");
     assert_check_fails(&with("count 2x3", "26"), "printed 25, but the known answer is 26");
     assert_check_fails(&with("table 1x1", "0 1"), "printed 1 1, but the known answer is (no line)");
     assert_check_fails(&with("check", "ok"), "cannot run `check`");

@@ -91,7 +91,7 @@ fn small_boards() -> impl Strategy<Value = Board> {
     let mapped = (1..=3usize).prop_flat_map(move |width| vec(vec(mark.clone(), width), 1..=4));
     let plain = (0..=3u64, 0..=4u64).prop_map(|(width, length)| Board::new(width, length));
     let wrap = select(&[Wrap::None, Wrap::None, Wrap::X, Wrap::Y, Wrap::XY][..]);
-    (prop_oneof![plain, mapped.prop_map(|rows| Board::from_rows(&rows).unwrap())], wrap)
+    (prop_oneof![plain, mapped.prop_map(|rows| Board::from_cells(&rows).unwrap())], wrap)
         .prop_map(|(board, wrap)| board.with_wrap(wrap))
 }
 

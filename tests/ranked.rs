@@ -44,7 +44,7 @@ proptest! {
         // No shorter than it is wide, or the planner would turn it.
         let mut rows = vec![vec![Cell::Free; width]; width + length - 5];
         marks.into_iter().for_each(|(x, y, cell)| rows[y % width][x % width] = cell);
-        let board = Board::from_rows(&rows).unwrap().with_wrap(wrap);
+        let board = Board::from_cells(&rows).unwrap().with_wrap(wrap);
         let counter = Counter::new(rule.into()).with_settings(settings(simd, threads));
         let query = if is_exact { Query::new() } else { Query::new().modulo(modulus) };
         let answer = |strategy| counter.answer(question, &board, &query.clone().strategy(strategy)).unwrap().entries;

@@ -49,8 +49,8 @@ impl Machine for Dominoes {
 
 fn problem() -> Problem {
     Problem::new("dominoes", "Tilings by dominoes", |_| Ok(Rule::from_machine(Dominoes)))
-        .with_answer("count 8x8", "12988816", "OEIS A004003")
-        .with_answer("sequence 2xN N=1..6", "1 1\n2 2\n3 3\n4 5\n5 8\n6 13", "the Fibonacci numbers")
+        .with_check("count 8x8", "12988816", "OEIS A004003")
+        .with_check("sequence 2xN N=1..6", "1 1\n2 2\n3 3\n4 5\n5 8\n6 13", "the Fibonacci numbers")
 }
 
 fn main() -> ExitCode {

@@ -31,7 +31,7 @@ pub(crate) fn problem() -> Problem {
         .with_parameter("pieces", "how many pieces stand on it, an even number")
         .with_parameter("moves", "the most pieces that one turn may slide")
         .with_judge(&["n", "k", "d"], "count cells={n} pieces={k} moves={d} --mod 1e9+7")
-        .with_answer("count cells=10 pieces=4 moves=2", "182", "the game played out")
-        .with_answer("count cells=10 pieces=6 moves=1", "142", "the game played out")
-        .with_answer("count cells=12 pieces=8 moves=2", "405", "the game played out")
+        .with_check("count cells=10 pieces=4 moves=2", "182", "the game played out")
+        .with_check("count cells=10 pieces=6 moves=1", "142", "the game played out")
+        .with_check("count cells=12 pieces=8 moves=2", "405", "the game played out")
 }

@@ -42,6 +42,6 @@ impl RowRule for HardSquares {
 
 pub(crate) fn problem() -> Problem {
     Problem::new("hard-squares", "Placements of pieces, no two side by side", |_| Ok(Rule::from_rows(HardSquares)))
-        .with_answer("count 10x10", "2030049051145980050", "OEIS A006506")
-        .with_answer("sequence NxN N=1..5", "1 2\n2 7\n3 63\n4 1234\n5 55447", "OEIS A006506")
+        .with_check("count 10x10", "2030049051145980050", "OEIS A006506")
+        .with_check("sequence NxN N=1..5", "1 2\n2 7\n3 63\n4 1234\n5 55447", "OEIS A006506")
 }

@@ -42,6 +42,6 @@ impl RowRule for Kings {
 
 pub(crate) fn problem() -> Problem {
     Problem::new("kings", "Placements of non-attacking kings", |_| Ok(Rule::from_rows(Kings)))
-        .with_answer("count 10x10", "94707789944544", "OEIS A063443")
-        .with_answer("sequence NxN N=1..5", "1 2\n2 5\n3 35\n4 314\n5 6427", "OEIS A063443")
+        .with_check("count 10x10", "94707789944544", "OEIS A063443")
+        .with_check("sequence NxN N=1..5", "1 2\n2 5\n3 35\n4 314\n5 6427", "OEIS A063443")
 }

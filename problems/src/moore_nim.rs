@@ -19,6 +19,6 @@ pub(crate) fn problem() -> Problem {
         .with_parameter("piles", "how many piles there are, in order, empty ones included")
         .with_parameter("stones", "how many stones they hold in all")
         .with_optional_parameter("moves", "the most piles that one turn may take from", 1)
-        .with_answer("count piles=4 stones=14", "216", "OEIS A237711")
-        .with_answer("sequence piles=4 stones=N N=2..6", "2 6\n3 0\n4 7\n5 0\n6 36", "OEIS A237711")
+        .with_check("count piles=4 stones=14", "216", "OEIS A237711")
+        .with_check("sequence piles=4 stones=N N=2..6", "2 6\n3 0\n4 7\n5 0\n6 36", "OEIS A237711")
 }

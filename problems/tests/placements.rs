@@ -25,7 +25,7 @@ fn every_strategy_gives_the_table_that_search_does() {
                 let board = Board::new(width as u64, length as u64);
                 let table = match counter.table(&board, &Query::new().strategy(strategy)) {
                     // The strategies for long boards decline those that are too short for their rows to repeat.
-                    Err(error) if width.min(length) < 2 && error.to_string().contains("does not apply") => continue,
+                    Err(error) if width.min(length) < 4 && error.to_string().contains("repeat") => continue,
                     table => table.unwrap(),
                 };
                 let found: Vec<_> =

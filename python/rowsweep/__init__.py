@@ -5,11 +5,14 @@
 276
 """
 
+from . import _native
 from ._board import FREE, HOLE, Board
 from ._configurations import Configuration, Samples
 from ._errors import BadInput, Error, TooLarge
 from ._problem import Problem, catalogue
 from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Plot, Report, merge
+
+__version__ = _native.VERSION
 
 __all__ = [
     "FREE",

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from . import _native
 from ._errors import BadInput
 from ._integers import word
@@ -33,7 +35,7 @@ def _rows(grid: Grid, what: str) -> list[Any]:
 
 
 def _mark(cell: object) -> str:
-    if isinstance(cell, bool):
+    if isinstance(cell, bool | np.bool_):
         return "." if cell else "#"
     mark = {"-1": "#", "-2": "."}.get(text := word(cell, "a cell of the map"), text)  # type: ignore[arg-type]
     if len(mark) != 1:
@@ -59,17 +61,23 @@ class Board(Drawable):
         elif isinstance(shape, str | os.PathLike):
             self._words.append(self._hold(shape, "(map)"))
         elif isinstance(shape, tuple) and len(shape) == 2 and not all(hasattr(side, "__iter__") for side in shape):
-            self._words.append(f"{word(shape[0], 'width')}x{word(shape[1], 'length')}")
+            sides = word(shape[0], "width"), word(shape[1], "length")
+            if any(side.startswith("-") for side in sides):
+                raise BadInput("a side of the board is negative: give 0 or more")
+            self._words.append("x".join(sides))
         else:
             lines = ("".join(map(_mark, row)) + "\n" for row in _rows(shape, "the board"))
             self._words.append(self._hold("".join(lines) or "\n", "(map)"))
         if wrap is not None:
             self._words.append(f"--wrap={wrap}")
-        for name, grid in (data or {}).items():
+        if not isinstance(data, Mapping | None):
+            raise BadInput("`data` must give each grid a name: write it like data={'weight': grid}")
+        for name, grid in ({} if data is None else data).items():
             if not isinstance(grid, str | os.PathLike):
                 rows = _rows(grid, f"the data `{name}`")
-                grid = "".join(" ".join(word(number, name) for number in row) + "\n" for row in rows) or "\n"
-            self._words.append(f"--data={name}={self._hold(grid, f'({name})')}")
+                fields = ([row] if isinstance(row, str) else (word(number, name) for number in row) for row in rows)
+                grid = "".join(" ".join(line) + "\n" for line in fields) or "\n"
+            self._words.append(f"--data={name}={self._hold(grid, f'(data {name})')}")
 
     def _hold(self, source: str | os.PathLike[str], label: str) -> str:
         """Keeps a file's text, so that the board can be sent to a cluster. The engine words the error for a bad one."""
@@ -93,7 +101,9 @@ class Board(Drawable):
 
     def plot(self) -> Plot:
         """The board with its holes and pins."""
-        return Plot(_native.Job("toml", "board", "values = 10", ["count", self._words[0]], self._files).draw_board())
+        return Plot(
+            _native.Job("toml", "board", ("values = 10", ""), ["count", self._words[0]], self._files).draw_board()
+        )
 
     def __repr__(self) -> str:
         return f"<Board {' '.join(self._words):.200}>"

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +17,8 @@ from ._results import Drawable, Placement, Plot
 _MOST_DRAWN = 16
 _MOST_DRAWN_CELLS = 1 << 16
 
+_Array = TypeVar("_Array", bound="_Drawn")
+
 
 def _values(shown: _native.Shown) -> np.ndarray[Any, Any]:
     if piles := shown.piles:
@@ -21,13 +26,24 @@ def _values(shown: _native.Shown) -> np.ndarray[Any, Any]:
     return np.frombuffer(shown.cells, dtype=np.int64).reshape(shown.shape)
 
 
-class _Drawn(Drawable, np.ndarray[Any, Any]):
-    """Read-only, so that the drawing stays true. Whatever is made from it has no drawing."""
+@dataclass(frozen=True)
+class _Kept:
+    """What a pickle keeps of a configuration beside its values."""
 
-    _shown: list[_native.Shown] | None = None
+    tiles: list[tuple[str, int, list[tuple[int, int]]]]
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _Drawn(Drawable, np.ndarray[Any, Any]):
+    """Read-only, so that the drawing stays true. Whatever is computed from it has no drawing."""
+
+    _shown: Sequence[_native.Shown | _Kept] | None = None
     _headings = ("", "")
 
-    def _drawn(self) -> list[_native.Shown]:
+    def _drawn(self) -> Sequence[_native.Shown | _Kept]:
         if self._shown is None:
             raise BadInput(
                 "this array is made from a configuration, and has only its values: use the one that was given"
@@ -36,9 +52,19 @@ class _Drawn(Drawable, np.ndarray[Any, Any]):
 
     def plot(self) -> Plot:
         """The picture that `--plot` would draw."""
-        cells = max((rows * columns for rows, columns in (shown.shape for shown in self._drawn()[:1])), default=1)
-        most = max(1, min(_MOST_DRAWN, _MOST_DRAWN_CELLS // max(cells, 1)))
-        return Plot(_native.draw(self._drawn()[:most], *self._headings))
+        first = self._drawn()[:_MOST_DRAWN]
+        shown = [one for one in first if isinstance(one, _native.Shown)]
+        if len(shown) < len(first):
+            raise BadInput("a pickled configuration has no picture: draw it again from its seed")
+        cells = math.prod(shown[0].shape) if shown else 1
+        return Plot(_native.draw(shown[: max(1, _MOST_DRAWN_CELLS // max(cells, 1))], *self._headings))
+
+    def __reduce__(self) -> Any:
+        kept = self._shown and [_Kept(one.tiles, str(one)) for one in self._shown]
+        return _array, (type(self), np.array(self), vars(self) | {"_shown": kept})
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return self.__reduce__()
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if array.ndim == 0 else array.view(np.ndarray)
@@ -71,23 +97,34 @@ class Samples(_Drawn):
     total: int
     """The number of configurations that they are drawn from."""
 
+    def __array_finalize__(self, source: Any) -> None:
+        vars(self).update({name: getattr(source, name) for name in ("seed", "total") if hasattr(source, name)})
+
     def __getitem__(self, index: Any) -> Any:
+        values = self.view(np.ndarray)[index]
+        if self._shown is not None and isinstance(index, slice):
+            return _array(Samples, values, vars(self) | {"_shown": self._shown[index]})
         if self._shown is not None and isinstance(index, int | np.integer) and not isinstance(index, bool):
-            return configuration(self._shown[index], self._headings)
-        return self.view(np.ndarray)[index]
+            return _array(Configuration, values, {"_shown": [self._shown[int(index)]], "_headings": self._headings})
+        return values
 
     def __iter__(self) -> Any:
         return (self[index] for index in range(len(self)))
 
 
+def _array(kind: type[_Array], values: np.ndarray[Any, Any], attributes: dict[str, Any]) -> _Array:
+    array = values.view(kind)
+    vars(array).update(attributes)
+    array.flags.writeable = False
+    return array
+
+
 def configuration(shown: _native.Shown, headings: tuple[str, str]) -> Configuration:
-    array = _values(shown).view(Configuration)
-    array._shown, array._headings, array.flags.writeable = [shown], headings, False
-    return array
+    return _array(Configuration, _values(shown), {"_shown": [shown], "_headings": headings})
 
 
-def samples(shown: list[_native.Shown], headings: tuple[str, str], seed: int, total: int) -> Samples:
-    array = (np.stack([_values(one) for one in shown]) if shown else np.zeros((0, 0, 0), np.int64)).view(Samples)
-    array._shown, array._headings, array.flags.writeable = shown, headings, False
-    array.seed, array.total = seed, total
-    return array
+def samples(
+    shown: list[_native.Shown], headings: tuple[str, str], seed: int, total: int, size: tuple[int, int]
+) -> Samples:
+    values = np.stack([_values(one) for one in shown]) if shown else np.zeros((0, size[1], size[0]), np.int64)
+    return _array(Samples, values, {"_shown": shown, "_headings": headings, "seed": seed, "total": total})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+import operator
 import os
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -44,14 +45,23 @@ def _room(shown: _native.Shown) -> int:
     return 500 + 4 * len(shown.cells) + 200 * (len(shown.tiles) + len(shown.piles))
 
 
+def _plain(value: Any) -> Any:
+    """With Python's own integers for those of NumPy, SymPy or Sage, and without the keys that are None."""
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items() if inner is not None}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(inner) for inner in value]
+    return operator.index(value) if isinstance(value, SupportsIndex) and not isinstance(value, bool) else value
+
+
 def catalogue() -> list[str]:
     """The names of the built-in problems."""
     return _native.catalogue()
 
 
 def span(n: range) -> str:
-    if not isinstance(n, range) or n.step != 1:
-        raise BadInput(f"`n` is {n!r:.60}: give a range with a step of 1, such as range(1, 21)")
+    if not isinstance(n, range) or n.step != 1 or not n:
+        raise BadInput(f"`n` is {n!r:.60}: give a range that is not empty, with a step of 1, such as range(1, 21)")
     return f"N={word(n.start, 'n')}..{word(n.stop - 1, 'n')}"
 
 
@@ -72,20 +82,20 @@ class Problem:
             self._load("catalogue", name, None, keys)
             return
         try:
-            text = tomli_w.dumps({key: value for key, value in keys.items() if value is not None})
+            text = tomli_w.dumps(_plain(keys))
         except TypeError as error:
             raise BadInput(f"a problem's keys take texts, integers, lists and dicts: {error}") from None
-        self._load("toml", "the problem", text, {})
+        self._load("toml", "the problem", (text, ""), {})
 
     def _load(self, kind: str, name: str, source: object, parameters: Mapping[str, Integer]) -> Problem:
         self._kind, self._name, self._source = kind, name, source
-        self._path: str | None = None
         self._parameters: dict[str, str] = {}
         shown = self.show()
         self._title: str = shown["about"] or name
+        self._known = [parameter["name"] for parameter in shown["parameters"]]
         if kind == "file":
-            self._kind, self._source, self._path = "toml", shown["file"], os.path.abspath(name)
-        self._parameters = {key: word(value, key) for key, value in parameters.items()}
+            self._kind, self._source = "toml", (shown["file"], os.path.dirname(os.path.abspath(name)))
+        self._parameters = self.with_parameters(**parameters)._parameters
         return self
 
     @classmethod
@@ -116,11 +126,15 @@ class Problem:
         they need one, and it must change whenever the rule does.
         """
         window = min(natural(window, "window"), 2**31)
-        rows = _Rows(profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, name is not None)
+        rows = _Rows(profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, bool(name))
         return cls.__new__(cls)._load("rows", name or "the row rule", rows, {})
 
     def with_parameters(self, /, **parameters: Integer) -> Problem:
         """The same problem with these values too. "N" makes one the variable of a sequence."""
+        if unknown := parameters.keys() - self._known:
+            raise BadInput(
+                f"{self._name}: unknown parameter `{min(unknown)}`: it has {', '.join(self._known) or 'none'}"
+            )
         problem = copy.copy(self)
         problem._parameters = self._parameters | {name: word(value, name) for name, value in parameters.items()}
         return problem
@@ -137,9 +151,6 @@ class Problem:
         is_stored = any(each.startswith(("--checkpoint=", "--shard=")) for each in found)
         if is_stored and isinstance(self._source, _Rows) and not self._source.is_named:
             raise BadInput("a checkpoint or a shard must say what rule it is of: give `from_rows` a name")
-        if command[0] == "check" and self._path is not None:
-            # Its known answers may name files beside it.
-            return _native.Job("file", self._name, self._path, found, files)
         return _native.Job(self._kind, self._name, self._source, found, files)
 
     def _ask(self, command: list[str], board: Grid, options: Options, read: Callable[[Report], Any]) -> Any:
@@ -168,7 +179,7 @@ class Problem:
 
         def read(report: Report) -> Counts:
             counts = Counts((parse(term["n"]), parse(term["count"])) for term in report["terms"])
-            counts.names, counts._picture = ("N",), report._picture
+            counts._picture = report._picture
             return counts
 
         terms: Counts = self._ask(["sequence", span(n)], board, options, read)
@@ -212,7 +223,7 @@ class Problem:
                 )
             while more := listing.take(observer, 4096):
                 shown += more
-        return samples(shown, (self._title, f"seed {seed}"), seed, parse(listing.total))
+        return samples(shown, (self._title, f"seed {seed}"), seed, parse(listing.total), listing.size)
 
     def enumerate(
         self,
@@ -285,12 +296,16 @@ class Problem:
 
     def show(self) -> Report:
         """What the problem counts, its parameters and grades, and its `file` if it has one."""
-        report: Report = self._ask(["show"], None, {}, lambda report: report)
+        fixed = copy.copy(self)
+        fixed._parameters = {name: value for name, value in self._parameters.items() if value != "N"}
+        report: Report = fixed._ask(["show"], None, {}, lambda report: report)
         return report
 
-    def shard(self, board: Grid = None, *, part: int, parts: int, of: str = "count", **options: Unpack[Options]) -> str:
-        """The text of the shard file for a part, from 1, `of` a "count" or a "table". `merge` puts them together."""
+    def shard(
+        self, board: Grid = None, *, part: int, parts: int, for_: str = "count", **options: Unpack[Options]
+    ) -> str:
+        """The text of the shard file for a part, from 1, of a "count" or a "table". `merge` puts them together."""
         with Observer(options.get("progress")) as observer:
-            return self._job([of, f"--shard={word(part, 'part')}/{word(parts, 'parts')}"], board, options).run(
+            return self._job([for_, f"--shard={word(part, 'part')}/{word(parts, 'parts')}"], board, options).run(
                 observer
             )[0]

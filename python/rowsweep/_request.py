@@ -7,9 +7,9 @@ import os
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
-from typing_extensions import TypedDict
+from typing_extensions import Self, TypedDict
 
 from ._board import Board, Grid
 from ._integers import Integer, word

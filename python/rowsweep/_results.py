@@ -56,8 +56,8 @@ class Drawable:
 class Counts(Drawable, dict[Any, int]):
     """A table or a sequence: counts by grade, by a tuple of grades, or by N."""
 
-    names: tuple[str, ...] = ()
-    """What the keys are."""
+    grades: tuple[str, ...] = ()
+    """The names of a table's grades."""
 
 
 class Report(Drawable, dict[str, Any]):
@@ -71,7 +71,8 @@ class Optimum(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-class Growth(NamedTuple):
+@dataclass(frozen=True)
+class Growth:
     """How fast a count grows. `bounds` hold `per_row`, and agree to about 12 digits if it has `converged`."""
 
     per_row: float
@@ -80,7 +81,8 @@ class Growth(NamedTuple):
     converged: bool
 
 
-class Placement(NamedTuple):
+@dataclass(frozen=True)
+class Placement:
     """A tile on the board, with each `(x, y)` that it covers."""
 
     name: str
@@ -129,14 +131,14 @@ class Marginals(Drawable):
 
 def table(names: list[str], entries: Iterable[tuple[list[int], str]], picture: _native.Picture | None) -> Counts:
     counts = Counts((grades[0] if len(grades) == 1 else tuple(grades), parse(count)) for grades, count in entries)
-    counts.names, counts._picture = tuple(names), picture
+    counts.grades, counts._picture = tuple(names), picture
     return counts
 
 
 def merge(shards: Iterable[str | os.PathLike[str]]) -> int | Counts:
     """The count or the table that some shards add up to. Each is the path of a shard file, or its text."""
     paths, texts = [], []
-    for shard in shards:
+    for shard in [shards] if isinstance(shards, str | os.PathLike) else shards:
         if isinstance(shard, str) and shard.lstrip().startswith("{"):
             texts.append(shard)
         else:

@@ -21,7 +21,7 @@ from typing_extensions import Unpack
 from . import _native
 from ._board import Board, Grid
 from ._errors import BadInput, Error, TooLarge
-from ._integers import natural
+from ._integers import as_bytes, natural
 from ._problem import Problem, span
 from ._request import Options
 from ._results import Counts, merge
@@ -37,14 +37,12 @@ _Key = TypeVar("_Key")
 
 
 def _need(problem: Problem, board: Grid, question: str, options: Options) -> tuple[int, int]:
-    """The bytes to declare for a task, and its limit. It runs on a worker, which may have far more than the client."""
+    """The bytes that a task should take, and the limit. It runs on a worker, which may have far more than the client."""
     report = problem.explain(board, for_=question, **options)
     chosen = [route for route in report["routes"] if all(route[key] == report[key] for key in ("strategy", "turned"))]
-    if not chosen:
-        # The run says why, with the right exception.
-        return _MARGIN, report["memory"]
-    need = min(2 * int(chosen[0]["estimate"]["bytes"]) + _MARGIN, report["memory"])
-    return need, need
+    # With no route open the run says why, with the right exception.
+    need = 2 * int(chosen[0]["estimate"]["bytes"]) + _MARGIN if chosen else report["memory"]
+    return min(need, report["memory"]), report["memory"]
 
 
 class _Cluster:
@@ -70,8 +68,8 @@ class _Cluster:
         }
         self.report = options.get("progress")
         self.is_memory_given = options.get("memory") is not None
-        self.options: Options = {**options, "progress": None, "threads": options.get("threads") or 1}
-        self.options["memory"] = options.get("memory") or max(self.rooms.values())
+        given: Any = {name: value for name, value in options.items() if value is not None}
+        self.options: Options = {"threads": 1, "memory": max(self.rooms.values())} | given | {"progress": None}
 
     def need(self, problem: Problem, board: Grid, question: str) -> Future[Any]:
         roomiest = max(self.rooms, key=self.rooms.__getitem__)
@@ -80,7 +78,7 @@ class _Cluster:
         )
 
     def submit(self, task: Callable[..., Any], board: Grid, need: tuple[int, int], **more: Any) -> Future[Any]:
-        declared, limit = (need[1], need[1]) if self.is_memory_given else need
+        declared = need[1] if self.is_memory_given else need[0]
         able = [name for name, room in self.rooms.items() if room >= declared]
         if not able:
             raise TooLarge(f"a task may take {declared} bytes, and no worker has so many: give less `memory`")
@@ -89,7 +87,7 @@ class _Cluster:
             place["resources"] = {_RESOURCE: declared}
         elif len(able) < len(self.rooms):
             place.update(workers=able, allow_other_workers=True)
-        return self.client.submit(task, board, pure=False, **place, **more, **{**self.options, "memory": limit})
+        return self.client.submit(task, board, pure=False, **place, **more, **{**self.options, "memory": declared})
 
     def finished(self, futures: dict[Future[Any], _Key]) -> Iterator[tuple[_Key, Any]]:
         try:
@@ -111,11 +109,13 @@ def _fixed(board: Grid, options: Options) -> tuple[Board | None, Options]:
 
 
 def _digest(problem: Problem, question: str, board: Board | None, options: Options) -> str:
-    """Of all that decides the answer, so that one folder can serve many jobs."""
+    """Of all that decides the answer, so that one folder can serve many jobs. Kept shards are found by it: keep it as it is."""
     asked: Options = {**options, "strategy": None, "threads": None, "memory": None}
     found, files = problem._words([question], board, asked)
-    rule = problem._source if isinstance(problem._source, str) else problem._name
-    return hashlib.sha256(json.dumps([rule, sorted(found), files], sort_keys=True).encode()).hexdigest()[:16]
+    rule = problem._source[0] if isinstance(problem._source, tuple) else problem._name
+    # The order of --by is that of the answer's keys. The sort is stable, and keeps it.
+    found.sort(key=lambda each: "--by" if each.startswith("--by=") else each)
+    return hashlib.sha256(json.dumps([problem._kind, rule, found, files], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _keep(path: Path, text: str) -> None:
@@ -149,7 +149,9 @@ def _sharded(
         # A restarted run goes on with the split that it began, whatever the cluster is now.
         splits = (re.fullmatch(rf"{stem}-\d+-of-(\d+)\.json", name) for name in sorted(os.listdir(folder)))
         parts = next((int(split[1]) for split in splits if split), None) if parts is None else parts
-    parts = cluster.slots if parts is None else max(natural(parts, "parts"), 1)
+    parts = cluster.slots if parts is None else natural(parts, "parts")
+    if parts == 0:
+        raise BadInput("`parts` is 0: give 1 or more")
 
     paths = {part: Path(folder or "", f"{stem}-{part}-of-{parts}.json") for part in range(1, parts + 1)}
     shards: dict[int, Path | str] = {part: path for part, path in paths.items() if folder is not None and path.exists()}
@@ -158,7 +160,7 @@ def _sharded(
     if missing := sorted(paths.keys() - shards.keys()):
         need = cluster.need(problem, board, question).result()
         futures = {
-            cluster.submit(problem.shard, board, need, part=part, parts=parts, of=question): part for part in missing
+            cluster.submit(problem.shard, board, need, part=part, parts=parts, for_=question): part for part in missing
         }
         for part, text in cluster.finished(futures):
             shards[part] = text
@@ -216,7 +218,10 @@ def sequence(client: Client, problem: Problem, board: Grid = None, *, n: range, 
     }
     found = dict(cluster.finished(futures))
     terms = Counts((term, found[term]) for term in n if not isinstance(found[term], TooLarge))
-    terms.names = ("N",)
+    if n.start >= 0:
+        terms._picture = _native.draw_sequence(
+            [(as_bytes(n), as_bytes(count)) for n, count in terms.items()], problem._title
+        )
     for refusal in (found[term] for term in n if term not in terms):
         refusal.partial = terms
         raise refusal

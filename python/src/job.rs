@@ -25,7 +25,10 @@ fn problem(kind: &str, name: &str, source: &Bound<PyAny>, watch: &Watch) -> PyRe
     match kind {
         "catalogue" => rowsweep_problems::catalogue().get(name),
         "file" => Problem::from_file(source.extract::<PathBuf>()?),
-        "toml" => Problem::from_toml(name, &source.extract::<String>()?),
+        "toml" => {
+            let (text, folder): (String, PathBuf) = source.extract()?;
+            Problem::from_toml(name, &text).map(|problem| problem.with_folder(folder))
+        }
         _ => {
             let rows = Rows(Arc::new(source.extract::<Callables>()?), watch.clone());
             Ok(Problem::new(name, name, move |_| Ok(Rule::from_rows(rows.clone()))))

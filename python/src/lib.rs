@@ -11,7 +11,7 @@ use std::{ffi::OsString, path::PathBuf};
 
 use dashu_int::IBig;
 use pyo3::{exceptions::PyKeyboardInterrupt, import_exception, prelude::*};
-use rowsweep::{ErrorKind, Plot, Settings, Shard};
+use rowsweep::{Count, ErrorKind, Plot, Settings, Shard};
 
 import_exception!(rowsweep._errors, Error);
 import_exception!(rowsweep._errors, BadInput);
@@ -68,6 +68,12 @@ fn merge(py: Python, paths: Vec<PathBuf>, texts: Vec<String>) -> PyResult<(Vec<S
 }
 
 #[pyfunction]
+fn draw_sequence(terms: Vec<(Vec<u8>, Vec<u8>)>, title: &str) -> Picture {
+    let terms: Vec<_> = terms.iter().map(|(n, count)| (Count::from_le_bytes(n), Count::from_le_bytes(count))).collect();
+    Picture(Plot::of_sequence(&terms).titled(title, ""))
+}
+
+#[pyfunction]
 fn verify_shard(path: PathBuf) -> PyResult<()> {
     Shard::from_file(path).map(drop).map_err(raised)
 }
@@ -80,8 +86,11 @@ fn main(py: Python, args: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
     use super::{
-        Picture, catalogue,
+        Picture, catalogue, draw_sequence,
         job::Job,
         listing::{Listing, Shown, draw},
         main, merge, to_bytes, to_decimal, verify_shard,

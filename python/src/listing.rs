@@ -24,6 +24,11 @@ impl Listing {
         self.found.total().to_string()
     }
 
+    #[getter]
+    fn size(&self) -> (usize, usize) {
+        self.found.size()
+    }
+
     fn take(&mut self, observer: &Bound<PyAny>, most: usize) -> PyResult<Vec<Shown>> {
         self.watch.run(observer, || self.found.by_ref().take(most).map(|shown| shown.map(Shown)).collect())
     }

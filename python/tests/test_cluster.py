@@ -42,6 +42,13 @@ def test_a_restarted_run_does_only_what_is_missing(client, tmp_path):
         cluster.count(client, KNIGHTS, (4, 4), folder=tmp_path)
 
 
+def test_one_folder_tells_jobs_apart_by_names_that_stay(client, tmp_path):
+    ising = Problem("ising")
+    for by in (["broken", "up"], ["up", "broken"]):
+        assert cluster.table(client, ising, (2, 1), by=by, parts=1, folder=tmp_path) == ising.table((2, 1), by=by)
+    assert sorted(os.listdir(tmp_path)) == ["shard-e86d155bd677963a-1-of-1.json", "shard-f6421f7c17ba6207-1-of-1.json"]
+
+
 def test_refusals_come_back_as_they_are(client):
     with pytest.raises(BadInput, match="single residue"):
         cluster.count(client, KNIGHTS, (4, 4), mod=7)

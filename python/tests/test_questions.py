@@ -31,6 +31,7 @@ def test_a_problem_comes_from_the_catalogue_a_file_or_keys(tmp_path):
     file.unlink()
     # The chromatic polynomial of a square.
     assert [pickle.loads(pickle.dumps(problem)).count((2, 2)) for problem in problems] == [3**4 + 3] * 3
+    assert problems[1].check((2, 2))["passed"]
     assert "knights" in rowsweep.catalogue()
 
 
@@ -64,6 +65,8 @@ def test_maps_and_data_may_be_arrays(tmp_path):
     weights = np.array([[4, -1, 2], [0, 7, 5]])
     best = Problem(forbid="11", orient="all", grades={"weight": "v * w"}).max((3, 2), data={"w": weights})
     assert best == (13, 1)
+    named = Problem(values=np.int64(2), grades={"g": "v * map"})
+    assert named.max(np.ones((1, 2), bool), data={"map": ["10 20"]}) == (30, 1)
     assert Problem("dominoes").count(Board((2, 2), wrap="torus")) == 8
 
 
@@ -82,8 +85,11 @@ def test_configurations_are_arrays():
     assert str(samples) + "\n" == command("sample knights 5x4 -n 7 --seed 3 -k 6").stdout
     assert np.array_equal(pickle.loads(pickle.dumps(samples)), samples)
     assert KNIGHTS.sample(["#."])[0][0, 0] == HOLE
-    assert len(Problem("dominoes").sample((3, 3))) == 0
-    assert len(Problem("dominoes").sample((4, 4))[0].tiles) == 8
+    assert Problem("dominoes").sample((5, 3)).shape == (0, 3, 5)
+    tilings = Problem("dominoes").sample((4, 4), n=3, seed=5)
+    copied = pickle.loads(pickle.dumps(tilings))
+    assert (copied.seed, copied[1:][0].tiles, str(copied[2])) == (5, tilings[1].tiles, str(tilings[2]))
+    assert len(tilings[0].tiles) == 8
     assert Problem("moore-nim", piles=3, stones=10**30).sample(n=2).sum() == 2 * 10**30
     assert sorted(Problem("dominoes").marginals((3, 2)).placements.values()) == [1, 1, 1, 1, 1, 2, 2]
 
@@ -102,7 +108,7 @@ def test_reports_and_shards():
     assert Problem("kings").check((3, 3))["passed"]
     with pytest.raises(rowsweep.Error, match="known answer is 5"):
         Problem(values=2, check=[{"run": "count 1x2", "answer": 5}]).check((1, 1))
-    shards = [KNIGHTS.shard((5, 5), part=part, parts=2, of="table") for part in (1, 2)]
+    shards = [KNIGHTS.shard((5, 5), part=part, parts=2, for_="table") for part in (1, 2)]
     assert rowsweep.merge(shards) == KNIGHTS.table((5, 5))
 
 

@@ -62,6 +62,12 @@ impl From<u64> for Count {
     }
 }
 
+impl From<&Count> for Count {
+    fn from(count: &Count) -> Self {
+        count.clone()
+    }
+}
+
 impl PartialEq<u64> for Count {
     fn eq(&self, other: &u64) -> bool {
         self.to_u64() == Some(*other)

@@ -150,7 +150,7 @@ proptest! {
         if let Some((place, mark)) = marked.filter(|&(_, mark)| mark == Cell::Hole || recipe.region.is_none()) {
             cells[place % (width * length)] = mark;
         }
-        let mut board = Board::from_rows(&cells.chunks(width).map(<[_]>::to_vec).collect::<Vec<_>>())?.with_wrap(wrap);
+        let mut board = Board::from_cells(&cells.chunks(width).map(<[_]>::to_vec).collect::<Vec<_>>())?.with_wrap(wrap);
         if recipe.reads_data() {
             board = board.with_data("data", &data.chunks(width).take(length).map(<[_]>::to_vec).collect::<Vec<_>>())?;
         }

@@ -3,6 +3,7 @@
 mod completions;
 mod examples;
 mod grammar;
+mod judge;
 mod list;
 mod progress;
 mod screen;
@@ -11,7 +12,7 @@ mod signals;
 use std::{
     env,
     ffi::OsString,
-    io::{self, BufWriter, Read, Write},
+    io::{self, BufWriter, Write},
     path::PathBuf,
     process::ExitCode,
 };
@@ -21,7 +22,7 @@ use clap::ArgMatches;
 use self::{list::Listing, screen::Screen};
 use crate::{
     Settings, Shard,
-    error::{Error, ErrorKind, Result},
+    error::{ErrorKind, Result},
     model::{Catalogue, Problem},
     query::{Format, Request, print, print_verbatim},
 };
@@ -120,7 +121,7 @@ fn run(
     }
     let problem =
         find_problem(matches.get_one::<String>(grammar::PROBLEM).expect("clap requires a problem"), catalogue)?;
-    let opening = if command == grammar::JUDGE { read_judge_input(&problem)? } else { command.to_owned() };
+    let opening = if command == grammar::JUDGE { judge::request(&problem)? } else { command.to_owned() };
     let rest = grammar::words(matches);
     let request = Request::from_words(opening.split_whitespace().chain(rest.iter().map(String::as_str)))?;
     // With nothing to save, a signal may as well end the process at once.
@@ -131,16 +132,4 @@ fn run(
 fn find_problem(word: &str, catalogue: &Catalogue) -> Result<Problem> {
     let is_path = word.to_ascii_lowercase().ends_with(".toml") || word.contains(std::path::is_separator);
     if is_path && catalogue.names().all(|name| name != word) { Problem::from_file(word) } else { catalogue.get(word) }
-}
-
-fn read_judge_input(problem: &Problem) -> Result<String> {
-    const MOST_BYTES: u64 = 16 << 20;
-    // Before reading, or the complaint would wait for the end of the input.
-    problem.expect_judge()?;
-    let input = io::read_to_string(io::stdin().take(MOST_BYTES + 1))
-        .map_err(|error| Error::bad_input(format!("cannot read the judge's input from standard input: {error}")))?;
-    if input.len() as u64 > MOST_BYTES {
-        return Err(Error::bad_input(format!("the judge's input is over {MOST_BYTES} bytes: give one case alone")));
-    }
-    problem.judge_request(&input)
 }

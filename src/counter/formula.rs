@@ -18,13 +18,18 @@ use crate::{
 const MOST_SHORT_TERMS: u64 = 1 << 14;
 
 /// An integer of any size and either sign. It prints in decimal.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Coefficient(IBig);
 
 impl Coefficient {
     /// Whether it is below 0.
     pub fn is_negative(&self) -> bool {
         self.0 < IBig::ZERO
+    }
+
+    /// The value, if it fits.
+    pub fn to_i64(&self) -> Option<i64> {
+        i64::try_from(&self.0).ok()
     }
 
     /// Its absolute value.

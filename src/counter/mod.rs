@@ -70,7 +70,8 @@ impl Counter {
         &self.rule
     }
 
-    /// How many graphs it has built, leaving out the narrow ones behind estimates.
+    /// How many graphs it has built, leaving out the narrow ones behind estimates. It is for tests, and promises nothing.
+    #[doc(hidden)]
     pub fn graphs_built(&self) -> usize {
         self.cache.built()
     }

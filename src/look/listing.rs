@@ -75,8 +75,8 @@ impl Configurations {
         let legend = &replay.trail.legend;
         let shown = legend.holes.len() as f64 * if legend.style == Style::Tiles { 1800.0 } else { 500.0 };
         limits.require(replay.bytes + 2.0 * each + shown, "a configuration")?;
-        let most_batch =
-            ((limits.memory() as f64 - replay.bytes - shown).min(2.0 * BATCH_BYTES) / 2.0 / each).max(1.0) as usize;
+        let most_batch = ((limits.memory() as f64 - replay.bytes - shown).min(2.0 * BATCH_BYTES) / 2.0 / each)
+            .clamp(1.0, 65536.0) as usize;
         let (left, batch) = match &order {
             Order::Random { .. } => (if total.is_zero() { 0 } else { most }, most_batch),
             Order::Ascending { from } => (
@@ -99,6 +99,11 @@ impl Configurations {
     /// The number of configurations that these are taken from.
     pub fn total(&self) -> &Count {
         &self.total
+    }
+
+    /// The width and the length of each, or two zeros if they have no cells.
+    pub fn size(&self) -> (usize, usize) {
+        (self.replay.trail.legend.holes.ncols(), self.replay.trail.legend.holes.nrows())
     }
 
     fn refill(&mut self) -> Result<()> {

@@ -75,7 +75,9 @@ impl Replay {
             } else {
                 step(&mut walkers)
             }
-            Ok(())
+            // Many walkers make a step long, whatever the size of the vector.
+            let done = sides.step as f64 / self.trail.len() as f64;
+            if walkers.len() > SHARE { self.trail.limits.report("replaying", Some(done)) } else { Ok(()) }
         })?;
         Ok(walkers.into_iter().map(|walker| walker.tags).collect())
     }

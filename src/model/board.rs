@@ -98,7 +98,7 @@ impl Board {
     ///
     /// # Errors
     /// If the rows differ in length.
-    pub fn from_rows(rows: &[Vec<Cell>]) -> Result<Self> {
+    pub fn from_cells(rows: &[Vec<Cell>]) -> Result<Self> {
         let map = grid(rows, "the map")?;
         let plain = Self::new(map.ncols() as u64, map.nrows() as u64);
         Ok(Self { map: map.iter().any(|&cell| cell != Cell::Free).then(|| Arc::new(map)), ..plain })

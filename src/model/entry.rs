@@ -3,7 +3,7 @@
 use crate::arith::Count;
 
 /// The number of configurations with some values of the grades.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Entry {
     /// The values of [`Answer::grades`](crate::Answer::grades).

@@ -29,7 +29,7 @@ pub struct Knapsack {
 
 impl Knapsack {
     /// The most piles, tested and free together. More are refused when the count is asked for.
-    pub const MOST_PILES: u64 = 5000;
+    pub(crate) const MOST_PILES: u64 = 5000;
 
     /// `total` split into `piles` tested piles, empty ones allowed, so that every layer holds.
     ///

@@ -63,6 +63,13 @@ pub struct Step {
     pub wrap: Wrap,
 }
 
+impl Step {
+    /// At a free cell of a board with no wraps: for a test of your own machine.
+    pub fn new(x: usize, width: usize) -> Self {
+        Self { x, width, cell: Cell::Free, wrap: Wrap::None }
+    }
+}
+
 /// One way for a [`Machine`] to take a step.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]

@@ -29,6 +29,8 @@ pub(crate) use machine::{AnyMachine, MachineStates};
 pub use machine::{Machine, Step, Transition};
 pub use picture::Orient;
 pub(crate) use picture::{MOST_REACH, Offset, Picture};
+#[cfg(feature = "cli")]
+pub(crate) use problem::Judge;
 pub(crate) use problem::KnownAnswer;
 pub use problem::Problem;
 pub(crate) use row_rule::{AnyRowRule, Profiles};

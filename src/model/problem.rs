@@ -5,10 +5,7 @@ use std::{fmt, path::PathBuf, sync::Arc};
 use itertools::Itertools;
 
 use super::{Arguments, Rule, rule::Origin};
-use crate::{
-    arith::parse_integer,
-    error::{Error, Result, unknown},
-};
+use crate::error::{Error, Result, unknown};
 
 /// A named rule with parameters and known answers: what the command line needs to offer it.
 ///
@@ -17,7 +14,7 @@ use crate::{
 ///
 /// let problem = Problem::new("grids", "Grids of digits", |arguments| Ok(CellRule::new(arguments.u32("base")?).into()))
 ///     .with_optional_parameter("base", "how many digits there are", 10)
-///     .with_answer("count 2x2", "10000", "10^4");
+///     .with_check("count 2x2", "10000", "10^4");
 ///
 /// let rule = problem.rule(&Arguments::new().with("base", 3))?;
 /// assert_eq!(Counter::new(rule).count(&Board::new(2, 2), &Query::new())?, 81);
@@ -65,7 +62,8 @@ impl KnownAnswer {
 #[derive(Clone)]
 pub(crate) struct Judge {
     pub(crate) fields: Vec<String>,
-    request: String,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) request: String,
 }
 
 impl Problem {
@@ -98,8 +96,8 @@ impl Problem {
     }
 
     /// Adds an answer for `check` to confirm: a command line without the problem, its output, and where that is from.
-    pub fn with_answer(mut self, request: &str, output: &str, source: &str) -> Self {
-        let [request, output, source] = [request, output, source].map(str::to_owned);
+    pub fn with_check(mut self, run: &str, answer: &str, source: &str) -> Self {
+        let [request, output, source] = [run, answer, source].map(str::to_owned);
         self.answers.push(KnownAnswer { request, output, source });
         self
     }
@@ -141,30 +139,9 @@ impl Problem {
         Ok(rule.with_origin(Origin { name: self.name.clone(), text: self.text.clone(), arguments: complete }))
     }
 
-    /// The command line, without the problem, that answers a judge's input.
-    ///
-    /// # Errors
-    /// If the problem has no judge, or the input is not one integer for each field.
-    pub fn judge_request(&self, input: &str) -> Result<String> {
-        let Judge { fields, request } = self.expect_judge()?;
-        let words = input.trim_start_matches('\u{feff}').split_whitespace().collect_vec();
-        if words.len() != fields.len() {
-            return Err(Error::bad_input(format!(
-                "the judge's input is `{}`: give {} integers, not {}",
-                fields.join(" "),
-                fields.len(),
-                words.len()
-            )));
-        }
-        fields.iter().zip(words).try_fold(request.clone(), |request, (field, word)| {
-            parse_integer(word).map_err(|error| error.within(format_args!("the input's `{field}`")))?;
-            Ok(request.replace(&format!("{{{field}}}"), word))
-        })
-    }
-
-    pub(crate) fn expect_judge(&self) -> Result<&Judge> {
-        let none = || Error::bad_input(format!("{} has no judge's input format: use `count`", self.name));
-        self.judge.as_ref().ok_or_else(none)
+    /// Makes the paths in its checks relative to a folder, as those of a problem file are to its own.
+    pub fn with_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
     }
 }
 

@@ -61,7 +61,7 @@ fn two_grades(Answer { grades, entries, .. }: &Answer) -> Canvas {
 }
 
 impl Plot {
-    /// A table: a chart for one grade, and a heat map for two.
+    /// A table from [`Counter::answer`](crate::Counter::answer): a chart for one grade, and a heat map for two.
     ///
     /// # Errors
     /// For any other number of grades, or a heat map of more than 2^18 entries.
@@ -86,6 +86,12 @@ impl Plot {
     }
 
     /// Counts, each with its N, in ascending order.
+    ///
+    /// ```
+    /// let terms = [(1.into(), "10^400".parse()?), (2.into(), "10^900".parse()?)];
+    /// assert!(rowsweep::Plot::of_sequence(&terms).to_string().contains("1e800"));
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
     pub fn of_sequence(terms: &[(Count, Count)]) -> Self {
         Self::of_terms(terms.iter().map(|(n, count)| (n.0.clone().into(), count.log10())).collect())
     }

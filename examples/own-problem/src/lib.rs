@@ -60,6 +60,6 @@ fn rule(arguments: &Arguments) -> Result<Rule> {
 pub fn problem() -> Problem {
     Problem::new("artillery", "Placements of guns that cannot hit each other", rule)
         .with_optional_parameter("range", "how many cells a gun fires", 3)
-        .with_answer("count 4x4 range=1", "1234", "OEIS A006506")
-        .with_answer("count 4x4 range=3 -k 4", "24", "four rooks stand in 4! ways")
+        .with_check("count 4x4 range=1", "1234", "OEIS A006506")
+        .with_check("count 4x4 range=3 -k 4", "24", "four rooks stand in 4! ways")
 }

@@ -41,9 +41,9 @@ fn tiny_tori_keep_their_coincidences() {
 #[test]
 fn holes_and_pins_apply() {
     let (free, hole) = (Cell::Free, Cell::Hole);
-    let ring = Board::from_rows(&[vec![free; 3], vec![free, hole, free], vec![free; 3]]).unwrap();
+    let ring = Board::from_cells(&[vec![free; 3], vec![free, hole, free], vec![free; 3]]).unwrap();
     assert_eq!(total(&dominoes(), &ring), 2);
-    let pinned = Board::from_rows(&[vec![Cell::Pinned(1), free, free]]).unwrap();
+    let pinned = Board::from_cells(&[vec![Cell::Pinned(1), free, free]]).unwrap();
     assert_eq!(total(&CellRule::new(2).forbid("11", Orient::All), &pinned), 2);
     let triangle = CellRule { region: Some(expr(binary(Binary::AtMost, Node::X, Node::Y))), ..CellRule::new(2) };
     assert_eq!(total(&triangle, &Board::new(3, 3)), 1 << 6);

@@ -21,7 +21,7 @@ pub(super) fn read(source: &Source<'_>, values: Option<u32>) -> Result<Board> {
         }
         rows.push(row);
     }
-    Board::from_rows(&rows)
+    Board::from_cells(&rows)
 }
 
 fn cell(mark: char, column: usize, values: Option<u32>) -> Result<Cell, String> {

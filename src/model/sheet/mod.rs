@@ -57,6 +57,14 @@ impl Board {
 
     /// [`with_data_text`](Self::with_data_text) on a file.
     ///
+    /// ```
+    /// use rowsweep::Board;
+    ///
+    /// assert_eq!(*Board::from_map_file("docs/cookbook/obstacles.txt")?.width(), 8);
+    /// assert!(Board::new(5, 5).with_data_file("clue", "docs/cookbook/clues.txt").is_ok());
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// Also if the file cannot be read, is not UTF-8, or is over 16 MiB.
     pub fn with_data_file(self, name: &str, path: impl AsRef<Path>) -> Result<Self> {

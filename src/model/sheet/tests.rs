@@ -51,7 +51,7 @@ proptest! {
         [start, between, end] in wrapping(),
     ) {
         let lines = rows.iter().map(|row| row.iter().copied().map(mark).join("")).join(between);
-        prop_assert_eq!(Board::from_map(&format!("{start}{lines}{end}")), Board::from_rows(&rows));
+        prop_assert_eq!(Board::from_map(&format!("{start}{lines}{end}")), Board::from_cells(&rows));
     }
 
     #[test]
