@@ -170,7 +170,9 @@ proptest! {
         let total: Count = table.iter().map(|entry| &entry.count).sum();
         for (simd, threads) in [(Simd::Scalar, 3), (Simd::Avx2, 1), (Simd::Avx512, 2)] {
             let counter = Counter::new(rule.clone()).with_settings(settings(simd, threads));
-            for strategy in strategies(&counter, Question::Table, &board) {
+            // With a whole table in each entry, these two take minutes unoptimised. `tests/long.rs` covers them.
+            let is_quick = |name: &String| !["power", "recurrence"].contains(&name.as_str());
+            for strategy in strategies(&counter, Question::Table, &board).into_iter().filter(is_quick) {
                 let query = || Query::new().strategy(&strategy);
                 assert_eq!(counter.table(&board, &query()).unwrap(), table, "{strategy} {simd}");
             }

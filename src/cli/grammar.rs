@@ -1,5 +1,7 @@
 //! The commands and options as clap sees them. It gives help and usage errors; a request gives the words their meaning.
 
+use std::ffi::OsString;
+
 use clap::{Arg, ArgAction, ArgMatches};
 
 use crate::query::{Command, FLAGS, Flag};
@@ -12,6 +14,12 @@ pub(super) const SHELL: &str = "SHELL";
 pub(super) const FILE: &str = "FILE";
 pub(super) const PROBLEM: &str = "PROBLEM";
 const OPERANDS: &str = "operands";
+
+/// Building every command's options is a good part of a small job's time, so a `command` that is known gets only its own.
+pub(super) fn program_for(command: Option<&OsString>) -> clap::Command {
+    let known = Command::ALL.into_iter().find(|known| command.is_some_and(|command| command == known.name()));
+    known.map_or_else(program, |known| clap::Command::new("rowsweep").subcommand(subcommand(known)))
+}
 
 pub(super) fn program() -> clap::Command {
     let named = |names: &'static [&str]| FLAGS.iter().filter(|flag| names.contains(&flag.name)).map(option);

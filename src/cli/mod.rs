@@ -59,7 +59,7 @@ pub fn main_with_args(catalogue: Catalogue, settings: Settings, args: impl IntoI
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let path = PathBuf::from(args.first().cloned().unwrap_or_default());
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let matches = match grammar::program().try_get_matches_from(&args) {
+    let matches = match grammar::program_for(args.get(1)).try_get_matches_from(&args) {
         Ok(matches) => matches,
         // Examples load the whole catalogue, so only now are they added.
         Err(complaint) => {

@@ -106,7 +106,7 @@ fn raising(job: &Job, coefficients: f64, bits: f64) -> f64 {
     let words = coefficients * bits / 32.0;
     modular
         + job.terms as f64 * coefficients * 5e-8 * (1.0 + bits / 640.0)
-        + if job.modulus.is_none() { words * 1.5e-6 } else { 0.0 }
+        + if job.modulus.is_none() { words * 0.6e-6 } else { 0.0 }
 }
 
 fn power(job: &Job, shape: &Shape) -> Estimate {

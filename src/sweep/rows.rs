@@ -21,6 +21,8 @@ use crate::{
 /// Progress is reported after about this many additions.
 const REPORTED_WORK: f64 = 1e6;
 
+const SMALL_BYTES: f64 = (48 << 20) as f64;
+
 /// What to compute with an operator.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -43,7 +45,7 @@ impl Request<'_> {
 }
 
 /// The entries for each term. Those of a table include counts of 0.
-pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn sweep<O: Operator>(operator: &O, request: Request) -> Result<Vec<Vec<Entry>>> {
     let Request { goal, terms, modulus, limits, .. } = request;
     if let Probe::Points(points) = &goal.probe {
         return Ok(vec![at_points(operator, request, points)?]);
@@ -59,7 +61,13 @@ pub(crate) fn sweep(operator: &impl Operator, request: Request) -> Result<Vec<Ve
             run_all(&plain(Lanes::single(Some((place, 1))), repeats, terms), &[Best(Narrow(1))], "bounding", limits)?;
         Ok(scores[0].iter().filter_map(|word| word.score()).max().unwrap_or(0))
     };
-    let Some(lanes) = Lanes::new(itinerary, grading, goal, [&first, &last], longest)? else {
+    // An operator that is laid out for grades takes longer to find their true range than a few empty lanes cost it.
+    let is_small = |lanes: &Lanes| !O::BATCHES_MODULI && operator.bytes(lanes.count(), 4).1 < SMALL_BYTES;
+    let lanes = match Lanes::new(itinerary, grading, goal, [&first, &last], |_| Ok(i64::MAX)) {
+        Ok(Some(loose)) if is_small(&loose) && limits.fits(4.0 * SMALL_BYTES) => Some(loose),
+        _ => Lanes::new(itinerary, grading, goal, [&first, &last], longest)?,
+    };
+    let Some(lanes) = lanes else {
         return Ok(vec![Vec::new(); terms]);
     };
     let readout = Readout::new(operator, request, &lanes)?;
