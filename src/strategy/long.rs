@@ -8,7 +8,7 @@ use super::{
     job::{Grain, Job},
     ranked::{self, Sweeps},
     shape::Shape,
-    sparse::{CELLS, ROWS, Sparse},
+    sparse::{CELLS, ROWS, Sparse, has_few_rows},
 };
 use crate::{
     arith::{LANES, is_prime},
@@ -194,6 +194,7 @@ impl Strategy for Long {
     fn goes_first(&self, job: &Job) -> bool {
         let length = job.view.length().0.to_f64().value();
         match self {
+            _ if has_few_rows(job) => false,
             Self::Power => false,
             Self::Recurrence => job.goal.axes.is_empty() && length > 1e7,
             Self::Series => job

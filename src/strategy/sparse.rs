@@ -10,6 +10,7 @@ use crate::{
     arith::LANES,
     error::Result,
     graph::Budget,
+    lower::Source,
     sweep::{sweep, sweep_scattered},
 };
 
@@ -66,6 +67,10 @@ impl Strategy for Sparse {
         self.name
     }
 
+    fn goes_first(&self, job: &Job) -> bool {
+        self.grain == Grain::Rows && has_few_rows(job)
+    }
+
     fn assess(&self, job: &Job) -> Result<Assessment> {
         if job.source(self.grain).is_none() {
             return Ok(Assessment::Declines(
@@ -88,6 +93,12 @@ impl Strategy for Sparse {
         }
         sweep(stored.compiled(job.limits)?, job.request()).map(Outcome)
     }
+}
+
+/// Whether a row rule's own rows are so few that their graph is built sooner than its cell rule is lowered, and swept as soon.
+pub(super) fn has_few_rows(job: &Job) -> bool {
+    let is_small = *job.view.width() < 8.into() && job.longest() < 1000.into();
+    is_small && matches!(job.source(Grain::Rows), Some(Source::Rows(_)))
 }
 
 /// Whether the grades span far more values than the board has steps, so that most lanes would stay empty.
