@@ -150,6 +150,7 @@ impl Counter {
             limits,
             cache,
             rival_seconds: f64::INFINITY,
+            is_thorough: false,
             findings: Findings::default(),
         })
     }

@@ -46,6 +46,8 @@ pub struct Job<'a> {
     pub(crate) cache: &'a Cache,
     /// The time of the best route so far, which bounds what is worth spending on estimates.
     pub(crate) rival_seconds: f64,
+    /// Whether every route is to be estimated, however quick the best one is.
+    pub(crate) is_thorough: bool,
     pub(crate) findings: Findings,
 }
 

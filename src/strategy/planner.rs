@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
         }
         let (mut plan, mut has_route_since) = (Self { candidates: Vec::new() }, None);
         for (place, view) in views.into_iter().enumerate() {
-            let mut job = Job { view, ..job.clone() };
+            let mut job = Job { view, is_thorough: thorough, ..job.clone() };
             for strategy in strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job)) {
                 job.rival_seconds = plan.open().first().map_or(f64::INFINITY, |best| best.seconds());
                 // The longer side seldom makes the better row, so it is looked at only for a job that takes a while.
@@ -205,7 +205,7 @@ impl<'a> Plan<'a> {
 
 /// Refuses a route that is past the limits. `what` is the subject of the refusal.
 pub(super) fn check(what: &str, estimate: &Estimate, job: &Job) -> Result<()> {
-    let about = if estimate.exact { "" } else { "about " };
+    let about = if estimate.exact || estimate.states >= 1e300 { "" } else { "about " };
     let subject = format!("{what}, with {about}{} states,", show_number(estimate.states));
     if estimate.seconds > MOST_SECONDS && job.limits.fits(estimate.bytes) {
         let remedy = if job.modulus.is_none() { "ask for a residue with --mod, or try" } else { "try" };

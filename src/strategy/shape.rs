@@ -19,6 +19,9 @@ const FIRST_TRIAL: u64 = 12_000;
 /// No estimate spends more work than this on one board. A job is tried this far before it is refused on an estimate.
 const LAST_TRIAL: u64 = 1 << 20;
 
+/// Estimating whole rows takes some milliseconds, which a route quicker than this many seconds leaves nothing to win with.
+const ROWS_WEIGHED_FROM: f64 = 0.02;
+
 /// The time of a unit of building work, from the `build` benchmark.
 pub(super) const BUILD_SECONDS: f64 = 80e-9;
 
@@ -207,6 +210,10 @@ impl Job<'_> {
                     ..self.sketch()?.clone()
                 });
             }
+        }
+        if grain == Grain::Rows && self.rival_seconds < ROWS_WEIGHED_FROM && !self.is_thorough && !self.has_graph(grain)
+        {
+            return Err(trial_over());
         }
         // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
         let shape = match self.trial(grain, if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX })? {
