@@ -23,12 +23,13 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    gave_up: bool,
 }
 
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), gave_up: false }
     }
 
     /// An error of kind [`ErrorKind::BadInput`], as a plugin gives for a parameter out of range.
@@ -43,6 +44,15 @@ impl Error {
 
     pub(crate) fn failed(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Failed, message)
+    }
+
+    /// What an attempt fails with when it has spent the work that the planner allowed it. More work might succeed.
+    pub(crate) fn giving_up() -> Self {
+        Self { gave_up: true, ..Self::too_large("its size is not known: finding that out would take too long") }
+    }
+
+    pub(crate) fn gave_up(&self) -> bool {
+        self.gave_up
     }
 
     /// The same error, with the place where it arose in front.

@@ -48,6 +48,15 @@ impl<T: Hash + Eq> Interner<T> {
         }
     }
 
+    /// As [`Self::number`], but it copies the value, and only if that is new.
+    pub(crate) fn number_copy(&mut self, value: &T) -> u32
+    where
+        T: Clone,
+    {
+        let known = self.numbers.find(hash(value), |&known| self.values[known as usize] == *value).copied();
+        known.unwrap_or_else(|| self.number(value.clone()))
+    }
+
     pub(crate) fn values(&self) -> &[T] {
         &self.values
     }

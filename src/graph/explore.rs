@@ -34,7 +34,7 @@ impl<'a> Budget<'a> {
 
     pub(super) fn check(self, work: u64, bytes: f64) -> Result<()> {
         if work > self.work {
-            return Err(crate::lower::trial_over());
+            return Err(Error::giving_up());
         }
         // Nodes and edges are numbered in 32 bits.
         if bytes > f64::from(1 << 30) * EDGE_BYTES {
@@ -109,7 +109,10 @@ pub(super) fn explore(lowered: Lowered, grades: &[usize], repeats: u64, budget: 
         }
     }
 
-    let effort = Effort { work: explorer.edges + explorer.moves.rejected / 16, bytes: explorer.bytes() };
+    let effort = Effort {
+        work: explorer.edges + explorer.moves.rejected / 16 + explorer.automaton.effort(),
+        bytes: explorer.bytes(),
+    };
 
     // Two more ports, of one state each, and two more rows make the start and the acceptance ordinary edges.
     let ports: Vec<usize> = [1].into_iter().chain(explorer.ports.iter().map(States::len)).chain([1]).collect();
@@ -282,7 +285,7 @@ impl Explorer<'_> {
                 let work = self.edges + self.moves.rejected / 16;
                 if work >= self.next_check {
                     self.next_check = work + 512.max(work / 64).min(1 << 14);
-                    self.budget.check(work, self.bytes())?;
+                    self.budget.check(work + self.automaton.effort(), self.bytes())?;
                 }
             }
             self.drafts[row].done[step] = sources;

@@ -56,6 +56,10 @@ impl Automaton for Capped<'_> {
         self.inner.bytes()
     }
 
+    fn effort(&self) -> u64 {
+        self.inner.effort()
+    }
+
     fn is_finite(&self) -> bool {
         self.inner.is_finite()
     }

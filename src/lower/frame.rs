@@ -90,7 +90,8 @@ impl Frame<'_> {
     }
 
     pub(super) fn pin(&self, cell: usize) -> Option<u32> {
-        match self.view.cell(cell % self.columns, cell / self.columns) {
+        let (column, row) = self.column_and_row(cell);
+        match self.view.cell(column, row) {
             Cell::Pinned(value) => Some(value),
             _ => None,
         }
@@ -100,13 +101,21 @@ impl Frame<'_> {
     pub(super) fn place(&self, cell: usize, offset: Offset) -> Option<usize> {
         let along = |at: usize, step: i32, size: usize, wraps: bool| {
             let to = at as i64 + i64::from(step);
-            (wraps || (0..size as i64).contains(&to)).then(|| to.rem_euclid(size as i64) as usize)
+            if (0..size as i64).contains(&to) {
+                Some(to as usize)
+            } else {
+                wraps.then(|| to.rem_euclid(size as i64) as usize)
+            }
         };
         let ((across, down), wraps) = (self.view.orient(offset), self.view.wraps());
-        Some(
-            along(cell / self.columns, down, self.rows, wraps.1)? * self.columns
-                + along(cell % self.columns, across, self.columns, wraps.0)?,
-        )
+        let (column, row) = self.column_and_row(cell);
+        Some(along(row, down, self.rows, wraps.1)? * self.columns + along(column, across, self.columns, wraps.0)?)
+    }
+
+    /// Cells number at most [`MOST_CELLS`], and division is several times quicker in 32 bits.
+    pub(super) fn column_and_row(&self, cell: usize) -> (usize, usize) {
+        let (cell, columns) = (cell as u32, self.columns as u32);
+        ((cell % columns) as usize, (cell / columns) as usize)
     }
 
     pub(super) fn neighbour(&self, cell: usize, offset: Offset) -> Option<usize> {
@@ -115,8 +124,8 @@ impl Frame<'_> {
 
     /// The `x` and `y` that expressions see.
     pub(super) fn position(&self, cell: usize) -> (i64, i64) {
-        let row = cell / self.columns;
-        self.view.orient(((cell % self.columns) as i64, row as i64 + if row >= self.gap { self.skipped } else { 0 }))
+        let (column, row) = self.column_and_row(cell);
+        self.view.orient((column as i64, row as i64 + if row >= self.gap { self.skipped } else { 0 }))
     }
 
     /// The `width` and `length` that expressions see; `None` past 64 bits.

@@ -69,11 +69,6 @@ impl Label {
     }
 }
 
-/// What a trial build fails with when it has spent its allowance. It never reaches the user.
-pub(crate) fn trial_over() -> Error {
-    Error::too_large("the trial build is over")
-}
-
 pub(crate) fn grade_overflow() -> Error {
     Error::too_large("a grade or a sum can pass 2^62, the limit: scale its terms down")
 }
@@ -110,6 +105,11 @@ pub(crate) trait Automaton {
 
     /// The memory that it holds.
     fn bytes(&self) -> usize;
+
+    /// The work that it has spent on compiling, in the unit of a graph's edges.
+    fn effort(&self) -> u64 {
+        0
+    }
 
     /// Whether its states are finite in number by construction.
     fn is_finite(&self) -> bool;
@@ -150,8 +150,8 @@ impl<'a> Source<'a> {
         let (is_graded, shows_picks) = (!grades.is_empty(), detail == Detail::Picks);
         match self {
             Self::Rows(rule) => opaque::lower_rows(rule, view, is_graded, shows_picks, limits, most_work),
-            Self::Cells(rule, cap) => cells::lower(rule, view, grades, cap, detail, limits),
-            Self::Knots(rule) => cells::lower(rule, view, grades, None, Detail::Knots, limits),
+            Self::Cells(rule, cap) => cells::lower(rule, view, grades, cap, detail, limits, most_work),
+            Self::Knots(rule) => cells::lower(rule, view, grades, None, Detail::Knots, limits, most_work),
             Self::Machine(machine) => opaque::lower_machine(machine, view, is_graded, shows_picks),
             Self::Knapsack(knapsack) => knapsack::lower_carries(knapsack, shows_picks, limits),
             Self::KnapsackTotals(knapsack) => knapsack::lower_totals(knapsack, limits),

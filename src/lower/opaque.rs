@@ -38,7 +38,7 @@ pub(super) fn profiles<'a>(
     let profiles = rule.list(width, &mut |more| {
         (listed, bytes) = (listed + 1, bytes + more);
         if listed > most_work {
-            return Err(super::trial_over());
+            return Err(Error::giving_up());
         }
         if listed > 1 << 24 {
             return Err(Error::too_large(

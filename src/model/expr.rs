@@ -177,6 +177,11 @@ impl Node {
         found
     }
 
+    /// Whether it reads `x`, `y` or data.
+    pub(crate) fn reads_position(&self) -> bool {
+        self.contains(|node| matches!(node, Node::X | Node::Y | Node::Data(..)))
+    }
+
     /// Every place whose value or existence this reads.
     pub(crate) fn offsets(&self) -> Vec<Offset> {
         let mut offsets = Vec::new();

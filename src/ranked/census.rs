@@ -9,7 +9,7 @@ use crate::{
     arith::Count,
     error::{Error, Result},
     limits::Limits,
-    lower::{Automaton, Columns, Itinerary, Moves, Run, Symbol, trial_over},
+    lower::{Automaton, Columns, Itinerary, Moves, Run, Symbol},
 };
 
 /// The most columns. The diagram is walked recursively, a level for each.
@@ -106,6 +106,7 @@ impl Census {
         }
         census.bridge(set, blank, &mut tail);
         census.itinerary = Itinerary { head, body, tail, fixed_rows };
+        census.columns.allow_all();
         Ok(census)
     }
 
@@ -275,7 +276,7 @@ impl Census {
             return Ok(image);
         }
         if self.diagram.work() > self.most_work {
-            return Err(trial_over());
+            return Err(Error::giving_up());
         }
         let deposit = edit.deposits.iter().find(|deposit| deposit.0 == level).map(|&(_, deposit)| deposit);
         let mut children = Children::new();

@@ -7,7 +7,7 @@ use crate::{
     arith::LANES,
     checkpoint::Journal,
     error::{Error, ErrorKind, Result},
-    lower::{Detail, lower_columns, trial_over},
+    lower::{Detail, lower_columns},
     ranked::{Census, MOST_COLUMNS, Ranked},
     sweep::{Entry, sweep, sweep_by_points},
 };
@@ -34,11 +34,12 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let (columns, itinerary) = lower_columns(rule, self.view, &grades, Detail::Counts, self.limits)?;
         let most_work = (self.rival_seconds / 4.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
+        let (columns, itinerary) =
+            lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, 2 * most_work as u64)?;
         match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {
             Ok(census) => Ok(self.findings.census.get_or_init(|| Rc::new(census.into())).clone()),
-            Err(error) if error == trial_over() => Err(Error::too_large(format!(
+            Err(error) if error.gave_up() => Err(Error::too_large(format!(
                 "the diagram of the states for strategy `ranked` takes more than {most_work} operations: try a narrower board, or `cells`"
             ))),
             Err(error) => Err(error),

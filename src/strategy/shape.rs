@@ -7,9 +7,9 @@ use ndarray::{Array2, s};
 
 use super::job::{Grain, Job};
 use crate::{
-    error::{ErrorKind, Result},
+    error::{Error, ErrorKind, Result},
     graph::{Budget, Graph},
-    lower::{View, trial_over},
+    lower::View,
     model::Board,
 };
 
@@ -213,7 +213,7 @@ impl Job<'_> {
         }
         if grain == Grain::Rows && self.rival_seconds < ROWS_WEIGHED_FROM && !self.is_thorough && !self.has_graph(grain)
         {
-            return Err(trial_over());
+            return Err(Error::giving_up());
         }
         // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
         let shape = match self.trial(grain, if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX })? {
@@ -257,7 +257,7 @@ impl Job<'_> {
     fn trial(&self, grain: Grain, work: u64) -> Result<Option<Shape>> {
         match self.graph(grain, Budget { limits: self.limits, work }) {
             Ok(stored) => Ok(Some(Shape::measure(&stored.graph, self))),
-            Err(error) if error == trial_over() => Ok(None),
+            Err(error) if error.gave_up() => Ok(None),
             Err(error) => Err(error),
         }
     }

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{
-    layout::{Account, Layout, Site},
+    layout::Layout,
     plugs::{Plugs, Ties},
+    site::{Account, Site},
     symbol::{Symbol, Symbols},
     tally::{Tally, Totals},
 };
@@ -99,7 +100,7 @@ impl Columns {
             .map(|sites| sites.iter().enumerate().map(|(column, &site)| steps.number((column, site))).collect());
         Self {
             width,
-            counters: layout.counters as usize,
+            counters: layout.counters.count as usize,
             can_fall: layout.can_fall,
             sites: layout.sites.into_values(),
             kinds: kinds.collect(),
@@ -109,8 +110,8 @@ impl Columns {
                 tables: Vec::new(),
                 bytes: 0,
             },
-            totals: Totals::new(layout.conditions),
-            finals: layout.finals,
+            totals: Totals::new(layout.counters.conditions),
+            finals: layout.counters.finals,
             plugs,
             shows_picks,
         }
@@ -139,6 +140,11 @@ impl Columns {
             .iter()
             .flatten()
             .map(|edit| (edit.symbol, edit.deposits.as_slice())))
+    }
+
+    /// Ends the trial that it was lowered for: from now on only the limits stop its work.
+    pub(crate) fn allow_all(&mut self) {
+        self.joins.symbols.functions.allow_all();
     }
 
     /// A column's symbol once a deposit has joined it, unless they contradict each other.
@@ -250,6 +256,10 @@ impl Automaton for Columns {
             + self.joins.symbols.bytes()
             + self.totals.bytes()
             + self.plugs.as_ref().map_or(0, Plugs::bytes)
+    }
+
+    fn effort(&self) -> u64 {
+        self.joins.symbols.functions.effort()
     }
 
     fn is_finite(&self) -> bool {

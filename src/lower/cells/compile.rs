@@ -13,7 +13,7 @@ use crate::{
     lower::frame::Frame,
     model::{
         Cell, CellRule, Offset, Picture,
-        expr::{self, Binary, Expr, Node, Unary},
+        expr::{self, Binary, Expr, Node, Unary, Value},
     },
 };
 
@@ -22,6 +22,9 @@ const MOST_READ: usize = 512;
 
 /// The most combinations of values that a plugin's function is tabulated on.
 const MOST_COMBINATIONS: f64 = (1 << 22) as f64;
+
+/// The most cases that a compiler remembers. Data with more distinct values seldom repeat one.
+const MOST_REMEMBERED: usize = 1 << 16;
 
 /// The value of `x`, `y`, `width`, `length` or a data name at a cell; `None` for any other node.
 pub(super) fn known_value(node: &Node, expr: &Expr, frame: &Frame, cell: usize) -> Result<Option<i64>> {
@@ -44,24 +47,41 @@ pub(super) fn known_value(node: &Node, expr: &Expr, frame: &Frame, cell: usize) 
 
 /// The value at a cell of an expression that reads position and data alone.
 pub(super) fn evaluate(expr: &Expr, frame: &Frame, cell: usize) -> Result<i64> {
-    fn value(node: &Node, expr: &Expr, frame: &Frame, cell: usize) -> Result<i64> {
-        let result = match node {
-            Node::Int(value) => Ok(*value),
-            Node::Has(offset) => Ok(frame.neighbour(cell, *offset).is_some().into()),
-            Node::Unary(op, inner) => op.apply(value(inner, expr, frame, cell)?),
-            Node::Binary(op, left, right) => {
-                let left = value(left, expr, frame, cell)?;
-                match op.short_circuit(left) {
-                    Some(decided) => Ok(decided),
-                    None => op.apply(left, value(right, expr, frame, cell)?),
-                }
-            }
-            _ => Ok(known_value(node, expr, frame, cell)?
-                .ok_or_else(|| expr.error("this may read position and data, but not the cells' values"))?),
-        };
-        result.map_err(|fault| expr.error(fault))
+    evaluate_part(&expr.node, expr, frame, cell)?.map_err(|fault| expr.error(fault))
+}
+
+fn evaluate_part(node: &Node, expr: &Expr, frame: &Frame, cell: usize) -> Result<Value> {
+    Ok(match node {
+        Node::Int(value) => Ok(*value),
+        Node::Has(offset) => Ok(frame.neighbour(cell, *offset).is_some().into()),
+        Node::Unary(op, inner) => evaluate_part(inner, expr, frame, cell)?.and_then(|inner| op.apply(inner)),
+        Node::Binary(op, left, right) => match evaluate_part(left, expr, frame, cell)? {
+            Err(fault) => Err(fault),
+            Ok(left) => match op.short_circuit(left) {
+                Some(decided) => Ok(decided),
+                None => evaluate_part(right, expr, frame, cell)?.and_then(|right| op.apply(left, right)),
+            },
+        },
+        _ => Ok(known_value(node, expr, frame, cell)?
+            .ok_or_else(|| expr.error("this may read position and data, but not the cells' values"))?),
+    })
+}
+
+/// Lists the largest parts of an expression that read position or data, and no cell's value.
+fn positional_parts<'a>(node: &'a Node, parts: &mut Vec<&'a Node>) {
+    let reads_values = |node: &Node| {
+        matches!(
+            node,
+            Node::At(_) | Node::Count(..) | Node::Joined(..) | Node::Placed(_) | Node::Call(..) | Node::Total
+        )
+    };
+    match node {
+        _ if !node.reads_position() => {}
+        _ if !node.contains(reads_values) => parts.push(node),
+        Node::Count(_, inner) | Node::Unary(_, inner) => positional_parts(inner, parts),
+        Node::Binary(_, left, right) => [left, right].into_iter().for_each(|side| positional_parts(side, parts)),
+        _ => {}
     }
-    value(&expr.node, expr, frame, cell)
 }
 
 /// Whether each place of the frame is a hole, by the map or by the rule's region.
@@ -90,34 +110,37 @@ fn surroundings(frame: &Frame, cell: usize, offsets: impl Iterator<Item = Offset
     offsets.map(|offset| frame.neighbour(cell, offset).map(|other| other as Variable - cell as Variable)).collect()
 }
 
-/// Compiles one expression at cell after cell. Cells with the same surroundings share the work.
+/// Compiles one expression at cell after cell. Cells share the work if they have the same surroundings,
+/// and position and data mean the same to the expression there.
 pub(super) struct Compiler<'a> {
     expr: &'a Expr,
     frame: &'a Frame<'a>,
     alphabet: &'a Alphabet,
     offsets: Vec<Offset>,
-    reads_position: bool,
-    known: HashMap<Surroundings, Function>,
+    positional: Vec<&'a Node>,
+    known: HashMap<(Surroundings, SmallVec<[Value; 2]>), Function>,
 }
 
 impl<'a> Compiler<'a> {
     pub(super) fn new(expr: &'a Expr, frame: &'a Frame<'a>, alphabet: &'a Alphabet) -> Result<Self> {
         let offsets: Vec<Offset> = expr.node.offsets().into_iter().unique().collect();
         check_read(offsets.len())?;
-        let reads_position = expr.node.contains(|node| matches!(node, Node::X | Node::Y | Node::Data(..)));
-        Ok(Self { expr, frame, alphabet, offsets, reads_position, known: HashMap::new() })
+        let mut positional = Vec::new();
+        positional_parts(&expr.node, &mut positional);
+        Ok(Self { expr, frame, alphabet, offsets, positional, known: HashMap::new() })
     }
 
     /// The expression's value, which has no fault for any values of the cells.
     pub(super) fn value(&mut self, functions: &mut Functions, cell: usize) -> Result<Function> {
-        let key = surroundings(self.frame, cell, self.offsets.iter().copied());
+        let inputs = self.positional.iter().map(|part| evaluate_part(part, self.expr, self.frame, cell));
+        let key = (surroundings(self.frame, cell, self.offsets.iter().copied()), inputs.try_collect()?);
         if let Some(&known) = self.known.get(&key) {
             return Ok(known);
         }
         let function = self.node(&self.expr.node, functions, cell)?;
         functions.check()?;
         functions.range(function).map_err(|fault| self.expr.error(fault))?;
-        if !self.reads_position {
+        if self.known.len() < MOST_REMEMBERED {
             self.known.insert(key, function);
         }
         Ok(function)
@@ -210,6 +233,9 @@ impl<'a> Compiler<'a> {
         let Some((&variable, rest)) = open.split_first() else {
             return functions.leaf(Ok(function(values)));
         };
+        if !functions.charge(1) {
+            return FALSE;
+        }
         functions.branch(variable, |functions, letter| {
             for at in places.iter().positions(|&place| place == Some(variable)) {
                 values[at] = Some(self.alphabet.value(letter));
@@ -219,22 +245,39 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// Whether a picture is absent from the place where its first digit falls on `cell`.
-pub(super) fn absence(
-    picture: &Picture,
-    frame: &Frame,
-    alphabet: &Alphabet,
-    functions: &mut Functions,
-    cell: usize,
-) -> Result<Function> {
-    check_read(picture.0.len())?;
-    let (first, _) = picture.0[0];
-    let places = surroundings(frame, cell, picture.offsets().map(|(x, y)| (x - first.0, y - first.1)));
-    Ok(places.iter().zip(&picture.0).rev().fold(FALSE, |absent, (place, &(_, value))| {
-        let differs = place
-            .map_or(TRUE, |variable| functions.branch(variable, |_, letter| (alphabet.value(letter) != value).into()));
-        functions.binary(Binary::Or, differs, absent)
-    }))
+/// Compiles one forbidden picture at cell after cell.
+pub(super) struct Absence<'a> {
+    picture: &'a Picture,
+    /// The picture's absence where it fits on the board, by where its digits fall.
+    known: HashMap<Surroundings, Function>,
+}
+
+impl<'a> Absence<'a> {
+    pub(super) fn new(picture: &'a Picture) -> Result<Self> {
+        check_read(picture.0.len()).map(|()| Self { picture, known: HashMap::new() })
+    }
+
+    /// Whether the picture is absent from the place where its first digit falls on `cell`.
+    pub(super) fn at(
+        &mut self,
+        frame: &Frame,
+        alphabet: &Alphabet,
+        functions: &mut Functions,
+        cell: usize,
+    ) -> Function {
+        let (first, _) = self.picture.0[0];
+        let places = surroundings(frame, cell, self.picture.offsets().map(|(x, y)| (x - first.0, y - first.1)));
+        if places.contains(&None) {
+            return TRUE;
+        }
+        *self.known.entry(places).or_insert_with_key(|places| {
+            let digits = places.iter().flatten().rev().zip(self.picture.0.iter().rev());
+            digits.fold(FALSE, |absent, (&variable, &(_, value))| {
+                let differs = functions.branch(variable, |_, letter| (alphabet.value(letter) != value).into());
+                functions.binary(Binary::Or, differs, absent)
+            })
+        })
+    }
 }
 
 fn check_read(cells: usize) -> Result<()> {

@@ -1,11 +1,15 @@
 //! Integer functions of cells, as reduced ordered decision diagrams. Equal functions have equal numbers.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::{
     error::{Error, Result},
     intern::Interner,
+    limits::Limits,
     model::expr::{Binary, Fault, Unary, Value},
 };
 
@@ -18,8 +22,15 @@ pub(super) type Variable = i32;
 pub(super) const FALSE: Function = 0;
 pub(super) const TRUE: Function = 1;
 
-/// The most branches and remembered results; about 200 MiB.
+/// The most branches and remembered results, and the memory of one while its tables double.
 const MOST_WORK: usize = 1 << 23;
+const WORK_BYTES: usize = 96;
+
+/// The limits are consulted after this much work, about a millisecond's.
+const POLLED_WORK: u64 = 1 << 13;
+
+/// A trial is not charged for this much work, which is all that an ordinary rule takes.
+const FREE_WORK: u64 = 20_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
@@ -42,35 +53,88 @@ pub(super) struct Functions {
     combined: HashMap<(Binary, Function, Function), Function>,
     changed: HashMap<(Change, Function), Function>,
     ranges: HashMap<Function, Result<(i64, i64), Fault>>,
-    /// Past [`MOST_WORK`] every operation gives [`FALSE`] at once, and [`Self::check`] fails.
+    supports: HashMap<Function, Arc<[Variable]>>,
+    implied: HashMap<(Function, Function), bool>,
+    /// The work that has left something in memory.
     work: usize,
+    /// All the work, in the unit of a graph's edges, and how much of it is allowed.
+    effort: u64,
+    most_effort: u64,
+    next_poll: u64,
+    limits: Limits,
+    /// Once this is set every operation gives [`FALSE`] at once, and [`Self::check`] fails.
+    failure: Option<Error>,
 }
 
 impl Functions {
-    pub(super) fn new(arity: usize) -> Self {
+    /// They give up after `most_work`, in the unit of a graph's edges.
+    pub(super) fn new(arity: usize, limits: &Limits, most_work: u64) -> Self {
         let mut shapes = Interner::starting_with(Shape::Leaf(Ok(0)));
         shapes.number(Shape::Leaf(Ok(1)));
-        Self { arity, shapes, combined: HashMap::new(), changed: HashMap::new(), ranges: HashMap::new(), work: 0 }
+        Self {
+            arity,
+            shapes,
+            combined: HashMap::new(),
+            changed: HashMap::new(),
+            ranges: HashMap::new(),
+            supports: HashMap::new(),
+            implied: HashMap::new(),
+            work: 0,
+            effort: 0,
+            most_effort: most_work.saturating_add(FREE_WORK),
+            next_poll: POLLED_WORK,
+            limits: limits.clone(),
+            failure: None,
+        }
+    }
+
+    /// Ends a trial: from now on only the limits stop the work.
+    pub(super) fn allow_all(&mut self) {
+        self.most_effort = u64::MAX;
     }
 
     /// Must pass before any result is relied on.
     pub(super) fn check(&self) -> Result<()> {
-        if self.work <= MOST_WORK {
-            return Ok(());
-        }
-        Err(Error::too_large(format!(
-            "the rule's constraints take more than {MOST_WORK} decision branches, the limit: let each read fewer cells, or use fewer values"
-        )))
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
     /// Counts one operation, and says whether it may go ahead.
     pub(super) fn spend(&mut self) -> bool {
-        self.work += self.arity.div_ceil(4).max(2);
-        self.work <= MOST_WORK
+        let work = self.arity.div_ceil(4).max(2);
+        self.work += work;
+        self.charge(work as u64)
+    }
+
+    /// As [`Self::spend`], for work that leaves nothing in memory.
+    pub(super) fn charge(&mut self, work: u64) -> bool {
+        self.effort += work;
+        if self.effort >= self.next_poll && self.failure.is_none() {
+            self.next_poll = self.effort + POLLED_WORK;
+            self.failure = self.poll().err();
+        }
+        self.failure.is_none()
+    }
+
+    fn poll(&self) -> Result<()> {
+        if self.work > MOST_WORK {
+            return Err(Error::too_large(format!(
+                "the rule's constraints take more than {MOST_WORK} decision branches, the limit: let each read fewer cells, or use fewer values"
+            )));
+        }
+        if self.effort > self.most_effort {
+            return Err(Error::giving_up());
+        }
+        self.limits.require(self.bytes() as f64, "compiling the rule")?;
+        self.limits.report("building", None)
+    }
+
+    /// The work so far, beyond what any rule takes.
+    pub(super) fn effort(&self) -> u64 {
+        self.effort.saturating_sub(FREE_WORK)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.work * 32
+        self.work * WORK_BYTES
     }
 
     pub(super) fn shape(&self, function: Function) -> &Shape {
@@ -188,16 +252,69 @@ impl Functions {
     }
 
     /// The cells that it reads, in order.
-    pub(super) fn support(&self, function: Function) -> Vec<Variable> {
-        let (mut seen, mut open, mut support) = (hashbrown::HashSet::new(), vec![function], Vec::new());
+    pub(super) fn support(&mut self, function: Function) -> Arc<[Variable]> {
+        if let Some(known) = self.supports.get(&function) {
+            return known.clone();
+        }
+        let mut support = Vec::new();
+        if let Shape::Branch(variable, children) = self.shapes[function].clone()
+            && self.spend()
+        {
+            for child in children {
+                support = support.into_iter().merge(self.support(child).iter().copied()).dedup().collect();
+            }
+            support.insert(0, variable);
+        }
+        self.supports.entry(function).or_insert(support.into()).clone()
+    }
+
+    /// Whether `weak` holds wherever `strong` does. Both must be functions to 0 and 1.
+    pub(super) fn implies(&mut self, strong: Function, weak: Function) -> bool {
+        if strong == weak || strong == FALSE || weak == TRUE {
+            return true;
+        }
+        let (Some(a), Some(b)) = (self.first(strong), self.first(weak)) else { return false };
+        if let Some(&known) = self.implied.get(&(strong, weak)) {
+            return known;
+        }
+        let variable = a.min(b);
+        let holds = self.spend()
+            && (0..self.arity)
+                .all(|value| self.implies(self.given(strong, variable, value), self.given(weak, variable, value)));
+        self.implied.insert((strong, weak), holds);
+        holds
+    }
+
+    /// The number of its branches.
+    pub(super) fn size(&self, function: Function) -> usize {
+        let (mut seen, mut open) = (hashbrown::HashSet::new(), vec![function]);
         while let Some(function) = open.pop() {
-            if let Shape::Branch(variable, children) = &self.shapes[function] {
-                support.push(*variable);
-                open.extend(children.iter().filter(|&&child| seen.insert(child)));
+            if let Shape::Branch(_, children) = &self.shapes[function]
+                && seen.insert(function)
+            {
+                open.extend(children);
             }
         }
-        support.sort_unstable();
-        support.dedup();
-        support
+        seen.len()
+    }
+
+    /// The function with each branch on a cell replaced by the child that `pick` chooses among its children, if it chooses one.
+    pub(super) fn substitute(
+        &mut self,
+        function: Function,
+        pick: &mut impl FnMut(Variable, &[Function]) -> Option<Function>,
+        known: &mut HashMap<Function, Function>,
+    ) -> Function {
+        let Shape::Branch(variable, children) = self.shapes[function].clone() else { return function };
+        if let Some(&known) = known.get(&function) {
+            return known;
+        }
+        let result = match pick(variable, &children) {
+            _ if !self.spend() => FALSE,
+            Some(child) => self.substitute(child, pick, known),
+            None => self.branch(variable, |this, value| this.substitute(children[value], pick, known)),
+        };
+        known.insert(function, result);
+        result
     }
 }

@@ -13,18 +13,32 @@ mod interval;
 mod layout;
 mod period;
 mod plugs;
+mod site;
 mod split;
+mod sums;
 mod symbol;
 mod tally;
 mod ties;
 mod tiles;
 
 pub(crate) use self::{columns::Columns, symbol::Symbol};
-use self::{layout::Layout, period::Repetition, plugs::Plugs};
+use self::{
+    layout::{Layout, Purpose},
+    period::Repetition,
+    plugs::Plugs,
+};
 use super::{
     Automaton, Cap, Demands, Detail, FIRST_PICK, Family, Itinerary, Lowered, View, capped::Capped, frame::Frame,
 };
-use crate::{error::Result, limits::Limits, model::CellRule};
+use crate::{
+    error::{Error, Result},
+    limits::Limits,
+    model::CellRule,
+};
+
+/// The work of laying out one cell, in the unit of a graph's edges, and the cells that any trial may lay out.
+const CELL_WORK: u64 = 8;
+const FREE_CELLS: u64 = 4096;
 
 pub(super) fn family(rule: &CellRule, view: View) -> Option<Family> {
     Repetition::prove(rule, view).map(|repetition| repetition.family())
@@ -37,8 +51,9 @@ pub(super) fn lower<'a>(
     cap: Option<Cap>,
     detail: Detail,
     limits: &Limits,
+    most_work: u64,
 ) -> Result<Lowered<'a>> {
-    let (columns, itinerary) = lower_columns(rule, view, grades, detail, limits)?;
+    let (columns, itinerary) = lower_columns(rule, view, grades, detail, limits, most_work)?;
     let automaton: Box<dyn Automaton> = match cap.filter(|cap| !columns.can_fall[cap.place]) {
         Some(cap) => Box::new(Capped { inner: Box::new(columns), cap, spare: Vec::new() }),
         None => Box::new(columns),
@@ -74,6 +89,7 @@ pub(crate) fn lower_columns(
     grades: &[usize],
     detail: Detail,
     limits: &Limits,
+    most_work: u64,
 ) -> Result<(Columns, Itinerary)> {
     if let Some(mistake) = &rule.mistake {
         return Err(mistake.clone());
@@ -85,12 +101,15 @@ pub(crate) fn lower_columns(
         Some(stand_in) => (stand_in.rows, stand_in.head + stand_in.period, stand_in.skipped),
         None => (view.rows()?, 0, 0),
     };
-    limits.require((rows * columns * 200) as f64, "lowering the rule")?;
+    if (rows * columns) as u64 > (most_work / CELL_WORK).max(FREE_CELLS) {
+        return Err(Error::giving_up());
+    }
     let mut frame = Frame { view, columns, rows, gap, skipped, holes: Vec::new() };
     frame.holes = compile::holes(rule, &frame)?;
-    let mut layout = Layout::new(rule, &frame, grades, stand_in.is_some(), limits)?;
+    let purpose = Purpose::Columns { repeats: stand_in.is_some() };
+    let mut layout = Layout::new(rule, &frame, grades, purpose, limits, most_work)?;
 
-    let order = std::mem::take(&mut layout.order);
+    let order = layout.order();
     let itinerary = match repetition.zip(stand_in) {
         None => Itinerary::fixed(order),
         Some((repetition, stand_in)) if view.wraps().1 => {

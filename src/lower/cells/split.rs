@@ -40,16 +40,16 @@ impl Splitter {
                 supports.push(vec![first]);
             }
             for &part in self.parts(functions, child).iter() {
-                if functions.binary(Binary::And, some_value, part) != some_value {
-                    supports.push([vec![first], functions.support(part)].concat());
+                if !functions.implies(some_value, part) {
+                    supports.push([&[first], &*functions.support(part)].concat());
                 }
             }
         }
         supports.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         supports.dedup();
 
-        let is_divisible =
-            supports.len() <= MOST_PARTS && supports.first().is_some_and(|widest| *widest != functions.support(whole));
+        let is_divisible = supports.len() <= MOST_PARTS
+            && supports.first().is_some_and(|widest| **widest != *functions.support(whole));
         let mut parts = vec![whole];
         if is_divisible {
             let within = |inner: &[Variable], outer: &[Variable]| inner.iter().all(|variable| outer.contains(variable));
@@ -60,7 +60,7 @@ impl Splitter {
             let mut found: Vec<Function> =
                 widest.map(|(_, support)| project(functions, whole, support, &mut HashMap::new())).collect();
             for &part in self.parts(functions, some_value).iter() {
-                if !found.iter().any(|&other| functions.binary(Binary::And, other, part) == other) {
+                if !found.iter().any(|&other| functions.implies(other, part)) {
                     found.push(part);
                 }
             }
@@ -88,7 +88,9 @@ fn project(
     if let Some(&known) = known.get(&function) {
         return known;
     }
-    let result = if kept.contains(&variable) {
+    let result = if !functions.spend() {
+        FALSE
+    } else if kept.contains(&variable) {
         functions.branch(variable, |functions, value| project(functions, children[value], kept, known))
     } else {
         children.iter().fold(FALSE, |any, &child| {

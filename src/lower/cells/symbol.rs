@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+use smallvec::SmallVec;
+
 use super::{
     function::{FALSE, Function, Functions, Variable},
-    layout::{Account, Choice, Site},
     plugs::Ties,
+    site::{Account, Choice, Site},
     split::Splitter,
 };
 use crate::{
@@ -17,6 +20,10 @@ use crate::{
 
 /// A set of residuals, by number. Number 0 is the empty set.
 pub(crate) type Symbol = u16;
+
+/// The work of finding a symbol's number, and of each residual in it, in the unit of a graph's edges.
+const SYMBOL_WORK: u64 = 4;
+const RESIDUAL_WORK: u64 = 2;
 
 /// The most symbols; the two numbers above are kept as marks.
 const MOST_SYMBOLS: u32 = Symbol::MAX as u32 - 1;
@@ -43,6 +50,9 @@ struct Residual {
     content: u32,
 }
 
+/// The functions of some residuals.
+type Contents = SmallVec<[Function; 8]>;
+
 /// One way to read a cell.
 pub(super) struct Outcome {
     /// The cell's own column afterwards.
@@ -55,9 +65,9 @@ pub(super) struct Outcome {
 }
 
 pub(super) struct Symbols {
-    functions: Functions,
+    pub(super) functions: Functions,
     splitter: Splitter,
-    /// Each is sorted, and has at most one residual for each depth and role that straddles, and one that does not.
+    /// Each is sorted. Its residuals of one depth and role that straddle, or that do not, are combined as far as that pays.
     sets: Interner<Vec<Residual>>,
     width: usize,
     /// On a ring with a body, cells this far apart in sweep order lie on opposite sides of the seam.
@@ -79,21 +89,22 @@ impl Symbols {
     }
 
     fn number(&mut self, mut residuals: Vec<Residual>) -> Result<Option<Symbol>> {
+        self.functions.charge(SYMBOL_WORK + RESIDUAL_WORK * residuals.len() as u64);
         residuals.sort_unstable();
         let mut merged = Vec::with_capacity(residuals.len());
         for alike in residuals.chunk_by(|a, b| (a.depth, a.role, a.straddles) == (b.depth, b.role, b.straddles)) {
-            let op = match alike[0].role {
-                Role::Covered if alike.len() > 1 => return Ok(None),
-                Role::Covered | Role::Constraint => Binary::And,
-                Role::Term(_) => Binary::Add,
+            let contents = alike.iter().map(|residual| residual.content);
+            let contents = match alike[0].role {
+                _ if alike.len() == 1 => contents.collect(),
+                Role::Covered => return Ok(None),
+                Role::Constraint => self.strongest(contents),
+                Role::Term(_) => self.combine_alike(contents, Binary::Add),
             };
-            let content =
-                alike[1..].iter().fold(alike[0].content, |all, next| self.functions.binary(op, all, next.content));
             self.functions.check()?;
-            if alike[0].role == Role::Constraint && content == FALSE {
+            if alike[0].role == Role::Constraint && contents.contains(&FALSE) {
                 return Ok(None);
             }
-            merged.push(Residual { content, ..alike[0] });
+            merged.extend(contents.into_iter().sorted_unstable().map(|content| Residual { content, ..alike[0] }));
         }
         match self.sets.number(merged) {
             symbol @ ..MOST_SYMBOLS => Ok(Some(symbol as Symbol)),
@@ -101,6 +112,32 @@ impl Symbols {
                 "a column of this rule can be in more than {MOST_SYMBOLS} conditions, the limit: let the rule reach less far along the board"
             ))),
         }
+    }
+
+    /// Makes one of the functions that read the same cells. Combining any others would let a diagram's cells, and with them
+    /// its size, grow along the row.
+    fn combine_alike(&mut self, functions: impl Iterator<Item = Function>, op: Binary) -> Contents {
+        let mut combined = Contents::new();
+        for function in functions {
+            let support = self.functions.support(function);
+            match combined.iter_mut().find(|other| self.functions.support(**other) == support) {
+                Some(other) => *other = self.functions.binary(op, *other, function),
+                None => combined.push(function),
+            }
+        }
+        combined
+    }
+
+    /// Constraints that say the same as these, of which none follows from another.
+    fn strongest(&mut self, constraints: impl Iterator<Item = Function>) -> Contents {
+        let mut kept = Contents::new();
+        for constraint in self.combine_alike(constraints, Binary::And) {
+            if !kept.iter().any(|&other| self.functions.implies(other, constraint)) {
+                kept.retain(|other| !self.functions.implies(constraint, *other));
+                kept.push(constraint);
+            }
+        }
+        kept
     }
 
     /// Every way to read the cell in `column` when that column holds `symbol`. No other column has a say.

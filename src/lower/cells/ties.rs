@@ -5,9 +5,8 @@ use itertools::iproduct;
 use super::{
     compile::{Compiler, evaluate},
     function::{FALSE, Functions, Variable},
-    layout::{Choice, Site},
     plugs::Ties,
-    tiles::Alphabet,
+    site::{Choice, Site},
 };
 use crate::{
     error::Result,
@@ -53,29 +52,28 @@ impl Way {
     }
 }
 
+/// Links one cell. `members` compiles the expression of a rule on cells.
 pub(super) fn add(
     rule: &Connectivity,
+    members: Option<&mut Compiler>,
     frame: &Frame,
-    alphabet: &Alphabet,
     functions: &mut Functions,
-    places: &mut [Site],
+    cell: usize,
+    site: &mut Site,
 ) -> Result<()> {
     if rule.on_edges {
-        return frame.cells().try_for_each(|cell| on_edges(rule, frame, cell, functions, &mut places[cell]));
+        return on_edges(rule, frame, cell, functions, site);
     }
-    let Some(members) = &rule.members else { return Ok(()) };
-    let mut compiler = Compiler::new(members, frame, alphabet)?;
-    for cell in frame.cells() {
-        // A member offers a plug to every later neighbour, which drops it if it is no member itself.
-        let (holds, ways) = (compiler.truth(functions, cell)?, Way::both(frame, cell));
-        let takes = ways[0].takes() | ways[1].takes();
-        let gives: u8 = ways.iter().filter(|way| way.opens_seam()).map(|way| way.seam.1).sum();
-        let member = Ties { onward: ways[0].leads_on(), down: ways[1].leads_on(), flags: takes | gives | Knot::MEMBER };
-        let ties = |letter| {
-            if functions.given(holds, 0, letter) == FALSE { Ties { flags: takes, ..Ties::default() } } else { member }
-        };
-        places[cell].ties = (0..alphabet.len()).map(ties).collect();
-    }
+    let Some(members) = members else { return Ok(()) };
+    // A member offers a plug to every later neighbour, which drops it if it is no member itself.
+    let (holds, ways) = (members.truth(functions, cell)?, Way::both(frame, cell));
+    let takes = ways[0].takes() | ways[1].takes();
+    let gives: u8 = ways.iter().filter(|way| way.opens_seam()).map(|way| way.seam.1).sum();
+    let member = Ties { onward: ways[0].leads_on(), down: ways[1].leads_on(), flags: takes | gives | Knot::MEMBER };
+    let ties = |letter| {
+        if functions.given(holds, 0, letter) == FALSE { Ties { flags: takes, ..Ties::default() } } else { member }
+    };
+    site.ties = (0..functions.arity).map(ties).collect();
     Ok(())
 }
 

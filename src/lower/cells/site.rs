@@ -1,0 +1,72 @@
+//! What happens at one cell: what it may hold, and what is born and closed there.
+
+use super::{
+    function::{Function, Variable},
+    plugs::Ties,
+    tally::Tally,
+};
+
+/// Where an amount goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Account {
+    /// The grade at this place in a label.
+    Grade(u32),
+    Sum(Tally),
+}
+
+/// One way to fill a cell that no earlier tile covers.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Choice {
+    pub(super) letter: u32,
+    /// The later cells that its tile covers, with their letters.
+    pub(super) covers: Vec<(Variable, u32)>,
+    pub(super) amounts: Vec<(Account, i64)>,
+    /// Constraints that come with it, and its flags for plugs across seams.
+    pub(super) demands: Vec<Function>,
+    pub(super) gives: u8,
+    /// 1 more than the value, or than the number of the tile's part that lies here. 0 if nothing is chosen.
+    pub(super) pick: u32,
+}
+
+/// What happens at one cell. Its functions are seen from this cell, the first that they read.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Site {
+    pub(super) choices: Vec<Choice>,
+    pub(super) constraints: Vec<Function>,
+    pub(super) terms: Vec<(Account, Function)>,
+    /// By letter; empty where nothing is linked.
+    pub(super) ties: Vec<Ties>,
+    /// The sums that nothing adds to after this cell.
+    pub(super) closes: Vec<Tally>,
+    /// Residuals that wait further below than this belong to the end of the board, and come no nearer here.
+    pub(super) waits_beyond: Option<u32>,
+}
+
+impl Site {
+    /// Makes sites that say the same equal.
+    pub(super) fn sort(&mut self) {
+        self.choices.sort_unstable();
+        self.constraints.sort_unstable();
+        self.constraints.dedup();
+        self.terms.sort_unstable();
+        self.closes.sort_unstable();
+    }
+
+    /// Empties it, and keeps its room for the next cell.
+    pub(super) fn clear(&mut self) {
+        self.choices.clear();
+        self.constraints.clear();
+        self.terms.clear();
+        self.ties.clear();
+        self.closes.clear();
+    }
+
+    /// About the memory that it takes in a table of sites.
+    pub(super) fn bytes(&self) -> usize {
+        let choices =
+            self.choices.iter().map(|choice| size_of::<Choice>() + 8 * choice.covers.len() + 24 * choice.amounts.len());
+        2 * size_of::<Self>()
+            + choices.sum::<usize>()
+            + 16 * (self.constraints.len() + self.terms.len() + self.closes.len())
+    }
+}
