@@ -17,7 +17,7 @@ pub(crate) use crt::{Remainders, is_prime, primes, primes_for};
 pub(crate) use grid::{Grid, power};
 pub(crate) use integer::parse_integer;
 pub(crate) use lift::Lift;
-pub(crate) use ring::{Best, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
+pub(crate) use ring::{Best, Keyed, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
 pub(crate) use words::{LANES, Register, Words};
 
 /// The greatest common divisor of two numbers that are not negative; 0 for two zeros.

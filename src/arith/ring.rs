@@ -1,14 +1,17 @@
 //! The arithmetics that a sweep runs in. Each is a semiring whose zero is the word of all zero bytes.
 
-use std::fmt::Debug;
-
 use bytemuck::{Pod, Zeroable};
 use dashu_int::{UBig, ops::BitTest};
 
 use super::words::{LANES, Register, Words, wide_sum};
 
-/// Addition, and multiplication by constants that are prepared once. A checkpoint tells rings apart by their `Debug` text.
-pub(crate) trait Ring: Sync + Debug {
+/// A ring as a checkpoint knows it. The texts are with the other keys, in `sweep/keys.rs`.
+pub(crate) trait Keyed {
+    fn key(&self) -> String;
+}
+
+/// Addition, and multiplication by constants that are prepared once.
+pub(crate) trait Ring: Sync + Keyed {
     /// Its size divides that of a register.
     type Word: Pod + PartialEq + Send + Sync;
     type Factor: Copy + Send + Sync;
@@ -186,7 +189,7 @@ impl Ring for Moduli {
 /// Overflow sticks at the largest exponent.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Magnitude {
-    fraction: u32,
+    pub(crate) fraction: u32,
 }
 
 impl Magnitude {

@@ -4,11 +4,14 @@ use std::time::Instant;
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{Lanes, Operator, Request, Runner};
+use super::{
+    Lanes, Operator, Request, Runner,
+    keys::{PassKeys, SweepKeys},
+};
 use crate::{
-    checkpoint::{Bytes, Journal, digest},
+    arith::Ring,
+    checkpoint::{Bytes, Journal},
     error::Result,
 };
 
@@ -25,38 +28,27 @@ pub(super) struct Place {
     pub(super) terms: usize,
 }
 
-/// A sweep's keys. They are made from `Debug` texts, since a key that changes with a release loses only work.
+/// A sweep's place in a checkpoint.
 #[derive(Clone)]
 pub(super) struct Keeper<'a> {
     journal: &'a Journal,
-    sweep: String,
-    layout: String,
+    keys: SweepKeys,
 }
 
 impl<'a> Keeper<'a> {
     pub(super) fn new(operator: &impl Operator, request: Request<'a>) -> Option<Self> {
         let journal = request.limits.journal.as_deref()?;
-        let mut hasher = Xxh3::new();
-        operator.layout(&mut hasher);
-        let shape = digest(format!("{:?} {:?}", operator.itinerary(), operator.grading()));
-        let layout = digest(format!("{} {shape}", hasher.digest128()));
-        let board = format!("{} {} {}", request.width, request.length, cfg!(target_endian = "little"));
-        Some(Self { journal, sweep: format!("{} {shape}", journal.enter(&board, &layout)), layout })
+        Some(Self { journal, keys: SweepKeys::enter(journal, operator, request) })
     }
 
-    /// `what` tells the pass from the others with these lanes.
-    pub(super) fn pass(&self, lanes: &Lanes, what: &str) -> Pass<'a> {
-        // Counts by grade are the same in any layout. Points and scores also take in grades that a layout may leave out.
-        let layout = if lanes.only_counts() { "" } else { &self.layout };
-        let key = digest(format!("{} {layout} {lanes:?} {what}", self.sweep));
-        Pass { journal: self.journal, vector: digest(format!("{key} {}", self.layout)), key, saved_at: Instant::now() }
+    pub(super) fn pass(&self, lanes: &Lanes, ring: &impl Ring, repeats: u64, picks: &[Vec<usize>]) -> Pass<'a> {
+        Pass { journal: self.journal, keys: self.keys.pass(lanes, ring, repeats, picks), saved_at: Instant::now() }
     }
 }
 
 pub(super) struct Pass<'a> {
     journal: &'a Journal,
-    key: String,
-    vector: String,
+    keys: PassKeys,
     saved_at: Instant,
 }
 
@@ -70,16 +62,16 @@ fn to_words<W: Pod>(bytes: &Bytes) -> Vec<W> {
 
 impl Pass<'_> {
     pub(super) fn result<W: Pod>(&self) -> Option<Vec<W>> {
-        self.journal.pass(&self.key).as_ref().map(to_words)
+        self.journal.pass(&self.keys.result).as_ref().map(to_words)
     }
 
     pub(super) fn finish<W: Pod>(&self, words: &[W]) {
-        self.journal.finish_pass(&self.key, &self.vector, to_bytes(words));
+        self.journal.finish_pass(&self.keys.result, &self.keys.vector, to_bytes(words));
     }
 
     /// Fills a new runner with the saved vector, if there is one. Gives its place and the words of the finished terms.
     pub(super) fn resume<W: Pod>(&self, runner: &mut dyn Runner<W>) -> Result<Option<(Place, Vec<W>)>> {
-        let saved: Option<(Place, Bytes)> = self.journal.load_vector(&self.vector, |bytes, reader| {
+        let saved: Option<(Place, Bytes)> = self.journal.load_vector(&self.keys.vector, |bytes, reader| {
             let mut outcome = Ok(());
             runner.fill(bytes as usize / size_of::<W>(), &mut |words| {
                 if outcome.is_ok() {
@@ -102,7 +94,7 @@ impl Pass<'_> {
         if !is_ending && self.saved_at.elapsed() < self.journal.every {
             return self.journal.tick();
         }
-        self.journal.save_vector(&self.vector, &(place, to_bytes(words)), |out| {
+        self.journal.save_vector(&self.keys.vector, &(place, to_bytes(words)), |out| {
             let mut outcome = Ok(());
             runner.parts(&mut |words| {
                 if outcome.is_ok() {

@@ -18,10 +18,10 @@ const MOST_LANES: usize = 1 << 28;
 /// One grade over a whole board, as a function of how often the body is taken.
 #[derive(Debug, Clone)]
 pub(super) struct Scale {
-    unit: i64,
+    pub(super) unit: i64,
     /// Over head and tail, and over one period.
-    base: (IBig, IBig),
-    span: (IBig, IBig),
+    pub(super) base: (IBig, IBig),
+    pub(super) span: (IBig, IBig),
 }
 
 impl Scale {
@@ -70,12 +70,12 @@ impl Scale {
 }
 
 #[derive(Debug, Clone)]
-struct Dimension {
-    axis: Axis,
-    place: usize,
-    scale: Scale,
-    size: usize,
-    stride: usize,
+pub(super) struct Dimension {
+    pub(super) axis: Axis,
+    pub(super) place: usize,
+    pub(super) scale: Scale,
+    pub(super) size: usize,
+    pub(super) stride: usize,
 }
 
 /// An axis, with how many sums of labels there are up to the greatest that it asks for, and in all.
@@ -105,13 +105,13 @@ fn extents(itinerary: &Itinerary, grading: &Grading, goal: &Goal, repeats: [&UBi
 /// A lower digit is long enough for every path that is accepted, and the others never reach the answer, whatever lane they are in.
 #[derive(Debug, Clone)]
 pub(crate) struct Lanes {
-    count: usize,
+    pub(super) count: usize,
     /// In the order of the goal's axes.
-    dimensions: Vec<Dimension>,
+    pub(super) dimensions: Vec<Dimension>,
     /// The place in a label that [`Best`](crate::arith::Best) scores, and its sign.
-    score: Option<(usize, i64)>,
+    pub(super) score: Option<(usize, i64)>,
     /// By place in a label. It multiplies each label's weight by its values to the power of the label's grades.
-    point: Option<Point>,
+    pub(super) point: Option<Point>,
 }
 
 /// A lane that is part of the answer, and the listed grades that it stands for.

@@ -4,6 +4,7 @@ mod bundled;
 mod chain;
 mod goal;
 mod keeper;
+mod keys;
 mod lanes;
 mod live;
 mod passes;
@@ -50,6 +51,7 @@ pub(crate) trait Operator: Sync {
 
     /// Hashes all that gives a word of a vector its meaning: the states, their order and the steps between them.
     /// A checkpoint's vector is taken up only under the same hash, so threads and memory should play no part in it.
+    /// Stored work is lost if the hash changes, as it does when a hashed field is added, moved or given another type.
     fn layout(&self, hasher: &mut dyn Hasher);
 
     /// If `shared`, the runner spreads its work over the threads of the current pool.

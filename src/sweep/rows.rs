@@ -151,12 +151,7 @@ impl<'a, O: Operator> Sweep<'a, O> {
 impl<O: Operator> Computation for Sweep<'_, O> {
     fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>> {
         let (itinerary, grading) = (self.operator.itinerary(), self.operator.grading());
-        let describe = || {
-            // A sample word shows if another release encodes this ring's numbers in another way.
-            let sample = ring.scale(0, ring.one(0), &ring.factor(&UBig::from(0xfedc_ba98_7654_3211u64), 5));
-            format!("{ring:?} {:?} {} {:?}", bytemuck::bytes_of(&sample), self.repeats, self.picks)
-        };
-        let mut pass = self.keeper.as_ref().map(|keeper| keeper.pass(&self.lanes, &describe()));
+        let mut pass = self.keeper.as_ref().map(|keeper| keeper.pass(&self.lanes, ring, self.repeats, &self.picks));
         if let Some(words) = pass.as_ref().and_then(Pass::result) {
             meter.credit(1.0);
             return Ok(words);

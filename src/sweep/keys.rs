@@ -1,0 +1,126 @@
+//! The keys under which a checkpoint holds passes and vectors.
+//!
+//! Every text here is part of the format: stored work is found by its digest, and is silently redone if one byte changes.
+//! The texts look like Rust, but they must not follow when a type or a field is renamed.
+
+use dashu_int::UBig;
+use itertools::Itertools;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{
+    Axis, Lanes, Operator, Point, Request,
+    lanes::{Dimension, Scale},
+};
+use crate::{
+    arith::{Best, Keyed, Magnitude, Moduli, Narrow, Ring, Wide},
+    checkpoint::{Journal, digest},
+    graph::{Grading, RowGrades},
+    lower::{Itinerary, Run},
+};
+
+/// What the keys of all the passes of a sweep are made from.
+#[derive(Clone)]
+pub(super) struct SweepKeys {
+    sweep: String,
+    layout: String,
+}
+
+pub(super) struct PassKeys {
+    pub(super) result: String,
+    pub(super) vector: String,
+}
+
+impl SweepKeys {
+    /// Also enters the sweep's layout in the journal.
+    pub(super) fn enter(journal: &Journal, operator: &impl Operator, request: Request) -> Self {
+        let mut hasher = Xxh3::new();
+        operator.layout(&mut hasher);
+        let shape = digest(format!("{} {}", itinerary(operator.itinerary()), grading(operator.grading())));
+        let layout = digest(format!("{} {shape}", hasher.digest128()));
+        let board = format!("{} {} {}", request.width, request.length, cfg!(target_endian = "little"));
+        Self { sweep: format!("{} {shape}", journal.enter(&board, &layout)), layout }
+    }
+
+    pub(super) fn pass(&self, lanes: &Lanes, ring: &impl Ring, repeats: u64, picks: &[Vec<usize>]) -> PassKeys {
+        // Counts by grade are the same in any layout. Points and scores also take in grades that a layout may leave out.
+        let layout = if lanes.only_counts() { "" } else { &self.layout };
+        // A sample word shows if another release encodes this ring's numbers in another way.
+        let sample = ring.scale(0, ring.one(0), &ring.factor(&UBig::from(0xfedc_ba98_7654_3211u64), 5));
+        let (sample, picks) = (list(bytemuck::bytes_of(&sample)), list(picks.iter().map(list)));
+        let (lanes, ring) = (self::lanes(lanes), ring.key());
+        let result = digest(format!("{} {layout} {lanes} {ring} {sample} {repeats} {picks}", self.sweep));
+        PassKeys { vector: digest(format!("{result} {}", self.layout)), result }
+    }
+}
+
+fn list(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    format!("[{}]", items.into_iter().format(", "))
+}
+
+fn optional(item: Option<String>) -> String {
+    item.map_or_else(|| "None".to_owned(), |item| format!("Some({item})"))
+}
+
+// The patterns below name every field, so that a new one does not compile until its place in the key is decided.
+// It should add to the text only where it has a value that earlier releases could not have.
+
+fn itinerary(Itinerary { head, body, tail, fixed_rows }: &Itinerary) -> String {
+    let run = |Run { row, times }: &Run| format!("Run {{ row: {row}, times: {times} }}");
+    let (head, body, tail) = (list(head.iter().map(run)), list(body), list(tail.iter().map(run)));
+    format!("Itinerary {{ head: {head}, body: {body}, tail: {tail}, fixed_rows: {fixed_rows} }}")
+}
+
+fn grading(Grading { grades, units, rows }: &Grading) -> String {
+    let row =
+        |RowGrades { base, span }: &RowGrades| format!("RowGrades {{ base: {}, span: {} }}", list(base), list(span));
+    format!("Grading {{ grades: {}, units: {}, rows: {} }}", list(grades), list(units), list(rows.iter().map(row)))
+}
+
+fn lanes(Lanes { count, dimensions, score, point }: &Lanes) -> String {
+    let dimensions = list(dimensions.iter().map(dimension));
+    let score = optional(score.map(|(place, sign)| format!("({place}, {sign})")));
+    let point = optional(point.as_ref().map(self::point));
+    format!("Lanes {{ count: {count}, dimensions: {dimensions}, score: {score}, point: {point} }}")
+}
+
+fn dimension(Dimension { axis, place, scale, size, stride }: &Dimension) -> String {
+    let (Axis { grade, least, most, is_listed }, Scale { unit, base, span }) = (axis, scale);
+    let axis = format!("Axis {{ grade: {grade}, least: {least}, most: {most}, is_listed: {is_listed} }}");
+    let scale = format!("Scale {{ unit: {unit}, base: ({}, {}), span: ({}, {}) }}", base.0, base.1, span.0, span.1);
+    format!("Dimension {{ axis: {axis}, place: {place}, scale: {scale}, size: {size}, stride: {stride} }}")
+}
+
+fn point(Point { prime, values }: &Point) -> String {
+    let values = list(values.iter().map(|(place, value)| format!("({place}, {value})")));
+    format!("Point {{ prime: {prime}, values: {values} }}")
+}
+
+impl Keyed for Narrow {
+    fn key(&self) -> String {
+        format!("Narrow({})", self.0)
+    }
+}
+
+impl Keyed for Wide {
+    fn key(&self) -> String {
+        format!("Wide({})", self.0)
+    }
+}
+
+impl Keyed for Moduli {
+    fn key(&self) -> String {
+        format!("Moduli({})", list(self.0))
+    }
+}
+
+impl Keyed for Magnitude {
+    fn key(&self) -> String {
+        format!("Magnitude {{ fraction: {} }}", self.fraction)
+    }
+}
+
+impl<R: Keyed> Keyed for Best<R> {
+    fn key(&self) -> String {
+        format!("Best({})", self.0.key())
+    }
+}
