@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Query, Question, Side};
 use crate::{
-    checkpoint::{Identity, digest},
+    checkpoint::Identity,
     error::{Error, Result},
     model::{Board, Cell, Rule, Wrap},
     sweep::{Goal, Probe},
@@ -39,8 +39,7 @@ impl Description {
             .chain(query.modulus.map(|modulus| format!("--mod {modulus}")))
             .filter(|word| !word.is_empty())
             .join(" ");
-        // A file is the same problem under any path.
-        let problem = origin.text.as_ref().map_or_else(|| digest(&origin.name), |text| digest(text.trim_end()));
+        let problem = format!("{:032x}", origin.identity);
         let map = board.map.iter().flat_map(|map| map.iter()).map(|cell| match cell {
             Cell::Free => -1,
             Cell::Hole => -2,

@@ -4,7 +4,10 @@ use std::{fmt, path::PathBuf, sync::Arc};
 
 use itertools::Itertools;
 
-use super::{Arguments, Rule, rule::Origin};
+use super::{
+    Arguments, Rule,
+    rule::{Origin, identity_of},
+};
 use crate::error::{Error, Result, unknown};
 
 /// A named rule with parameters and known answers: what the command line needs to offer it.
@@ -26,6 +29,7 @@ pub struct Problem {
     name: String,
     about: String,
     build: Build,
+    identity: Option<u128>,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) answers: Vec<KnownAnswer>,
     pub(crate) judge: Option<Judge>,
@@ -75,6 +79,7 @@ impl Problem {
             name: name.to_owned(),
             about: about.to_owned(),
             build: Arc::new(build),
+            identity: None,
             parameters: Vec::new(),
             answers: Vec::new(),
             judge: None,
@@ -109,6 +114,31 @@ impl Problem {
         Self { judge: Some(Judge { fields, request: request.to_owned() }), ..self }
     }
 
+    /// Fixes its [`identity`](Self::identity), so that it can be renamed or reworded without loss of stored work.
+    ///
+    /// Problems that count different things must have different identities: give a new one whenever the meaning changes.
+    ///
+    /// ```
+    /// use rowsweep::Problem;
+    ///
+    /// let first = Problem::from_toml("apart", "forbid = '11'")?;
+    /// let reworded = Problem::from_toml("apart", "about = 'No two side by side'\nforbid = '11'")?;
+    /// assert_ne!(reworded.identity(), first.identity());
+    /// assert_eq!(reworded.with_identity(first.identity()).identity(), first.identity());
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn with_identity(self, identity: u128) -> Self {
+        Self { identity: Some(identity), ..self }
+    }
+
+    /// The number that checkpoints and shards know it by, the same in every release.
+    ///
+    /// Unless it is [fixed](Self::with_identity), it is a hash of the problem file's text, or of the name if there is no file.
+    pub fn identity(&self) -> u128 {
+        // A file is the same problem under any path.
+        self.identity.unwrap_or_else(|| identity_of(self.text.as_deref().map_or(&self.name, str::trim_end)))
+    }
+
     /// The name on the command line.
     pub fn name(&self) -> &str {
         &self.name
@@ -136,7 +166,7 @@ impl Problem {
             }
         }
         let rule = (self.build)(&complete)?;
-        Ok(rule.with_origin(Origin { name: self.name.clone(), text: self.text.clone(), arguments: complete }))
+        Ok(rule.with_origin(Origin { name: self.name.clone(), identity: self.identity(), arguments: complete }))
     }
 
     /// Makes the paths in its checks relative to a folder, as those of a problem file are to its own.

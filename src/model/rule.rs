@@ -2,6 +2,8 @@
 
 use std::{fmt, sync::Arc};
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::{AnyMachine, AnyRowRule, Arguments, CellRule, Knapsack, Machine, RowRule};
 use crate::arith::Count;
 
@@ -21,9 +23,14 @@ pub(crate) type Layout = Arc<dyn Fn(&[Count]) -> String + Send + Sync>;
 /// What a checkpoint or a shard knows a rule by.
 pub(crate) struct Origin {
     pub(crate) name: String,
-    /// Of the problem file, if there is one.
-    pub(crate) text: Option<Arc<str>>,
+    /// As [`Problem::identity`](crate::Problem::identity).
+    pub(crate) identity: u128,
     pub(crate) arguments: Arguments,
+}
+
+/// The identity of what is known by this text. Stored checkpoints and shards hold it, so it must never change.
+pub(super) fn identity_of(text: &str) -> u128 {
+    xxh3_128(text.as_bytes())
 }
 
 #[derive(Clone)]
@@ -54,10 +61,10 @@ impl Rule {
 
     /// Gives the rule the name that checkpoints and shards know it by. Rules that differ must have names that differ.
     ///
-    /// A rule from a [`Problem`](crate::Problem) needs none: it is known by the problem's name or file, and its arguments.
+    /// A rule from a [`Problem`](crate::Problem) needs none: it is known by the problem's identity and its arguments.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
-        self.with_origin(Origin { name: name.to_owned(), text: None, arguments: Arguments::new() })
+        self.with_origin(Origin { name: name.to_owned(), identity: identity_of(name), arguments: Arguments::new() })
     }
 
     /// For a [`Knapsack`]: has `sample` print this line for some piles, in place of their sizes. The tested ones come first.
