@@ -23,13 +23,20 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    gave_up: bool,
+    shortage: Option<Shortage>,
+}
+
+/// What a route ran out of, where another route may need less.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Shortage {
+    Work,
+    Memory,
 }
 
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), gave_up: false }
+        Self { kind, message: message.into(), shortage: None }
     }
 
     /// An error of kind [`ErrorKind::BadInput`], as a plugin gives for a parameter out of range.
@@ -48,11 +55,22 @@ impl Error {
 
     /// What an attempt fails with when it has spent the work that the planner allowed it. More work might succeed.
     pub(crate) fn giving_up() -> Self {
-        Self { gave_up: true, ..Self::too_large("its size is not known: finding that out would take too long") }
+        Self {
+            shortage: Some(Shortage::Work),
+            ..Self::too_large("its size is not known: finding that out would take too long")
+        }
     }
 
     pub(crate) fn gave_up(&self) -> bool {
-        self.gave_up
+        self.shortage == Some(Shortage::Work)
+    }
+
+    pub(crate) fn out_of_memory(message: impl Into<String>) -> Self {
+        Self { shortage: Some(Shortage::Memory), ..Self::too_large(message) }
+    }
+
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        self.shortage == Some(Shortage::Memory)
     }
 
     /// The same error, with the place where it arose in front.

@@ -23,6 +23,7 @@ mod checkpoint;
 pub mod cli;
 mod counter;
 mod error;
+mod frontier;
 mod graph;
 mod intern;
 mod kernel;

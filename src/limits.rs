@@ -90,15 +90,15 @@ pub(crate) struct Limits {
     /// The checkpoint of the job in hand.
     pub(crate) journal: Option<Arc<Journal>>,
     pub(crate) gauge: Option<Arc<Gauge>>,
+    /// From this time on all work gives up. It is for estimates that are wanted soon.
+    pub(crate) patience: Option<Instant>,
     pub(crate) pool: Arc<OnceLock<Option<ThreadPool>>>,
 }
 
 impl Limits {
     /// The bytes that a job may hold at once.
     pub(crate) fn memory(&self) -> u64 {
-        static USABLE: OnceLock<u64> = OnceLock::new();
-        let usable = *USABLE.get_or_init(usable_memory);
-        self.memory.map_or(usable / 5 * 4, |asked| asked.min(usable))
+        self.memory.map_or(usable() / 5 * 4, |asked| asked.min(usable()))
     }
 
     pub(crate) fn fits(&self, bytes: f64) -> bool {
@@ -111,15 +111,33 @@ impl Limits {
 
     /// Refuses if `bytes` do not fit. `what` is the subject of the refusal.
     pub(crate) fn require(&self, bytes: f64, what: &str) -> Result<()> {
+        self.admit(bytes, |limit| {
+            format!("{what} needs about {} of memory, and the limit is {limit}", show_bytes(bytes))
+        })
+    }
+
+    /// As [`Self::require`], for something that is still growing.
+    pub(crate) fn require_more(&self, bytes: f64, what: &str) -> Result<()> {
+        self.admit(bytes, |limit| format!("{what} needs more memory than the limit of {limit}"))
+    }
+
+    fn admit(&self, bytes: f64, complaint: impl FnOnce(String) -> String) -> Result<()> {
         if self.fits(bytes) {
             self.gauge.iter().for_each(|gauge| _ = gauge.peak.fetch_max(bytes as u64, Ordering::Relaxed));
             return Ok(());
         }
-        Err(Error::too_large(format!(
-            "{what} needs about {} of memory, and the limit is {}: try a smaller job (a narrower board, a rule of less reach, a smaller grade) or a larger --memory",
-            show_bytes(bytes),
-            show_bytes(self.memory() as f64)
-        )))
+        Err(Error::out_of_memory(format!("{}: {}", complaint(show_bytes(self.memory() as f64)), self.remedy(bytes))))
+    }
+
+    /// What the user can do about a job that needs so much memory.
+    pub(crate) fn remedy(&self, bytes: f64) -> String {
+        if bytes < usable() as f64 && self.memory.is_some() {
+            format!("try a larger --memory ({} are free), or a smaller job", show_bytes(usable() as f64))
+        } else if address_limit().is_some_and(|limit| limit < 2 * usable() + (1 << 30)) {
+            "try a smaller job, or raise the limits that `ulimit -v` and `ulimit -d` show".to_owned()
+        } else {
+            "try a smaller job, or a machine with more free memory".to_owned()
+        }
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -157,13 +175,22 @@ impl Limits {
         if is_late || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed)) {
             return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
         }
-        Ok(())
+        if self.is_out_of_patience() { Err(Error::giving_up()) } else { Ok(()) }
+    }
+
+    pub(crate) fn is_out_of_patience(&self) -> bool {
+        self.patience.is_some_and(|end| Instant::now() > end)
     }
 
     /// Marks the end of the building.
     pub(crate) fn built(&self, states: usize, edges: usize) {
         self.gauge.iter().for_each(|gauge| _ = gauge.built.set((Instant::now(), states as u64, edges as u64)));
     }
+}
+
+fn usable() -> u64 {
+    static USABLE: OnceLock<u64> = OnceLock::new();
+    *USABLE.get_or_init(usable_memory)
 }
 
 /// The least of the free memory, the room in the process's control group, and the room under `ulimit -v` and `-d`.

@@ -52,6 +52,9 @@ struct Ledger {
     answers: BTreeMap<String, Finding>,
     /// The strategy, and whether the board is turned.
     routes: BTreeMap<String, (String, bool)>,
+    /// Whether those routes keep residuals apart. Release 0.1.0 combined them, and its vectors need its states.
+    #[serde(default)]
+    keeps_apart: bool,
     layouts: BTreeMap<String, String>,
     passes: BTreeMap<String, Bytes>,
 }
@@ -171,8 +174,25 @@ impl Journal {
 
     pub(crate) fn take_route(&self, strategy: &str, turned: bool) {
         let state = &mut *self.lock();
+        state.ledger.keeps_apart |= state.ledger.routes.is_empty();
         state.ledger.routes.insert(state.question.clone(), (strategy.to_owned(), turned));
         state.is_dirty = true;
+    }
+
+    pub(crate) fn drop_route(&self) {
+        let state = &mut *self.lock();
+        state.ledger.routes.remove(&state.question);
+    }
+
+    /// Whether the route of the question in hand was taken by release 0.1.0.
+    pub(crate) fn combines_residuals(&self) -> bool {
+        let state = self.lock();
+        !state.ledger.keeps_apart && state.ledger.routes.contains_key(&state.question)
+    }
+
+    /// The key of a sweep for the question in hand.
+    pub(crate) fn key(&self, sweep: &str) -> String {
+        digest(format!("{} {sweep}", self.lock().question))
     }
 
     /// Records the answer to the question in hand, in place of the work that led to it.
@@ -183,10 +203,9 @@ impl Journal {
         self.supersede(state, |_| true);
     }
 
-    /// The key of a sweep for the question in hand. Says so if it was saved under another layout.
+    /// As [`Self::key`], and says so if the sweep was saved under another layout.
     pub(crate) fn enter(&self, sweep: &str, layout: &str) -> String {
-        let mut state = self.lock();
-        let key = digest(format!("{} {sweep}", state.question));
+        let (key, mut state) = (self.key(sweep), self.lock());
         if state.ledger.layouts.insert(key.clone(), layout.to_owned()).is_some_and(|earlier| earlier != layout) {
             self.note("the checkpoint lays its states out in another way: the passes that depend on that start again");
         }

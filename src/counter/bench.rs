@@ -14,7 +14,7 @@ use crate::{
     limits::{Gauge, show_seconds},
     lower::View,
     model::Board,
-    strategy::Plan,
+    strategy::{Finished, Plan},
 };
 
 /// A strategy whose estimate is this many times the budget is not started.
@@ -93,9 +93,8 @@ impl Counter {
             }
         }
         let ((goal, _), fresh) = (query.goal(Question::Count, &self.rule)?, self.afresh(None));
-        let plan =
-            Plan::new(fresh.job(View { board, turned: false }, &goal, query)?, &self.settings.strategies, false)?;
-        bench.chosen = plan.route().map(|(name, _)| name.to_owned());
+        let job = fresh.job(View { board, turned: false }, &goal, query)?;
+        bench.chosen = Plan::preview(&job, &self.settings.strategies, |plan| Ok(plan.strategy().map(str::to_owned)))?;
         Ok(bench)
     }
 
@@ -111,10 +110,10 @@ impl Counter {
         let ((goal, _), started) = (query.goal(Question::Count, &self.rule)?, Instant::now());
         let gauge = Arc::new(Gauge { deadline: started.checked_add(budget), ..Gauge::default() });
         let (counter, allowed) = (self.afresh(Some(gauge.clone())), show_seconds(budget.as_secs_f64()));
-        let attempt = || {
-            let job = counter.job(View { board, turned: false }, &goal, query)?;
-            let plan = Plan::new(job, self.settings.allowed(query.strategy.as_deref())?, false)?;
+        let job = counter.job(View { board, turned: false }, &goal, query)?;
+        let attempt = |plan: &mut Plan| {
             match plan.seconds() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
                 Err(obstacle) => return Ok(Err(obstacle)),
                 Ok(seconds) if seconds > HOPELESS * budget.as_secs_f64() => {
                     let time = show_seconds(seconds);
@@ -123,20 +122,22 @@ impl Counter {
                 // What the plan asked for was an estimate.
                 Ok(_) => gauge.peak.store(0, Ordering::Relaxed),
             }
-            let (strategy, terms) = plan.run()?;
+            let Finished { strategy, turned, terms } = plan.run()?;
             let (built, states, edges) = gauge.built.get().copied().unwrap_or((started, 0, 0));
             Ok(Ok(Timing {
                 run_seconds: built.elapsed().as_secs_f64(),
                 build_seconds: (built - started).as_secs_f64(),
                 strategy,
-                turned: plan.route().is_some_and(|(_, turned)| turned),
+                turned,
                 count: only_count(terms.concat()),
                 states,
                 edges,
                 bytes: gauge.peak.load(Ordering::Relaxed),
             }))
         };
-        attempt().or_else(|error: Error| match error.kind() {
+        Plan::with(&job, self.settings.allowed(query.strategy.as_deref())?, attempt).or_else(|error: Error| match error
+            .kind()
+        {
             ErrorKind::TooLarge => Ok(Err(error)),
             ErrorKind::Interrupted if started.elapsed() > budget => {
                 Ok(Err(Error::new(ErrorKind::Interrupted, format!("it was stopped after the --budget of {allowed}"))))

@@ -112,11 +112,14 @@ impl Counter {
         Ok(Answer { grades, entries, strategy })
     }
 
-    /// What each strategy would take along each axis, and which the planner would choose. It counts nothing.
+    /// What each strategy would take along each axis, and which the planner would choose.
+    /// It takes about two seconds at most, and says where that was too short to know a time.
     pub fn explain(&self, question: Question, board: &Board, query: &Query) -> Result<Explanation> {
         let (goal, _) = query.goal(question, &self.rule)?;
         let job = self.job(View { board, turned: false }, &goal, query)?;
-        Plan::new(job.clone(), self.settings.allowed(query.strategy.as_deref())?, true)?.explain(&job)
+        Plan::preview(&Job { is_thorough: true, ..job }, self.settings.allowed(query.strategy.as_deref())?, |plan| {
+            plan.explain()
+        })
     }
 
     /// Why the named strategy does not apply, if it does not.
@@ -128,12 +131,9 @@ impl Counter {
         query: &Query,
     ) -> Result<Option<String>> {
         let (goal, _) = query.goal(question, &self.rule)?;
-        let plan = Plan::new(
-            self.job(View { board, turned: false }, &goal, query)?,
-            self.settings.allowed(Some(strategy))?,
-            false,
-        )?;
-        Ok(plan.decline().map(|reason| reason.to_string()))
+        let job = self.job(View { board, turned: false }, &goal, query)?;
+        let reason = Plan::with(&job, self.settings.allowed(Some(strategy))?, |plan| plan.decline())?;
+        Ok(reason.map(|reason| reason.to_string()))
     }
 
     fn job<'a>(&'a self, view: View<'a>, goal: &'a Goal, query: &Query) -> Result<Job<'a>> {
@@ -151,6 +151,7 @@ impl Counter {
             cache,
             rival_seconds: f64::INFINITY,
             is_thorough: false,
+            fixes_side: false,
             findings: Findings::default(),
         })
     }
@@ -159,7 +160,8 @@ impl Counter {
         if let Some(journal) = &self.settings.limits.journal {
             return self.resume(journal, job, query);
         }
-        Plan::new(job, self.settings.allowed(query.strategy.as_deref())?, false)?.run()
+        let finished = Plan::with(&job, self.settings.allowed(query.strategy.as_deref())?, |plan| plan.run())?;
+        Ok((finished.strategy, finished.terms))
     }
 }
 

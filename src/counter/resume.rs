@@ -9,8 +9,8 @@ use super::{
 use crate::{
     arith::Count,
     checkpoint::{Bytes, Finding, Journal},
-    error::Result,
-    strategy::{Job, Plan},
+    error::{ErrorKind, Result},
+    strategy::{Finished, Job, Plan},
     sweep::Entry,
 };
 
@@ -53,18 +53,24 @@ impl Counter {
         }
 
         // The quickest route depends on the threads, but saved work is of use only on its own.
-        let mut kept = None;
+        let mut finished = None;
         if let Some((name, turned)) = journal.route() {
-            if let Some(strategy) = allowed.iter().find(|strategy| strategy.name() == name) {
-                kept = Plan::new(job.clone(), std::slice::from_ref(strategy), true)?.along(turned);
-            }
-            if kept.is_none() {
+            finished = Plan::with(&Job { is_thorough: true, ..job.clone() }, allowed, |plan| {
+                plan.keep_route(&name, turned);
+                if !plan.has_route()? {
+                    return Ok(None);
+                }
+                plan.run()
+                    .map(Some)
+                    .or_else(|error| if error.kind() == ErrorKind::TooLarge { Ok(None) } else { Err(error) })
+            })?;
+            if finished.is_none() {
                 journal.note(&format!("strategy `{name}` is ruled out now: the passes that depend on it start again"));
+                journal.drop_route();
             }
         }
-        let plan = kept.map_or_else(|| Plan::new(job, allowed, false), Ok)?;
-        plan.route().inspect(|&(strategy, turned)| journal.take_route(strategy, turned));
-        let (strategy, terms) = plan.run()?;
+        let Finished { strategy, terms, .. } =
+            finished.map_or_else(|| Plan::with(&job, allowed, |plan| plan.run()), Ok)?;
         let stored = |entry: &Entry| (entry.grades.clone(), Bytes(entry.count.to_le_bytes()));
         let stored = terms.iter().map(|entries| entries.iter().map(stored).collect()).collect();
         journal.answer(Finding { strategy: strategy.clone(), terms: stored });

@@ -40,7 +40,7 @@ impl<'a> Budget<'a> {
         if bytes > f64::from(1 << 30) * EDGE_BYTES {
             return Err(Error::too_large("a stored graph may have at most 2^30 edges: try a narrower board"));
         }
-        self.limits.require(bytes, "the part of the graph built so far")?;
+        self.limits.require_more(bytes, "the graph")?;
         self.limits.report("building", None)
     }
 }
@@ -236,7 +236,7 @@ impl Explorer<'_> {
         if !recent.is_sorted() || self.budget.limits.fits(needed) {
             return Ok(());
         }
-        Err(Error::too_large(format!(
+        Err(Error::out_of_memory(format!(
             "the states are still growing in number after {} rows; at this rate the graph needs {} of memory, and the limit is {}: \
              try a shorter board, or keep in the state only what the future depends on",
             found.len(),

@@ -14,7 +14,9 @@ use smallvec::SmallVec;
 
 pub(crate) use self::{
     capped::Cap,
-    cells::{Columns, Symbol, lower_columns, placements},
+    cells::{
+        Columns, Condition, Cursor, Program, Registers, Scratch, Successors, Symbol, Wanted, lower_columns, placements,
+    },
     frame::{MOST_CELLS, MOST_WIDTH, View},
     itinerary::{Family, Itinerary, Run},
     knot::{Demands, FINISHED, Knot, Pattern},

@@ -11,20 +11,22 @@ use crate::{
     limits::{show_bytes, show_number, show_seconds},
 };
 
-fn axis(route: &Route) -> &'static str {
-    if route.turned { "turned" } else { "as given" }
+fn axis(route: &Route) -> String {
+    let side = if route.turned { "turned" } else { "as given" };
+    format!("{side}{}", if route.sums_as_grades { ", sums as grades" } else { "" })
 }
 
 fn figures(estimate: &Estimate) -> [String; 4] {
     let about = if estimate.exact { "" } else { "~" };
     let [states, edges] = [estimate.states, estimate.edges].map(|number| format!("{about}{}", show_number(number)));
-    [states, edges, show_seconds(estimate.seconds), show_bytes(estimate.bytes)]
+    let time = if estimate.known { show_seconds(estimate.seconds) } else { "unknown".to_owned() };
+    [states, edges, time, show_bytes(estimate.bytes)]
 }
 
 impl Render for Explanation {
     fn lines(&self) -> impl Iterator<Item = String> {
         let rows = self.routes.iter().enumerate().map(|(number, route)| {
-            let mut row = record([&route.strategy, axis(route)]);
+            let mut row = record([&route.strategy, &axis(route)]);
             row.extend(route.estimate.as_ref().map_or_else(|| ["-"; 4].map(str::to_owned), figures));
             row.extend((self.chosen == Some(number)).then(|| "chosen".to_owned()).or_else(|| route.obstacle.clone()));
             row
@@ -42,10 +44,10 @@ impl Render for Explanation {
 
     fn json(&self) -> Value {
         let routes = self.routes.iter().map(|route| {
-            let estimate = route.estimate.as_ref().map(|Estimate { states, edges, seconds, bytes, exact, .. }| {
-                json!({ "states": states, "edges": edges, "seconds": seconds, "bytes": bytes, "exact": exact })
+            let estimate = route.estimate.as_ref().map(|Estimate { states, edges, seconds, bytes, exact, known, .. }| {
+                json!({ "states": states, "edges": edges, "seconds": seconds, "bytes": bytes, "exact": exact, "known": known })
             });
-            json!({ "strategy": route.strategy, "turned": route.turned, "estimate": estimate, "obstacle": route.obstacle })
+            json!({ "strategy": route.strategy, "turned": route.turned, "sums_as_grades": route.sums_as_grades, "estimate": estimate, "obstacle": route.obstacle })
         });
         let chosen = self.chosen.map(|number| &self.routes[number]);
         json!({
@@ -68,9 +70,24 @@ impl Render for Explanation {
             let mut row = record([&route.strategy, &route.turned.to_string(), &is_chosen.to_string()]);
             row.extend(figures.unwrap_or_default());
             row.push(route.obstacle.clone().unwrap_or_default());
+            row.extend(
+                [route.estimate.is_some_and(|estimate| estimate.known), route.sums_as_grades]
+                    .map(|flag| flag.to_string()),
+            );
             row
         });
-        iter::once(record(["strategy", "turned", "chosen", "states", "edges", "seconds", "bytes", "obstacle"]))
-            .chain(rows)
+        iter::once(record([
+            "strategy",
+            "turned",
+            "chosen",
+            "states",
+            "edges",
+            "seconds",
+            "bytes",
+            "obstacle",
+            "known",
+            "sums_as_grades",
+        ]))
+        .chain(rows)
     }
 }

@@ -209,7 +209,8 @@ impl Census {
         let mut sets = vec![from];
         for column in 0..self.width {
             limits.report("building", None)?;
-            limits.require((self.diagram.work() * 100 + self.columns.bytes()) as f64, "the diagram of the states")?;
+            limits
+                .require_more((self.diagram.work() * 100 + self.columns.bytes()) as f64, "the diagram of the states")?;
             let set = self.image(sets[column], kind, column)?;
             if self.diagram.size(set) > MOST_STATES {
                 return Err(Error::too_large(

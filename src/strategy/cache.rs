@@ -69,11 +69,17 @@ impl Stored {
 pub(crate) struct Cache {
     graphs: Mutex<Vec<(Key, Arc<Stored>)>>,
     built: AtomicUsize,
+    /// Those of the same rule with its board-wide totals as grades.
+    regraded: OnceLock<Box<Cache>>,
 }
 
 impl Cache {
     pub(crate) fn built(&self) -> usize {
-        self.built.load(Ordering::Relaxed)
+        self.built.load(Ordering::Relaxed) + self.regraded.get().map_or(0, |cache| cache.built())
+    }
+
+    pub(super) fn regraded(&self) -> &Self {
+        self.regraded.get_or_init(Box::default)
     }
 
     /// The list is whole between any two statements, so a plugin's panic elsewhere does it no harm.

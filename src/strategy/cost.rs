@@ -1,8 +1,8 @@
 //! What a route is expected to take.
 
 use super::{
-    job::Job,
-    shape::{BUILD_SECONDS, Shape},
+    job::{Grain, Job},
+    shape::{BUILD_SECONDS, Basis, Shape},
 };
 use crate::{arith::Narrow, sweep::Axis};
 
@@ -20,12 +20,30 @@ pub struct Estimate {
     pub bytes: f64,
     /// Whether states and edges are counted, not extrapolated.
     pub exact: bool,
+    /// Whether the time should be right to within a factor of four. If not, it is a guess or only a floor.
+    pub known: bool,
+    /// Whether the figures are only what the route was seen to pass.
+    pub(super) is_floor: bool,
+    /// The part of the time that estimating has already done.
+    pub(super) seconds_done: f64,
+    /// The graph whose size the figures rest on.
+    pub(super) graph: Option<Grain>,
 }
 
 impl Estimate {
     /// For a strategy of your own. [`Job::graph_size`] gives the figures of the graph to start from.
     pub fn new(states: f64, edges: f64, seconds: f64, bytes: f64) -> Self {
-        Self { states, edges, seconds, bytes, exact: false }
+        Self {
+            states,
+            edges,
+            seconds,
+            bytes,
+            exact: false,
+            known: true,
+            is_floor: false,
+            seconds_done: 0.0,
+            graph: None,
+        }
     }
 }
 
@@ -50,7 +68,7 @@ impl Load {
     pub(super) fn of(job: &Job, shape: &Shape) -> Self {
         // For each axis, the values up to the greatest one wanted, and all values.
         let sizes = |axis: &Axis| match shape.extents.iter().find(|extent| extent.grade == axis.grade) {
-            Some(extent) if axis.least as f64 > extent.most() && shape.is_exact => (0.0, 0.0),
+            Some(extent) if axis.least as f64 > extent.most() && shape.is_exact() => (0.0, 0.0),
             Some(extent) => {
                 (((axis.most as f64 - extent.base) / extent.unit).clamp(0.0, extent.span) + 1.0, extent.span + 1.0)
             }
@@ -93,13 +111,20 @@ impl Load {
 
 impl Shape {
     pub(super) fn build_seconds(&self) -> f64 {
-        if self.is_exact { 0.0 } else { self.build_work * BUILD_SECONDS }
+        self.build_work * BUILD_SECONDS
     }
 
     /// For a route that takes so long, and so much memory, once the graph is built.
     pub(super) fn estimate(&self, seconds: f64, bytes: f64) -> Estimate {
         let (seconds, bytes) = (self.build_seconds() + seconds, self.build_bytes.max(bytes));
-        Estimate { states: self.states, edges: self.edges, seconds, bytes, exact: self.is_exact }
+        Estimate {
+            exact: self.is_exact(),
+            known: matches!(self.basis, Basis::Built | Basis::Trend { is_firm: true }),
+            is_floor: self.basis == Basis::Floor,
+            seconds_done: if self.is_exact() { self.build_seconds() } else { 0.0 },
+            graph: Some(self.grain),
+            ..Estimate::new(self.states, self.edges, seconds, bytes)
+        }
     }
 }
 

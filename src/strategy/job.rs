@@ -48,13 +48,15 @@ pub struct Job<'a> {
     pub(crate) rival_seconds: f64,
     /// Whether every route is to be estimated, however quick the best one is.
     pub(crate) is_thorough: bool,
+    /// Whether the estimates choose the side that a seed's samples are drawn along. They then always go by narrower boards.
+    pub(crate) fixes_side: bool,
     pub(crate) findings: Findings,
 }
 
 /// What estimates have found out about a job, kept for other strategies and for the run.
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
-    pub(super) shapes: RefCell<Vec<(Grain, Shape)>>,
+    pub(super) shapes: RefCell<Vec<(Grain, Result<Shape>)>>,
     pub(super) sketch: OnceCell<Shape>,
     pub(super) census: OnceCell<Rc<RefCell<Census>>>,
 }

@@ -4,6 +4,7 @@ use dashu_int::{IBig, ops::BitTest};
 
 use super::{
     Assessment, Estimate, Outcome, Strategy,
+    candidate::check,
     cost::Load,
     job::{Grain, Job},
     ranked::{self, Sweeps},
@@ -68,11 +69,11 @@ impl Job<'_> {
     /// For the boards that are `first` rows long, or whole periods longer. The job's own must be one of them, and beyond reach.
     pub(crate) fn recurrence(&self, first: u64) -> Result<Recurrent<IBig>> {
         let grain = self.finest().grain(self)?;
-        let shape = self.shape(grain)?;
+        let shape = self.built_shape(grain)?;
         // Over the integers, as for a composite.
         let job = Job { modulus: Some(4), ..self.clone() };
         let estimate = if self.goal.axes.is_empty() { recurrence(&job, &shape) } else { shape.estimate(0.0, 0.0) };
-        super::planner::check("the formula", &estimate, &job)?;
+        check("the formula", &estimate, &job)?;
         let stored = self.graph(grain, Budget::full(self.limits))?;
         let repeats = usize::try_from(stored.graph.itinerary.repeats(&first.into())).unwrap_or(usize::MAX);
         integer_recurrence(stored.compiled(self.limits)?, self.request(), repeats)
@@ -81,8 +82,8 @@ impl Job<'_> {
     /// For the boards that differ from the job's by whole periods. Its own must be beyond reach.
     pub(crate) fn radius(&self) -> Result<Radius> {
         let grain = self.finest().grain(self)?;
-        let shape = self.shape(grain)?;
-        super::planner::check("the growth factor", &shape.estimate(0.0, 100.0 * shape.edges), self)?;
+        let shape = self.built_shape(grain)?;
+        check("the growth factor", &shape.estimate(0.0, 100.0 * shape.edges), self)?;
         radius(&self.graph(grain, Budget::full(self.limits))?.graph, self.limits)
     }
 }

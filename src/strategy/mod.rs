@@ -1,8 +1,11 @@
 //! The ways to answer a question, and the planner that chooses among them.
 
 mod cache;
+mod candidate;
 mod cost;
 mod dense;
+mod explanation;
+mod frontier;
 mod job;
 mod long;
 mod paths;
@@ -10,18 +13,24 @@ mod patterns;
 mod picks;
 mod planner;
 mod ranked;
+mod regraded;
 mod shape;
 mod sparse;
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use self::long::Long;
-pub(crate) use self::{cache::Cache, job::Findings, long::NO_PERIOD, planner::Plan};
+pub(crate) use self::{
+    cache::Cache,
+    job::Findings,
+    long::NO_PERIOD,
+    planner::{Finished, Plan},
+};
 pub use self::{
     cost::Estimate,
+    explanation::{Explanation, Route},
     job::Job,
     paths::{Link, Matrix, Paths},
-    planner::{Explanation, Route},
 };
 use crate::{error::Result, sweep::Entry};
 
@@ -83,7 +92,7 @@ pub struct Outcome(Vec<Vec<Entry>>);
 /// assert_eq!(counter.count(&Board::new(3, 3), &Query::new().strategy("plain"))?, 63);
 /// # Ok::<(), rowsweep::Error>(())
 /// ```
-pub trait Strategy: Send + Sync + 'static {
+pub trait Strategy: Send + Sync + Any {
     /// Its name on the command line.
     fn name(&self) -> &str;
 
@@ -103,7 +112,7 @@ pub trait Strategy: Send + Sync + 'static {
     /// Does the job. It is called only if the strategy applies.
     ///
     /// # Errors
-    /// Those that the job's methods give, and any of its own.
+    /// Those that the job's methods give, and any of its own. If [`Job::proceed`] finds memory short, the next route is tried.
     fn run(&self, job: &Job) -> Result<Outcome>;
 }
 
@@ -117,5 +126,6 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Strategy>> {
         Arc::new(sparse::ROWS),
         Arc::new(Long::Power),
         Arc::new(dense::Dense),
+        Arc::new(frontier::Frontier),
     ]
 }

@@ -1,6 +1,6 @@
 //! The graph behind samples, listings and marginals: unmerged, with edges that say what they pick.
 
-use super::{Cache, Findings, Job, job::Grain, planner::check, shape::Shape, sparse::CELLS};
+use super::{Cache, Findings, Job, candidate::check, job::Grain, shape::Shape, sparse::CELLS};
 use crate::{
     error::{Error, ErrorKind, Result},
     graph::{Budget, Graph},
@@ -52,11 +52,12 @@ impl Job<'_> {
                 cache: &cache,
                 findings: Findings::default(),
                 rival_seconds: rival * 1e-9,
+                fixes_side: true,
                 ..self.clone()
             };
             match job.grain_and_shape() {
                 Ok((grain, shape))
-                    if 4.0 * shape.edges_swept < rival && (shape.states > 1.0 || shape.is_exact || best.is_err()) =>
+                    if 4.0 * shape.edges_swept < rival && (shape.states > 1.0 || shape.is_exact() || best.is_err()) =>
                 {
                     best = Ok((job, grain, shape));
                 }

@@ -1,14 +1,20 @@
-//! Chooses the strategy and the axis, and says why.
+//! Chooses the strategy and the axis, and goes on to the next route when one runs out.
+//!
+//! `frontier` is estimated by starting on it. Its states grow exponentially at first, so it soon shows at little cost that
+//! it would take at least so long. A share of that time is what the other strategies may spend on their estimates.
+//! The two take turns until one of the others is quicker than what is left of the sweep, or the sweep is done.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use itertools::Itertools;
 
-use super::{Assessment, Estimate, Job, Strategy};
+use super::{Findings, Job, Strategy, candidate::Candidate, frontier::Trial, regraded::Regraded, shape::MOST_DOUBT};
 use crate::{
     error::{Error, ErrorKind, Result},
-    kernel::Processor,
-    limits::{MOST_SECONDS, Simd, show_number, show_seconds},
+    limits::Limits,
     lower::View,
     sweep::Entry,
 };
@@ -19,202 +25,339 @@ const QUICK_SECONDS: f64 = 4e-3;
 /// Nor does it go on once the search for a better route has taken this part of the time of the best.
 const WEIGHING_SHARE: f64 = 0.1;
 
-/// One strategy along one axis.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Route {
-    /// The strategy's name.
-    pub strategy: String,
-    /// Whether the sweep runs along the board's width, taking its columns as rows.
-    pub turned: bool,
-    /// What it would take, if it applies and could be estimated.
-    pub estimate: Option<Estimate>,
-    /// Why it does not apply, or does not fit.
-    pub obstacle: Option<String>,
-}
+/// Before anything is known, estimates are made as if there were a route of this many seconds.
+const FIRST_RIVAL: f64 = 0.04;
 
-/// The routes that the planner weighed, and its choice.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Explanation {
-    /// Every route, whether it is open or not.
-    pub routes: Vec<Route>,
-    /// The place in `routes` of the one chosen, unless none is open.
-    pub chosen: Option<usize>,
-    /// The reason for the choice, or for the refusal.
-    pub reason: String,
-    /// The instruction set that the kernel would use.
-    pub simd: Simd,
-    /// The most threads that it would use.
-    pub threads: usize,
-    /// The memory limit, in bytes.
-    pub memory: u64,
-}
+/// The longer side seldom makes the better row, so it is given this part of the work on estimates.
+const LONG_SIDE_SHARE: f64 = 1.0 / 16.0;
 
-struct Candidate<'a> {
-    strategy: &'a dyn Strategy,
-    job: Job<'a>,
-    estimate: Option<Estimate>,
-    /// Of kind `BadInput` if the strategy does not apply, and `TooLarge` if it does not fit.
-    obstacle: Option<Error>,
-}
+/// A sweep along the longer side may take this part of the other's time to show that it is better.
+const SECOND_TRIAL_SHARE: f64 = 0.02;
 
-impl Candidate<'_> {
-    fn seconds(&self) -> f64 {
-        self.estimate.map_or(f64::INFINITY, |estimate| estimate.seconds)
-    }
+/// A plan that is only looked at is cut short after this time.
+const PATIENCE: Duration = Duration::from_millis(1500);
 
-    /// The factor by which it is past the limits.
-    fn excess(&self) -> f64 {
-        let memory = self.job.limits.memory() as f64;
-        self.estimate.map_or(f64::INFINITY, |estimate| (estimate.bytes / memory).max(estimate.seconds / MOST_SECONDS))
-    }
-
-    fn describe(&self) -> String {
-        format!("`{}`{}", self.strategy.name(), if self.job.view.turned { " on the turned board" } else { "" })
-    }
+/// One way to put the job to the strategies.
+pub(super) struct Course<'a> {
+    pub(super) job: Job<'a>,
+    is_long_side: bool,
+    pub(super) is_regraded: bool,
 }
 
 pub(crate) struct Plan<'a> {
-    candidates: Vec<Candidate<'a>>,
+    pub(super) courses: Vec<Course<'a>>,
+    pub(super) candidates: Vec<Candidate<'a>>,
+    regraded: Option<&'a Regraded>,
+    /// Whether there is only one strategy to choose from.
+    pub(super) is_forced: bool,
+    /// The time of the best route when the strategies were last asked.
+    rival_seconds: f64,
 }
 
-impl<'a> Plan<'a> {
-    /// Weighs the strategies along both axes, if the job has one term and its rule can be turned. Unless `thorough`, it stops early.
-    pub(crate) fn new(job: Job<'a>, strategies: &'a [Arc<dyn Strategy>], thorough: bool) -> Result<Self> {
+/// What a plan came to.
+pub(crate) struct Finished {
+    pub(crate) strategy: String,
+    pub(crate) turned: bool,
+    pub(crate) terms: Vec<Vec<Entry>>,
+}
+
+/// A checkpoint knows a route by this name, and by whether it turns the board.
+fn route_name(candidate: &Candidate, course: &Course) -> String {
+    format!("{}{}", candidate.strategy.name(), if course.is_regraded { " with sums as grades" } else { "" })
+}
+
+impl Plan<'_> {
+    /// Gives `then` the routes of a job, with nothing estimated yet. Both axes are open if it has one term and its rule can be turned.
+    pub(crate) fn with<T>(
+        job: &Job,
+        strategies: &[Arc<dyn Strategy>],
+        then: impl FnOnce(&mut Plan) -> Result<T>,
+    ) -> Result<T> {
         let mut views = vec![job.view];
         if job.terms == 1 && job.rule.can_turn(job.view.board) && !job.view.is_empty() {
             views.push(View { turned: !job.view.turned, ..job.view });
             views.sort_by_key(|view| view.width());
         }
-        let (mut plan, mut has_route_since) = (Self { candidates: Vec::new() }, None);
+        let (regraded, mut courses, mut candidates) = (Regraded::of(job), Vec::new(), Vec::new());
         for (place, view) in views.into_iter().enumerate() {
-            let mut job = Job { view, is_thorough: thorough, ..job.clone() };
-            for strategy in strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job)) {
-                job.rival_seconds = plan.open().first().map_or(f64::INFINITY, |best| best.seconds());
-                // The longer side seldom makes the better row, so it is looked at only for a job that takes a while.
-                let quick = QUICK_SECONDS * if place > 0 { 25.0 } else { 1.0 };
-                has_route_since = has_route_since.or_else(|| job.rival_seconds.is_finite().then(Instant::now));
-                let weighing = has_route_since.map_or(0.0, |since| since.elapsed().as_secs_f64());
-                if !thorough && job.rival_seconds < quick.max(weighing / WEIGHING_SHARE) {
-                    return Ok(plan);
-                }
-                let (estimate, obstacle) = match strategy.assess(&job) {
-                    Ok(Assessment::Applies(estimate)) => {
-                        (Some(estimate), check(&format!("strategy `{}`", strategy.name()), &estimate, &job).err())
-                    }
-                    Ok(Assessment::Declines(reason)) => (
-                        None,
-                        Some(Error::bad_input(format!("strategy `{}` does not apply: {reason}", strategy.name()))),
-                    ),
-                    Err(error) if error.kind() == ErrorKind::TooLarge => (None, Some(error)),
-                    Err(error) => return Err(error),
-                };
-                plan.candidates.push(Candidate { strategy: &**strategy, job: job.clone(), estimate, obstacle });
+            let plain = Job { view, findings: Findings::default(), ..job.clone() };
+            let graded = regraded.as_ref().map(|regraded| (regraded.job(&plain), true));
+            for (job, is_regraded) in graded.into_iter().chain([(plain, false)]) {
+                let asked = strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job));
+                let routes = asked.map(|strategy| Candidate::new(&**strategy, courses.len(), &job));
+                // `frontier` keeps grades in its states too.
+                candidates.extend(routes.filter(|route| !(is_regraded && route.trial.is_some())));
+                courses.push(Course { job, is_long_side: place > 0, is_regraded });
             }
         }
-        Ok(plan)
+        then(&mut Plan {
+            courses,
+            candidates,
+            regraded: regraded.as_ref(),
+            is_forced: strategies.len() == 1,
+            rival_seconds: 0.0,
+        })
     }
 
-    /// The routes with no obstacle, quickest first.
-    fn open(&self) -> Vec<&Candidate<'a>> {
-        self.candidates
-            .iter()
-            .filter(|candidate| candidate.obstacle.is_none())
-            .sorted_by(|a, b| a.seconds().total_cmp(&b.seconds()))
-            .collect()
-    }
-
-    /// The obstacle of the route that comes nearest to working.
-    fn refusal(&self) -> Error {
-        let blocked = self.candidates.iter().filter_map(|candidate| Some((candidate, candidate.obstacle.as_ref()?)));
-        let nearest = blocked.min_by(|(a, a_error), (b, b_error)| {
-            (a_error.kind() != ErrorKind::TooLarge)
-                .cmp(&(b_error.kind() != ErrorKind::TooLarge))
-                .then(a.excess().total_cmp(&b.excess()))
-        });
-        let Some((nearest, obstacle)) = nearest else { return Error::failed("there is no strategy") };
-        // The user may be able to mend what keeps the strategy for such jobs away.
-        let hope = self.candidates.iter().filter(|other| other.strategy.goes_first(&other.job)).find_map(|other| {
-            other
-                .obstacle
-                .as_ref()
-                .filter(|reason| reason.kind() != obstacle.kind() && other.job.view.turned == nearest.job.view.turned)
-        });
-        hope.map_or_else(|| obstacle.clone(), |reason| Error::new(obstacle.kind(), format!("{obstacle}; {reason}")))
-    }
-
-    /// Why no route applies, if none does.
-    pub(crate) fn decline(&self) -> Option<Error> {
-        self.open().is_empty().then(|| self.refusal()).filter(|refusal| refusal.kind() == ErrorKind::BadInput)
-    }
-
-    /// The strategy of the quickest route, and whether it turns the board.
-    pub(crate) fn route(&self) -> Option<(&str, bool)> {
-        self.open().first().map(|best| (best.strategy.name(), best.job.view.turned))
-    }
-
-    /// What the quickest route is expected to take, or the refusal.
-    pub(crate) fn seconds(&self) -> Result<f64> {
-        self.open().first().map(|best| best.seconds()).ok_or_else(|| self.refusal())
-    }
-
-    /// The routes along one axis alone, if any of them is open.
-    pub(crate) fn along(mut self, turned: bool) -> Option<Self> {
-        self.candidates.retain(|candidate| candidate.job.view.turned == turned);
-        self.route().is_some().then_some(self)
-    }
-
-    /// Takes the quickest route, and gives its strategy's name with the entries for each term.
-    pub(crate) fn run(&self) -> Result<(String, Vec<Vec<Entry>>)> {
-        let best = *self.open().first().ok_or_else(|| self.refusal())?;
-        Ok((best.strategy.name().to_owned(), best.strategy.run(&best.job)?.0))
-    }
-
-    pub(crate) fn explain(&self, job: &Job) -> Result<Explanation> {
-        let open = self.open();
-        let reason = match open[..] {
-            [] => self.refusal().to_string(),
-            [only] => format!("{} is the only open route", only.describe()),
-            [best, next, ..] => format!(
-                "{} should be quickest: about {}, against {} for {}",
-                best.describe(),
-                show_seconds(best.seconds()),
-                show_seconds(next.seconds()),
-                next.describe()
-            ),
-        };
-        let route = |candidate: &Candidate| Route {
-            strategy: candidate.strategy.name().to_owned(),
-            turned: candidate.job.view.turned,
-            estimate: candidate.estimate,
-            obstacle: candidate.obstacle.as_ref().map(Error::to_string),
-        };
-        Ok(Explanation {
-            routes: self.candidates.iter().map(route).collect(),
-            chosen: open
-                .first()
-                .and_then(|&best| self.candidates.iter().position(|candidate| std::ptr::eq(candidate, best))),
-            reason,
-            simd: Processor::best(job.limits.simd_cap()?).simd(),
-            threads: job.limits.threads(),
-            memory: job.limits.memory(),
+    /// As [`Self::with`], once the routes have been weighed as far as they can be in a short time.
+    pub(crate) fn preview<T>(
+        job: &Job,
+        strategies: &[Arc<dyn Strategy>],
+        then: impl FnOnce(&Plan) -> Result<T>,
+    ) -> Result<T> {
+        let limits = Limits { patience: Some(Instant::now() + PATIENCE), journal: None, ..job.limits.clone() };
+        Plan::with(&Job { limits: &limits, ..job.clone() }, strategies, |plan| {
+            plan.settle()?;
+            if job.is_thorough {
+                plan.round_off()?;
+            }
+            then(plan)
         })
     }
 }
 
-/// Refuses a route that is past the limits. `what` is the subject of the refusal.
-pub(super) fn check(what: &str, estimate: &Estimate, job: &Job) -> Result<()> {
-    let about = if estimate.exact || estimate.states >= 1e300 { "" } else { "about " };
-    let subject = format!("{what}, with {about}{} states,", show_number(estimate.states));
-    if estimate.seconds > MOST_SECONDS && job.limits.fits(estimate.bytes) {
-        let remedy = if job.modulus.is_none() { "ask for a residue with --mod, or try" } else { "try" };
-        let (time, limit) = (show_seconds(estimate.seconds), show_seconds(MOST_SECONDS));
-        let grade =
-            if job.goal.axes.is_empty() { "" } else { ", or a grade that is small enough to be cut off in memory" };
-        return Err(Error::too_large(format!(
-            "{subject} would take about {time}, and the limit is {limit}: {remedy} a smaller board{grade}"
-        )));
+impl<'a> Plan<'a> {
+    pub(super) fn course(&self, candidate: &Candidate) -> &Course<'a> {
+        &self.courses[candidate.course]
     }
-    job.limits.require(estimate.bytes, &subject)
+
+    pub(super) fn job(&self, candidate: &Candidate) -> &Job<'a> {
+        &self.course(candidate).job
+    }
+
+    /// The places of the routes with no obstacle, the one to take first.
+    pub(super) fn open(&self) -> Vec<usize> {
+        let leader = self.leading_trial();
+        let seconds = |place: usize| {
+            let candidate = &self.candidates[place];
+            let is_guess =
+                self.course(candidate).is_long_side && candidate.estimate.is_some_and(|estimate| estimate.is_floor);
+            match candidate.trial {
+                Some(_) if leader != Some(place) => f64::INFINITY,
+                None if is_guess => candidate.seconds() / LONG_SIDE_SHARE,
+                _ => candidate.seconds(),
+            }
+        };
+        let open = self.candidates.iter().positions(|candidate| candidate.obstacle.is_none());
+        open.sorted_by(|&a, &b| seconds(a).total_cmp(&seconds(b))).collect()
+    }
+
+    /// The sweep to go on with. That along the longer side must look twice as quick, and either be further on or have cost little.
+    fn leading_trial(&self) -> Option<usize> {
+        let trials = self.candidates.iter().enumerate().filter(|(_, candidate)| candidate.obstacle.is_none());
+        let mut trials = trials.filter_map(|(place, candidate)| Some((place, candidate.trial.as_ref()?)));
+        let ((first, short), second) = (trials.next()?, trials.next());
+        let is_better = second.filter(|(_, long)| {
+            let is_cheap = long.seconds_committed() < SECOND_TRIAL_SHARE * short.estimate().seconds;
+            2.0 * long.seconds_left() < short.seconds_left() && (is_cheap || long.steps_left() < short.steps_left())
+        });
+        Some(is_better.map_or(first, |(place, _)| place))
+    }
+
+    /// The route that only an extrapolation rules out, and least clearly. A stored graph takes far more memory for
+    /// each state than a sweep does, so there is less hope once a sweep has run out.
+    pub(super) fn most_hopeful(&self) -> Option<usize> {
+        let has_run_out = self.candidates.iter().any(|candidate| candidate.trial.is_some() && candidate.has_failed);
+        let is_hopeful = |candidate: &Candidate| {
+            let is_trend = candidate.is_unconfirmed() && candidate.estimate.is_some_and(|estimate| !estimate.is_floor);
+            is_trend && candidate.excess < if has_run_out { 2.0 } else { MOST_DOUBT }
+        };
+        let hopeful = self.candidates.iter().positions(is_hopeful);
+        hopeful.min_by(|&a, &b| self.candidates[a].excess.total_cmp(&self.candidates[b].excess))
+    }
+
+    /// The time of the quickest route that is not a sweep on trial.
+    fn quickest_other(&self) -> f64 {
+        let mut open = self.open().into_iter().map(|place| &self.candidates[place]);
+        open.find(|candidate| candidate.trial.is_none()).map_or(f64::INFINITY, Candidate::seconds)
+    }
+
+    /// Asks the strategies that more work could tell more about, as if the best route took `rival_seconds`.
+    fn weigh(&mut self, rival_seconds: f64) -> Result<()> {
+        self.rival_seconds = rival_seconds;
+        self.courses.iter().for_each(|course| course.job.forget_guesses());
+        let (mut has_route_since, mut best) = (None, f64::INFINITY);
+        for place in 0..self.candidates.len() {
+            let candidate = &mut self.candidates[place];
+            let Course { job, is_long_side, .. } = &mut self.courses[candidate.course];
+            job.rival_seconds = rival_seconds.min(best) * if *is_long_side { LONG_SIDE_SHARE } else { 1.0 };
+            let weighing = has_route_since.map_or(0.0, |since: Instant| since.elapsed().as_secs_f64());
+            if !job.is_thorough && (job.rival_seconds < QUICK_SECONDS || best < weighing / WEIGHING_SHARE) {
+                break;
+            }
+            if candidate.is_unsettled() {
+                candidate.assess(job)?;
+            }
+            if candidate.obstacle.is_none()
+                && candidate.trial.is_none()
+                && candidate.estimate.is_some_and(|estimate| !estimate.is_floor)
+            {
+                (best, has_route_since) =
+                    (best.min(candidate.seconds()), has_route_since.or_else(|| Some(Instant::now())));
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds the graph of a route, for a few times as long as that should take, and asks again the strategies that use it.
+    fn confirm(&mut self, place: usize) -> Result<()> {
+        let (course, estimate) = (self.candidates[place].course, self.candidates[place].estimate);
+        let Some(grain) = estimate.and_then(|estimate| estimate.graph) else { return Ok(()) };
+        let uses_it = |other: &Candidate| {
+            other.course == course && other.estimate.is_some_and(|estimate| estimate.graph == Some(grain))
+        };
+        let mut others = self.open().into_iter().map(|other| &self.candidates[other]);
+        let next = others.find(|other| {
+            !uses_it(other) && !other.estimate.is_some_and(|estimate| estimate.is_floor && other.trial.is_none())
+        });
+        let job = &self.courses[course].job;
+        let expected = job.shape(grain).map_or(0.0, |shape| shape.build_seconds());
+        let seconds = (4.0 * expected).max(next.map_or(f64::INFINITY, Candidate::seconds) / 4.0);
+        self.candidates.iter_mut().flat_map(|other| &mut other.trial).for_each(|trial| trial.make_room(job.limits));
+        match job.confirm(grain, seconds) {
+            Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
+            _ => {}
+        }
+        self.candidates
+            .iter_mut()
+            .filter(|other| uses_it(other) && other.is_unconfirmed())
+            .try_for_each(|other| other.assess(job))?;
+        // A strategy of the user's may give the same figures again.
+        if self.candidates[place].estimate == estimate && !job.limits.is_out_of_patience() {
+            self.candidates[place].estimate.iter_mut().for_each(|estimate| estimate.graph = None);
+        }
+        Ok(())
+    }
+
+    /// Takes a sweep on for a moment, or until what is left of it would take `most_seconds`.
+    fn advance(&mut self, place: usize, most_seconds: f64) -> Result<()> {
+        let job = &self.courses[self.candidates[place].course].job;
+        let others = self.candidates.iter_mut().enumerate().filter(|&(other, _)| other != place);
+        others.flat_map(|(_, other)| &mut other.trial).for_each(|trial| trial.make_room(job.limits));
+        let candidate = &mut self.candidates[place];
+        let Some(trial) = &mut candidate.trial else { return Ok(()) };
+        match trial.advance(job, most_seconds).map(|()| trial.estimate()) {
+            Ok(estimate) => candidate.take(estimate, job),
+            Err(error) if error.gave_up() => trial.put_away(),
+            Err(error) if error.kind() == ErrorKind::TooLarge => candidate.fail(error),
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Works until it is clear which route to take, and gives that, if there is one. A sweep on trial is then finished.
+    fn settle(&mut self) -> Result<Option<usize>> {
+        let limits = self.courses[0].job.limits;
+        if self.rival_seconds == 0.0 {
+            self.weigh(if self.leading_trial().is_some() { FIRST_RIVAL } else { f64::INFINITY })?;
+        }
+        while !limits.is_out_of_patience() {
+            let (best, other) = (self.open().first().copied(), self.quickest_other());
+            let seconds = best.map_or(f64::INFINITY, |best| self.candidates[best].seconds());
+            let trial = best.and_then(|best| self.candidates[best].trial.as_ref());
+            let is_due = match trial {
+                // The sweep is the cheaper way to learn more until it has cost as much as the last weighing.
+                Some(trial) => {
+                    seconds > 4.0 * self.rival_seconds && trial.seconds_committed() > self.rival_seconds / 8.0
+                }
+                None => seconds > 2.0 * self.rival_seconds,
+            };
+            match best {
+                _ if is_due => self.weigh(seconds)?,
+                Some(best) if trial.is_some_and(|trial| trial.steps_left() > 0) => self.advance(best, other)?,
+                Some(best) if self.candidates[best].is_unconfirmed() => self.confirm(best)?,
+                Some(best) => return Ok(Some(best)),
+                None => match self.most_hopeful() {
+                    Some(hopeful) => self.confirm(hopeful)?,
+                    None => return Ok(None),
+                },
+            }
+        }
+        Ok(self.open().first().copied())
+    }
+
+    /// Spends a little more on the routes that were not chosen, for those who want to see them all.
+    fn round_off(&mut self) -> Result<()> {
+        for place in 0..self.candidates.len() {
+            let is_young = |candidate: &Candidate| {
+                let is_young = |trial: &Trial| trial.steps_left() > 0 && trial.seconds_committed() < FIRST_RIVAL;
+                candidate.obstacle.is_none() && candidate.trial.as_ref().is_some_and(is_young)
+            };
+            while is_young(&self.candidates[place]) && !self.courses[0].job.limits.is_out_of_patience() {
+                self.advance(place, f64::INFINITY)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Why no route applies, if none does.
+    pub(crate) fn decline(&mut self) -> Result<Option<Error>> {
+        self.weigh(FIRST_RIVAL)?;
+        Ok(self.open().is_empty().then(|| self.refusal()).filter(|refusal| refusal.kind() == ErrorKind::BadInput))
+    }
+
+    /// The strategy of the route that would be taken.
+    pub(crate) fn strategy(&self) -> Option<&str> {
+        self.open().first().map(|&best| self.candidates[best].strategy.name())
+    }
+
+    /// What the quickest route is first expected to take, or the refusal.
+    pub(crate) fn seconds(&mut self) -> Result<f64> {
+        self.weigh(f64::INFINITY)?;
+        let best = self.open().first().copied().or_else(|| self.most_hopeful());
+        best.and_then(|best| self.candidates[best].estimate)
+            .map(|estimate| estimate.seconds)
+            .ok_or_else(|| self.refusal())
+    }
+
+    /// Keeps only the route that a checkpoint names.
+    pub(crate) fn keep_route(&mut self, name: &str, turned: bool) {
+        let courses = &self.courses;
+        self.candidates.retain(|candidate| {
+            let course = &courses[candidate.course];
+            route_name(candidate, course) == name && course.job.view.turned == turned
+        });
+    }
+
+    /// Whether any route is open, once that is clear.
+    pub(crate) fn has_route(&mut self) -> Result<bool> {
+        Ok(self.settle()?.is_some())
+    }
+
+    /// Takes the quickest route, and then the next if that runs out of memory.
+    pub(crate) fn run(&mut self) -> Result<Finished> {
+        loop {
+            let best = self.settle()?.ok_or_else(|| self.refusal())?;
+            let trial = self.candidates[best].trial.take();
+            self.candidates.iter_mut().flat_map(|other| &mut other.trial).for_each(Trial::put_away);
+            let candidate = &mut self.candidates[best];
+            let course @ Course { job, .. } = &self.courses[candidate.course];
+            let outcome = match trial {
+                Some(trial) => trial.finish(job),
+                None => {
+                    job.limits
+                        .journal
+                        .iter()
+                        .for_each(|journal| journal.take_route(&route_name(candidate, course), job.view.turned));
+                    candidate.strategy.run(job)
+                }
+            };
+            match outcome {
+                Err(error) if error.is_out_of_memory() => candidate.fail(error),
+                outcome => {
+                    let terms = match self.regraded.filter(|_| course.is_regraded) {
+                        Some(regraded) => {
+                            outcome?.0.into_iter().map(|entries| regraded.entries(entries, job)).try_collect()?
+                        }
+                        None => outcome?.0,
+                    };
+                    return Ok(Finished {
+                        strategy: candidate.strategy.name().to_owned(),
+                        turned: job.view.turned,
+                        terms,
+                    });
+                }
+            }
+        }
+    }
 }

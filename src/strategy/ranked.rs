@@ -34,14 +34,16 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let most_work = (self.rival_seconds / 4.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
+        let most_work = (self.rival_seconds / 8.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
         let (columns, itinerary) =
             lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, 2 * most_work as u64)?;
         match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {
             Ok(census) => Ok(self.findings.census.get_or_init(|| Rc::new(census.into())).clone()),
-            Err(error) if error.gave_up() => Err(Error::too_large(format!(
-                "the diagram of the states for strategy `ranked` takes more than {most_work} operations: try a narrower board, or `cells`"
-            ))),
+            Err(error) if error.gave_up() && most_work == MOST_WORK as usize && !self.limits.is_out_of_patience() => {
+                Err(Error::too_large(format!(
+                    "the diagram of the states for strategy `ranked` takes more than {most_work} operations: try a narrower board, or `cells`"
+                )))
+            }
             Err(error) => Err(error),
         }
     }
@@ -52,7 +54,7 @@ pub(super) fn objection(job: &Job) -> Option<&'static str> {
     let Some(rule) = job.rule.cell_rule() else {
         return Some("it needs a cell rule, which a row rule can give in `RowRule::cell_rule`");
     };
-    (rule.connectivity.is_asked() || !rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()))
+    (rule.connectivity.is_asked() || job.binds_far_cells())
         .then_some("it needs a local rule, and sums and `uses` bind cells that are far apart")
 }
 
@@ -94,13 +96,10 @@ impl Sweeps {
         let planning = census.work() as f64 * 4.0 * WORK_SECONDS
             + (distinct_steps * 20e-9).min(distinct_steps / census.widest() as f64 * 6e-4).max(least_plan * 3e-7);
         let bytes = self.copies * census.widest() as f64 * self.vectors() * words * word_bytes;
-        Ok(Estimate {
-            states: census.states() as f64,
-            edges: 0.0,
-            seconds: planning + job.shared(sweeping) + self.periods * 2e-6,
-            bytes: bytes + (bytes * 0.1).max(3e7f64.min(distinct_steps * 20.0)),
-            exact: true,
-        })
+        let seconds_done = census.work() as f64 * WORK_SECONDS;
+        let seconds = seconds_done + planning + job.shared(sweeping) + self.periods * 2e-6;
+        let bytes = bytes + (bytes * 0.1).max(3e7f64.min(distinct_steps * 20.0));
+        Ok(Estimate { exact: true, seconds_done, ..Estimate::new(census.states() as f64, 0.0, seconds, bytes) })
     }
 
     pub(super) fn operator(self, job: &Job) -> Result<Ranked> {
@@ -114,7 +113,7 @@ impl Sweeps {
 /// Whether the board is wide enough for ranks to be likely to win.
 pub(super) fn is_wide(job: &Job) -> bool {
     // A ring keeps two frontiers in each state, and their diagram is little smaller than their list.
-    *job.view.width() >= 10.into() && !job.view.wraps().1
+    *job.view.width() >= 10.into() && !job.view.wraps().1 && !job.view.is_empty()
 }
 
 impl Strategy for RankedStrategy {

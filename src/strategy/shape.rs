@@ -22,6 +22,9 @@ const LAST_TRIAL: u64 = 1 << 20;
 /// Estimating whole rows takes some milliseconds, which a route quicker than this many seconds leaves nothing to win with.
 const ROWS_WEIGHED_FROM: f64 = 0.02;
 
+/// A route whose extrapolated memory is more than this many times the limit is refused untried.
+pub(super) const MOST_DOUBT: f64 = 16.0;
+
 /// The time of a unit of building work, from the `build` benchmark.
 pub(super) const BUILD_SECONDS: f64 = 80e-9;
 
@@ -61,12 +64,27 @@ pub(crate) struct Shape {
     /// About the binary digits of the total.
     pub(super) bits: f64,
     pub(super) extents: Vec<Extent>,
-    /// Whether the graph has been built, and these are its own figures.
-    pub(super) is_exact: bool,
+    pub(super) grain: Grain,
+    pub(super) basis: Basis,
+}
+
+/// Where the figures of a shape come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Basis {
+    /// The graph has been built, and they are its own.
+    Built,
+    /// They carry on the trend of narrower boards. That is firm if the rate of growth had settled, or had little way to go.
+    Trend { is_firm: bool },
+    /// A build was given up when it had passed them.
+    Floor,
 }
 
 impl Shape {
-    fn measure(graph: &Graph, job: &Job) -> Self {
+    pub(super) fn is_exact(&self) -> bool {
+        self.basis == Basis::Built
+    }
+
+    fn measure(graph: &Graph, grain: Grain, job: &Job) -> Self {
         let (itinerary, grading) = (&graph.itinerary, &graph.grading);
         let repeats = itinerary.repeats(&job.longest()).to_f64().value().min(1e300);
         let swept = |of: &dyn Fn(usize) -> f64| {
@@ -103,7 +121,8 @@ impl Shape {
             build_bytes: graph.effort.bytes,
             bits: itinerary.total(repeats, |row| bits[row]),
             extents: grading.grades.iter().enumerate().map(extent).collect(),
-            is_exact: true,
+            grain,
+            basis: Basis::Built,
         }
     }
 
@@ -127,6 +146,9 @@ impl Shape {
             };
             (of(last) * growth.exp() * if per_column { wider } else { 1.0 }).min(1e300)
         };
+        let earlier = (probes.len() > 2).then(|| Self::extrapolate(&probes[..probes.len() - 1], width).edges_swept);
+        let change =
+            earlier.map_or(f64::INFINITY, |earlier| (earlier / trend(|shape| shape.edges_swept, true)).ln().abs());
         Self {
             states: trend(|shape| shape.states, false),
             edges: trend(|shape| shape.edges, true),
@@ -142,7 +164,7 @@ impl Shape {
                 .iter()
                 .map(|extent| Extent { base: extent.base * wider, span: extent.span * wider, ..*extent })
                 .collect(),
-            is_exact: false,
+            basis: Basis::Trend { is_firm: change < 1.0 },
             ..*last
         }
     }
@@ -153,8 +175,8 @@ impl Shape {
         Self { edges_swept: self.edges + self.period_edges * periods, rows_swept, periods, ..self.clone() }
     }
 
-    /// What is known of a graph that outgrew a trial when no narrower one could be built.
-    fn at_least(work: u64, job: &Job) -> Self {
+    /// What is known of a graph that outgrew a trial when narrower ones say nothing.
+    fn at_least(work: u64, grain: Grain, job: &Job) -> Self {
         let (work, rows) = (work as f64, job.longest().0.to_f64().value().clamp(1.0, 1e300));
         Self {
             states: 1.0,
@@ -168,7 +190,8 @@ impl Shape {
             build_bytes: 0.0,
             bits: 0.0,
             extents: Vec::new(),
-            is_exact: false,
+            grain,
+            basis: Basis::Floor,
         }
     }
 }
@@ -189,42 +212,95 @@ impl Job<'_> {
     /// The grain must have a source.
     pub(super) fn shape(&self, grain: Grain) -> Result<Shape> {
         if let Some((_, known)) = self.findings.shapes.borrow().iter().find(|(known, _)| *known == grain) {
-            return Ok(known.clone());
+            return known.clone();
         }
-        if let Some(census) =
-            self.findings.census.get().filter(|_| grain == Grain::Cells && self.terms == 1 && !self.has_graph(grain))
-        {
-            // About 1.4 edges leave a state, and take some 90 bytes with it.
-            let (census, periods) = (census.borrow(), census.borrow().periods(&self.longest()));
-            let ((swept, distinct), states) = (census.steps(periods), census.states() as f64);
-            if distinct > FIRST_TRIAL as f64 {
-                let edges = 1.4 * distinct;
-                return Ok(Shape {
-                    states,
-                    edges,
-                    edges_swept: 1.4 * swept,
-                    periods,
-                    period_edges: 1.4 * (census.steps(1.0).0 - census.steps(0.0).0),
-                    build_work: edges,
-                    build_bytes: 90.0 * distinct,
-                    ..self.sketch()?.clone()
-                });
-            }
+        if let Some(shape) = self.shape_by_census(grain)? {
+            return Ok(shape);
         }
         if grain == Grain::Rows && self.rival_seconds < ROWS_WEIGHED_FROM && !self.is_thorough && !self.has_graph(grain)
         {
             return Err(Error::giving_up());
         }
-        // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
-        let shape = match self.trial(grain, if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX })? {
-            Some(shape) => shape,
-            None => match self.probe(grain)? {
-                shape if self.limits.fits(shape.build_bytes) || self.rival_seconds < 10.0 => shape,
-                shape => self.trial(grain, self.last_trial())?.unwrap_or(shape),
-            },
+        let shape = self.find_shape(grain);
+        self.remember(grain, shape)
+    }
+
+    fn remember(&self, grain: Grain, shape: Result<Shape>) -> Result<Shape> {
+        let shapes = &mut self.findings.shapes.borrow_mut();
+        shapes.retain(|(known, _)| *known != grain);
+        shapes.push((grain, shape.clone()));
+        shape
+    }
+
+    /// Forgets the shapes that more work could better.
+    pub(super) fn forget_guesses(&self) {
+        let is_sure = |shape: &Result<Shape>| match shape {
+            Ok(shape) => shape.is_exact() || (shape.basis == Basis::Floor && shape.build_work >= LAST_TRIAL as f64),
+            Err(error) => !error.gave_up(),
         };
-        self.findings.shapes.borrow_mut().push((grain, shape.clone()));
-        Ok(shape)
+        self.findings.shapes.borrow_mut().retain(|(_, shape)| is_sure(shape));
+    }
+
+    /// Builds the graph if that takes no more than about `seconds`. Otherwise its shape is a floor from now on.
+    pub(super) fn confirm(&self, grain: Grain, seconds: f64) -> Result<Shape> {
+        let work = (seconds / BUILD_SECONDS) as u64;
+        let shape = self.trial(grain, work).map(|built| built.unwrap_or_else(|| Shape::at_least(work, grain, self)));
+        if self.limits.is_out_of_patience() { self.shape(grain) } else { self.remember(grain, shape) }
+    }
+
+    /// The figures of the graph itself, unless it is plainly too large to try.
+    pub(super) fn built_shape(&self, grain: Grain) -> Result<Shape> {
+        match self.shape(grain)? {
+            shape if shape.is_exact() || !self.limits.fits(shape.build_bytes / MOST_DOUBT) => Ok(shape),
+            _ => self.confirm(grain, f64::INFINITY),
+        }
+    }
+
+    fn shape_by_census(&self, grain: Grain) -> Result<Option<Shape>> {
+        let census =
+            self.findings.census.get().filter(|_| grain == Grain::Cells && self.terms == 1 && !self.has_graph(grain));
+        let Some(census) = census.map(|census| census.borrow()) else { return Ok(None) };
+        let periods = census.periods(&self.longest());
+        let (swept, distinct) = census.steps(periods);
+        if distinct <= FIRST_TRIAL as f64 {
+            return Ok(None);
+        }
+        // About 1.4 edges leave a state, and take some 90 bytes with it.
+        Ok(Some(Shape {
+            states: census.states() as f64,
+            edges: 1.4 * distinct,
+            edges_swept: 1.4 * swept,
+            periods,
+            period_edges: 1.4 * (census.steps(1.0).0 - census.steps(0.0).0),
+            build_work: 1.4 * distinct,
+            build_bytes: 90.0 * distinct,
+            basis: Basis::Trend { is_firm: true },
+            ..self.sketch()?.clone()
+        }))
+    }
+
+    fn find_shape(&self, grain: Grain) -> Result<Shape> {
+        // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
+        let first = if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX };
+        let affordable = ((self.rival_seconds / 40.0 / BUILD_SECONDS) as u64).clamp(FIRST_TRIAL, LAST_TRIAL);
+        if self.binds_far_cells() && !self.fixes_side {
+            let work = affordable.min(self.last_trial());
+            return Ok(self.trial(grain, work)?.unwrap_or_else(|| Shape::at_least(work, grain, self)));
+        }
+        if let Some(shape) = self.trial(grain, first)? {
+            return Ok(shape);
+        }
+        match self.probe(grain, if self.fixes_side { LAST_TRIAL } else { affordable })? {
+            shape if self.limits.fits(shape.build_bytes) || self.rival_seconds < 10.0 => Ok(shape),
+            shape => Ok(self.trial(grain, self.last_trial())?.unwrap_or(shape)),
+        }
+    }
+
+    /// Whether the rule has sums or `uses`. A narrower board then says nothing: it often has no configuration at all.
+    pub(super) fn binds_far_cells(&self) -> bool {
+        self.rule
+            .cell_rule()
+            .is_some_and(|rule| !rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()))
     }
 
     /// The grades and the digits alone, from the least probing. The rule must have a form in cells.
@@ -234,9 +310,9 @@ impl Job<'_> {
         }
         let is_plain = self.goal.axes.is_empty() && self.modulus.is_some();
         let sketch = if is_plain {
-            Shape::at_least(0, self)
+            Shape::at_least(0, Grain::Cells, self)
         } else {
-            Job { rival_seconds: 0.0, ..self.clone() }.probe(Grain::Cells)?
+            Job { rival_seconds: 0.0, ..self.clone() }.probe(Grain::Cells, LAST_TRIAL)?
         };
         Ok(self.findings.sketch.get_or_init(|| sketch))
     }
@@ -244,9 +320,8 @@ impl Job<'_> {
     /// Whether any shape that is known shows that the body can lower this grade.
     pub(super) fn can_fall(&self, grade: usize) -> bool {
         let shapes = self.findings.shapes.borrow();
-        let mut extents =
-            shapes.iter().map(|(_, shape)| shape).chain(self.findings.sketch.get()).flat_map(|shape| &shape.extents);
-        extents.any(|extent| extent.grade == grade && extent.can_fall)
+        let known = shapes.iter().flat_map(|(_, shape)| shape).chain(self.findings.sketch.get());
+        known.flat_map(|shape| &shape.extents).any(|extent| extent.grade == grade && extent.can_fall)
     }
 
     /// The states of a very wide board are long, so each edge costs more.
@@ -256,22 +331,23 @@ impl Job<'_> {
 
     fn trial(&self, grain: Grain, work: u64) -> Result<Option<Shape>> {
         match self.graph(grain, Budget { limits: self.limits, work }) {
-            Ok(stored) => Ok(Some(Shape::measure(&stored.graph, self))),
+            Ok(stored) => Ok(Some(Shape::measure(&stored.graph, grain, self))),
             Err(error) if error.gave_up() => Ok(None),
             Err(error) => Err(error),
         }
     }
 
     /// Builds ever wider boards, of the width's own parity, while that costs little beside the job.
-    fn probe(&self, grain: Grain) -> Result<Shape> {
-        let target = self.view.width().to_usize().unwrap_or(0);
+    /// The first two may each take `first_work`.
+    fn probe(&self, grain: Grain, first_work: u64) -> Result<Shape> {
+        let target = self.view.width().to_usize().filter(|_| !self.view.is_empty()).unwrap_or(0);
         let mut probes: Vec<(f64, Shape)> = Vec::new();
         let (mut width, mut step) = (2 - target % 2, 2);
         while width < target {
             let board = narrowed(self.view, width);
-            let work = if probes.len() < 2 { LAST_TRIAL } else { self.probing_allowance(&probes, target) };
+            let work = if probes.len() < 2 { first_work } else { self.probing_allowance(&probes, target) };
             match self.build(grain, View { board: &board, ..self.view }, Budget { limits: self.limits, work }) {
-                Ok(graph) => probes.push((width as f64, Shape::measure(&graph, self))),
+                Ok(graph) => probes.push((width as f64, Shape::measure(&graph, grain, self))),
                 // A rule may well be in error at a width that it was not written for.
                 Err(error) if error.kind() == ErrorKind::BadInput => {}
                 Err(error) if error.kind() == ErrorKind::TooLarge => break,
@@ -287,10 +363,14 @@ impl Job<'_> {
             }
             width += step;
         }
-        Ok(if probes.is_empty() {
-            Shape::at_least(FIRST_TRIAL, self)
-        } else {
-            Shape::extrapolate(&probes, target as f64)
+        Ok(match probes.last() {
+            None => Shape::at_least(FIRST_TRIAL, grain, self),
+            Some(_) if self.fixes_side => Shape::extrapolate(&probes, target as f64),
+            // One board gives no rate of growth, and a trend that the first trial has already passed is wrong.
+            Some(_) => match Shape::extrapolate(&probes, target as f64) {
+                trend if probes.len() > 1 && trend.build_work >= FIRST_TRIAL as f64 => trend,
+                trend => Shape { basis: Basis::Floor, build_work: trend.build_work.max(first_work as f64), ..trend },
+            },
         })
     }
 

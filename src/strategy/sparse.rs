@@ -29,7 +29,7 @@ impl Sparse {
     /// A large graph is built with a cap on its grade, if that makes it smaller.
     pub(super) fn grain(&self, job: &Job) -> Result<Grain> {
         if self.grain == Grain::Cells && job.source(Grain::Capped).is_some() {
-            let edges = |grain| job.shape(grain).map(|shape| (shape.edges, shape.is_exact));
+            let edges = |grain| job.shape(grain).map(|shape| (shape.edges, shape.is_exact()));
             return match edges(Grain::Cells) {
                 Ok((whole, is_exact)) if is_exact || !edges(Grain::Capped).is_ok_and(|capped| capped.0 < whole) => {
                     Ok(Grain::Cells)

@@ -28,7 +28,7 @@ pub(crate) use self::{
     points::sweep_by_points,
     readout::Readout,
     rows::{Request, each_row, sweep},
-    scattered::{ceilings, entries_of_paths, sweep_scattered},
+    scattered::{ceilings, entries_of_paths, entries_of_sums, sweep_scattered},
     survey::survey,
 };
 pub(crate) use crate::model::Entry;

@@ -65,42 +65,45 @@ pub(crate) fn ceilings(Graph { itinerary, grading, .. }: &Graph, request: Reques
 
 /// The entries for one term, from the number of whole paths with each sum of labels.
 pub(crate) fn entries_of_paths(graph: &Graph, request: Request, paths: Vec<Label>) -> Result<Vec<Entry>> {
-    let (Request { goal, modulus, .. }, Graph { itinerary, grading, .. }) = (request, graph);
+    let Graph { itinerary, grading, .. } = graph;
     let repeats = itinerary.repeats(request.length);
     let scale = |grade: usize| (grading.place(grade), Scale::new(itinerary, grading, grading.place(grade)));
+    request.goal.axes.iter().try_for_each(|&axis| scale(axis.grade).1.expect_in_range(axis, &repeats))?;
+    let scales = request.goal.grades().into_iter().map(scale).collect_vec();
+    let sum = |path: Label| {
+        let grades = scales.iter().map(|(place, scale)| scale.grade(&repeats, path.grades[*place]));
+        Ok((grades.collect::<Result<_>>()?, path.weight))
+    };
+    Ok(entries_of_sums(request, paths.into_iter().map(sum).collect::<Result<_>>()?))
+}
+
+/// The entries for one term, from the number of configurations with each value of the goal's grades.
+pub(crate) fn entries_of_sums(Request { goal, modulus, .. }: Request, sums: Vec<(Grades, UBig)>) -> Vec<Entry> {
+    let all = goal.grades();
+    let value = |grades: &Grades, grade: usize| grades[all.partition_point(|&other| other < grade)];
     if let Probe::Points(points) = &goal.probe {
-        let term = |path: &Label, Point { prime, values }: &Point| {
-            values.iter().try_fold(path.weight.clone(), |term, &(grade, value)| {
-                let (place, scale) = scale(grade);
-                Ok::<_, Error>(term * power(value, &scale.grade(&repeats, path.grades[place])?.into(), *prime))
-            })
-        };
-        let entry = |point: &Point| {
-            let sum: UBig = paths.iter().map(|path| term(path, point)).sum::<Result<_>>()?;
-            Ok(Entry::new(Vec::new(), (sum % point.prime).into()))
+        let entry = |Point { prime, values }: &Point| {
+            let term = |(grades, count): &(Grades, UBig)| {
+                let powers = values.iter().map(|&(grade, base)| power(base, &value(grades, grade).into(), *prime));
+                powers.fold(count.clone(), |term, power| term * power)
+            };
+            Entry::new(Vec::new(), (sums.iter().map(term).sum::<UBig>() % *prime).into())
         };
         return points.iter().map(entry).collect();
     }
 
-    let (axes, mut found) = (goal.axes.iter().map(|axis| scale(axis.grade)).collect_vec(), Vec::new());
-    goal.axes.iter().zip(&axes).try_for_each(|(&axis, (_, scale))| scale.expect_in_range(axis, &repeats))?;
-    for path in paths {
-        let grade = |(place, scale): &(usize, Scale)| scale.grade(&repeats, path.grades[*place]);
-        let values: Vec<i64> = axes.iter().map(grade).try_collect()?;
-        if goal.axes.iter().zip(&values).all(|(axis, value)| (axis.least..=axis.most).contains(value)) {
-            let listed = goal.axes.iter().zip(values).filter(|(axis, _)| axis.is_listed).map(|(_, value)| value);
-            found.push((
-                listed.chain(goal.optimum.map(|optimum| grade(&scale(optimum.grade))).transpose()?).collect(),
-                path.weight,
-            ));
-        }
-    }
+    let is_wanted =
+        |grades: &Grades| goal.axes.iter().all(|axis| (axis.least..=axis.most).contains(&value(grades, axis.grade)));
+    let shown = goal.axes.iter().filter(|axis| axis.is_listed).map(|axis| axis.grade);
+    let shown = shown.chain(goal.optimum.map(|optimum| optimum.grade)).collect_vec();
+    let found = sums.into_iter().filter(|(grades, _)| is_wanted(grades));
+    let found = found.map(|(grades, count)| (shown.iter().map(|&grade| value(&grades, grade)).collect(), count));
     let reduced = |count: UBig| Count(modulus.map_or_else(|| count.clone(), |modulus| (&count % modulus).into()));
-    let entries = gather(found.into_iter(), |grades, count| Entry { grades: grades.into_vec(), count: reduced(count) });
-    Ok(match goal.optimum {
+    let entries = gather(found, |grades, count| Entry { grades: grades.into_vec(), count: reduced(count) });
+    match goal.optimum {
         Some(optimum) => entries.into_iter().max_by_key(|entry| optimum.sign * entry.grades[0]).into_iter().collect(),
         None => entries,
-    })
+    }
 }
 
 /// Adds up the counts of equal grades, in ascending order.

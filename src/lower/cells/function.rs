@@ -55,13 +55,14 @@ pub(super) struct Functions {
     ranges: HashMap<Function, Result<(i64, i64), Fault>>,
     supports: HashMap<Function, Arc<[Variable]>>,
     implied: HashMap<(Function, Function), bool>,
+    narrowed: HashMap<Function, Arc<[(Variable, u64)]>>,
     /// The work that has left something in memory.
     work: usize,
     /// All the work, in the unit of a graph's edges, and how much of it is allowed.
     effort: u64,
     most_effort: u64,
     next_poll: u64,
-    limits: Limits,
+    pub(super) limits: Limits,
     /// Once this is set every operation gives [`FALSE`] at once, and [`Self::check`] fails.
     failure: Option<Error>,
 }
@@ -79,6 +80,7 @@ impl Functions {
             ranges: HashMap::new(),
             supports: HashMap::new(),
             implied: HashMap::new(),
+            narrowed: HashMap::new(),
             work: 0,
             effort: 0,
             most_effort: most_work.saturating_add(FREE_WORK),
@@ -124,7 +126,7 @@ impl Functions {
         if self.effort > self.most_effort {
             return Err(Error::giving_up());
         }
-        self.limits.require(self.bytes() as f64, "compiling the rule")?;
+        self.limits.require_more(self.bytes() as f64, "compiling the rule")?;
         self.limits.report("building", None)
     }
 
@@ -203,7 +205,12 @@ impl Functions {
     /// The first cell that it reads, and the same function as seen from that cell.
     pub(super) fn anchor(&mut self, function: Function) -> Option<(Variable, Function)> {
         let first = self.first(function)?;
-        Some((first, if first == 0 { function } else { self.change(Change::Shift(-first), function) }))
+        Some((first, self.seen_from(first, function)))
+    }
+
+    /// The same function as seen from another cell.
+    pub(super) fn seen_from(&mut self, cell: Variable, function: Function) -> Function {
+        if cell == 0 { function } else { self.change(Change::Shift(-cell), function) }
     }
 
     fn change(&mut self, change: Change, function: Function) -> Function {
@@ -298,23 +305,51 @@ impl Functions {
         seen.len()
     }
 
-    /// The function with each branch on a cell replaced by the child that `pick` chooses among its children, if it chooses one.
-    pub(super) fn substitute(
+    /// A function that agrees with `function` wherever each cell has one of its `allowed` values, given as a mask that is not 0.
+    /// Any other value acts as the first allowed one, so a cell with one allowed value is no longer read.
+    pub(super) fn restrict(
         &mut self,
         function: Function,
-        pick: &mut impl FnMut(Variable, &[Function]) -> Option<Function>,
+        allowed: &impl Fn(Variable) -> u64,
         known: &mut HashMap<Function, Function>,
     ) -> Function {
         let Shape::Branch(variable, children) = self.shapes[function].clone() else { return function };
         if let Some(&known) = known.get(&function) {
             return known;
         }
-        let result = match pick(variable, &children) {
-            _ if !self.spend() => FALSE,
-            Some(child) => self.substitute(child, pick, known),
-            None => self.branch(variable, |this, value| this.substitute(children[value], pick, known)),
-        };
+        if !self.spend() {
+            return FALSE;
+        }
+        let mask = allowed(variable);
+        let result = self.branch(variable, |this, value| {
+            let value = if mask >> value & 1 == 1 { value } else { mask.trailing_zeros() as usize };
+            this.restrict(children[value], allowed, known)
+        });
         known.insert(function, result);
         result
+    }
+
+    /// The cells that a constraint allows only some values, in order, each with the mask of those values.
+    /// The constraint must not be [`FALSE`], and cells must have at most 64 values.
+    pub(super) fn narrowed(&mut self, constraint: Function) -> Arc<[(Variable, u64)]> {
+        if let Some(known) = self.narrowed.get(&constraint) {
+            return known.clone();
+        }
+        let mut narrowed = Vec::new();
+        if let Shape::Branch(variable, children) = self.shapes[constraint].clone()
+            && self.spend()
+        {
+            let open = children.iter().positions(|&child| child != FALSE).collect_vec();
+            narrowed = self.narrowed(children[open[0]]).to_vec();
+            for &value in &open[1..] {
+                let other = self.narrowed(children[value]);
+                for (cell, mask) in &mut narrowed {
+                    *mask |= other.iter().find(|known| known.0 == *cell).map_or(u64::MAX, |known| known.1);
+                }
+            }
+            narrowed.insert(0, (variable, open.iter().map(|value| 1 << value).sum()));
+            narrowed.retain(|&(_, mask)| (mask.count_ones() as usize) < self.arity);
+        }
+        self.narrowed.entry(constraint).or_insert(narrowed.into()).clone()
     }
 }

@@ -5,6 +5,7 @@
 //! into independent parts ([`split`]) and wait in the column of their next cell ([`symbol`]). A state is one symbol
 //! for each column, then the open sums ([`columns`], [`tally`]): it says what the future may do, not what the past was.
 //! A rule about what is joined adds the links across the frontier ([`ties`], [`plugs`]).
+//! For a sweep that stores no edges, the same layout becomes [`registers`].
 
 mod columns;
 mod compile;
@@ -13,6 +14,7 @@ mod interval;
 mod layout;
 mod period;
 mod plugs;
+mod registers;
 mod site;
 mod split;
 mod sums;
@@ -21,7 +23,12 @@ mod tally;
 mod ties;
 mod tiles;
 
-pub(crate) use self::{columns::Columns, symbol::Symbol};
+pub(crate) use self::{
+    columns::Columns,
+    registers::{Cursor, Program, Registers, Scratch, Successors, Wanted},
+    symbol::Symbol,
+    tally::Condition,
+};
 use self::{
     layout::{Layout, Purpose},
     period::Repetition,

@@ -72,11 +72,14 @@ pub(super) struct Symbols {
     width: usize,
     /// On a ring with a body, cells this far apart in sweep order lie on opposite sides of the seam.
     seam: Option<Variable>,
+    /// Whether all that waits for one cell is combined, which only a checkpoint of release 0.1.0 asks for.
+    combines_all: bool,
 }
 
 impl Symbols {
     pub(super) fn new(functions: Functions, splitter: Splitter, width: usize, seam: Option<Variable>) -> Self {
-        Self { functions, splitter, sets: Interner::starting_with(Vec::new()), width, seam }
+        let combines_all = functions.limits.journal.as_ref().is_some_and(|journal| journal.combines_residuals());
+        Self { functions, splitter, sets: Interner::starting_with(Vec::new()), width, seam, combines_all }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -120,7 +123,7 @@ impl Symbols {
         let mut combined = Contents::new();
         for function in functions {
             let support = self.functions.support(function);
-            match combined.iter_mut().find(|other| self.functions.support(**other) == support) {
+            match combined.iter_mut().find(|other| self.combines_all || self.functions.support(**other) == support) {
                 Some(other) => *other = self.functions.binary(op, *other, function),
                 None => combined.push(function),
             }

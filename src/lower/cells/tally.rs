@@ -11,13 +11,81 @@ use crate::{
     model::expr::{Binary, Expr, Node, Value},
 };
 
+/// Enough to find a threshold anywhere in 64 bits, with some false starts.
+const BISECTIONS: u32 = 256;
+
 /// What the total of one group must satisfy.
-pub(super) struct Condition {
+pub(crate) struct Condition {
     /// All must hold. They read the total and nothing else.
     pub(super) tests: Vec<Expr>,
     /// Whether what is still to be added can be negative, and whether it can be positive.
     pub(super) can_fall: bool,
     pub(super) can_rise: bool,
+}
+
+impl Condition {
+    /// The condition of a sum over a whole board of this size, unless it reads position or data, or only a residue matters to it.
+    pub(crate) fn of_board(is: &Expr, size: Option<(i64, i64)>) -> Option<Self> {
+        fn sized(node: &Node, size: Option<(i64, i64)>) -> Option<Node> {
+            Some(match node {
+                Node::Int(_) | Node::Total => node.clone(),
+                Node::Width => Node::Int(size?.0),
+                Node::Length => Node::Int(size?.1),
+                Node::Unary(op, inner) => Node::Unary(*op, sized(inner, size)?.into()),
+                Node::Binary(op, left, right) => {
+                    Node::Binary(*op, sized(left, size)?.into(), sized(right, size)?.into())
+                }
+                _ => return None,
+            })
+        }
+        let test = Expr { node: sized(&is.node, size)?, origin: is.origin.clone() };
+        Some(Self { tests: vec![test], can_fall: true, can_rise: true })
+            .filter(|condition| condition.modulus().is_none())
+    }
+
+    /// Whether all of some totals meet it or none does, if that can be shown.
+    pub(super) fn verdict(&self, totals: Interval) -> Option<bool> {
+        let mut verdict = Some(true);
+        for test in &self.tests {
+            match bounds(&test.node, totals).and_then(Interval::truth) {
+                Some(false) => return Some(false),
+                None => verdict = None,
+                Some(true) => {}
+            }
+        }
+        verdict
+    }
+
+    /// A number modulo which alone the total matters.
+    pub(super) fn modulus(&self) -> Option<i64> {
+        self.tests.iter().try_fold(1, |all, test| lcm(all, modulus(&test.node)?))
+    }
+
+    pub(crate) fn holds(&self, total: i64) -> Result<bool> {
+        let mut tests = self.tests.iter();
+        tests.try_fold(true, |all, test| Ok(value(&test.node, total).map_err(|fault| test.error(fault))? != 0 && all))
+    }
+
+    /// The narrowest range that it can find outside which all of `totals` have this verdict. It is empty if they all do.
+    pub(crate) fn trim(&self, verdict: bool, totals: (i64, i64)) -> (i64, i64) {
+        let end = |from_above| self.first_other(verdict, totals, from_above, &mut { BISECTIONS });
+        end(false).zip(end(true)).unwrap_or((1, 0))
+    }
+
+    /// The first total from one end that is not shown to have the verdict, or any before it once the bisections run out.
+    fn first_other(&self, verdict: bool, (low, high): (i64, i64), from_above: bool, left: &mut u32) -> Option<i64> {
+        if self.verdict(Interval::new(low.into(), high.into())) == Some(verdict) {
+            return None;
+        }
+        if low == high || *left == 0 {
+            return Some(if from_above { high } else { low });
+        }
+        *left -= 1;
+        let middle = (i128::from(low) + i128::from(high)).div_euclid(2) as i64;
+        let mut halves = [(low, middle), (middle + 1, high)];
+        halves.rotate_left(from_above.into());
+        halves.into_iter().find_map(|half| self.first_other(verdict, half, from_above, left))
+    }
 }
 
 /// A group's counter in the state, and the number of its condition. Groups that are never open together may share a counter.
@@ -128,20 +196,16 @@ impl Totals {
         if let Some(&known) = self.added.get(&(condition, total, amount)) {
             return Ok(known);
         }
-        let Condition { tests, can_fall, can_rise } = &self.conditions[condition as usize];
+        let asked @ Condition { can_fall, can_rise, .. } = &self.conditions[condition as usize];
         let after = before.checked_add(amount).ok_or_else(grade_overflow)?;
         let future = Interval::new(
             if *can_fall { -Interval::FAR } else { after.into() },
             if *can_rise { Interval::FAR } else { after.into() },
         );
-        let verdicts: Vec<Option<bool>> = tests.iter().map(|test| bounds(&test.node, future)?.truth()).collect();
-        let result = if verdicts.contains(&Some(false)) {
-            None
-        } else if !verdicts.contains(&None) {
-            Some(self.totals.number(None))
-        } else {
-            let modulus = tests.iter().try_fold(1, |all, test| lcm(all, modulus(&test.node)?));
-            Some(self.totals.number(Some(modulus.map_or(after, |modulus| after.rem_euclid(modulus)))))
+        let result = match asked.verdict(future) {
+            Some(false) => None,
+            Some(true) => Some(self.totals.number(None)),
+            None => Some(self.totals.number(Some(asked.modulus().map_or(after, |modulus| after.rem_euclid(modulus))))),
         };
         self.added.insert((condition, total, amount), result);
         Ok(result)
@@ -149,10 +213,6 @@ impl Totals {
 
     /// Whether a finished total meets its condition.
     pub(super) fn meets(&self, condition: u32, total: u32) -> Result<bool> {
-        let Some(total) = self.totals[total] else {
-            return Ok(true);
-        };
-        let mut tests = self.conditions[condition as usize].tests.iter();
-        tests.try_fold(true, |all, test| Ok(value(&test.node, total).map_err(|fault| test.error(fault))? != 0 && all))
+        self.totals[total].map_or(Ok(true), |total| self.conditions[condition as usize].holds(total))
     }
 }

@@ -1,0 +1,86 @@
+//! A record is a packed state, then its best score if there is one, then its count.
+
+use dashu_int::UBig;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Format {
+    pub(super) words: usize,
+    pub(super) is_scored: bool,
+    /// The words of the count, least significant first. An exact count has enough for all the layer's records together.
+    pub(super) limbs: usize,
+    /// Below 2^63, or 0 for exact counts.
+    pub(super) modulus: u64,
+}
+
+/// Evaluates an expression in which a format is a constant, if it is one of the commonest. Loops over its words are then unrolled.
+macro_rules! with_constant {
+    ($format:ident, $body:expr) => {
+        with_constant!($format, $body, (1, false, 1) (2, false, 1) (3, false, 1) (1, false, 2) (2, false, 2) (1, false, 3) (1, true, 1))
+    };
+    ($format:ident, $body:expr, $(($words:literal, $is_scored:literal, $limbs:literal))*) => {
+        match ($format.words, $format.is_scored, $format.limbs) {
+            $(($words, $is_scored, $limbs) => {
+                let $format = Format { words: $words, is_scored: $is_scored, limbs: $limbs, ..$format };
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+pub(super) use with_constant;
+
+/// Both the highest and the lowest bits are well mixed.
+#[inline(always)]
+pub(crate) fn hash(state: impl Iterator<Item = u64>) -> u64 {
+    let fold = |word: u64, factor: u64| {
+        let product = u128::from(word) * u128::from(factor);
+        product as u64 ^ (product >> 64) as u64
+    };
+    fold(
+        state.fold(0x243f_6a88_85a3_08d3, |hash, word| fold(hash ^ word, 0x9e37_79b9_7f4a_7c15)),
+        0xbf58_476d_1ce4_e5b9,
+    )
+}
+
+impl Format {
+    /// The place of the count in a record.
+    #[inline(always)]
+    pub(super) fn count_at(self) -> usize {
+        self.words + usize::from(self.is_scored)
+    }
+
+    #[inline(always)]
+    pub(super) fn stride(self) -> usize {
+        self.count_at() + self.limbs
+    }
+
+    /// Adds the count of one record to that of another with the same state. With scores, only the better one counts.
+    #[inline(always)]
+    pub(super) fn add(self, sum: &mut [u64], term: &[u64]) {
+        let at = self.count_at();
+        let (mut kept, mut added) = (u64::MAX, u64::MAX);
+        if self.is_scored {
+            let (old, new) = (sum[self.words] as i64, term[self.words] as i64);
+            (kept, added) = (u64::from(old >= new).wrapping_neg(), u64::from(new >= old).wrapping_neg());
+            sum[self.words] = old.max(new) as u64;
+        }
+        if self.limbs == 1 {
+            // If the total is below the modulus, the difference wraps round to a larger number.
+            let total = (sum[at] & kept) + (term[at] & added);
+            sum[at] = total.min(total.wrapping_sub(self.modulus));
+            return;
+        }
+        let mut carry = false;
+        for (sum, &term) in sum[at..at + self.limbs].iter_mut().zip(&term[at..]) {
+            (*sum, carry) = (*sum & kept).carrying_add(term & added, carry);
+        }
+    }
+
+    pub(super) fn score(self, record: &[u64]) -> i64 {
+        if self.is_scored { record[self.words] as i64 } else { 0 }
+    }
+
+    pub(super) fn count(self, record: &[u64]) -> UBig {
+        UBig::from_le_bytes(&record[self.count_at()..].iter().flat_map(|limb| limb.to_le_bytes()).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,262 @@
+//! Lowers a cell rule to steps on packed states, for a sweep that stores no edges.
+//!
+//! A state is a row of bit fields. Each constraint or term that is partly read has a register, which names its residual
+//! ([`residuals`]), and a later cell may have one for the tile that covers it and one for the letters that it is forbidden
+//! ([`transition`]). Open totals ([`counters`]) and plugs ([`pieces`]) have fields too. All of these follow from the cells
+//! near the frontier, so there are never more states than a hand-written sweep has that keeps those cells.
+//!
+//! Only registers that can hold something exist, so the layout changes from cell to cell. Each step is assembled
+//! ([`assemble`]) into moves and lookup tables ([`table`]), which any thread can run ([`program`]).
+
+mod assemble;
+mod counters;
+mod forced;
+mod pieces;
+mod program;
+mod residuals;
+mod table;
+mod transition;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+
+pub(crate) use self::program::{Program, Scratch, Successors};
+use self::{
+    assemble::{Assembler, Fields},
+    counters::{Counters, Range, Totals, Update},
+    pieces::Pieces,
+    program::Linking,
+    residuals::Residuals,
+    transition::{Holds, Register, Transition},
+};
+use super::{
+    layout::{Layout, Purpose},
+    site::{Account, Choice, Site},
+    whole_frame,
+};
+use crate::{
+    error::Result,
+    limits::Limits,
+    lower::{Grades, View},
+    model::CellRule,
+};
+
+/// Steps are remembered up to this much memory, and a sixteenth of the limit at most. Then they are all forgotten.
+const REMEMBERED_BYTES: usize = 24 << 20;
+
+/// What is asked of the grades.
+#[derive(Debug, Clone)]
+pub(crate) struct Wanted {
+    /// The rule's grades that matter.
+    pub(crate) grades: Vec<usize>,
+    /// For each of those, the values that count, if it is to be kept in the state.
+    pub(crate) ranges: Vec<Option<(i64, i64)>>,
+    /// The place among them of the one that is to be greatest once it is multiplied by this sign.
+    pub(crate) score: Option<(usize, i64)>,
+}
+
+/// A place between two steps, with the layout of the states there. At the start the one state is all zeros.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cursor {
+    pub(crate) step: usize,
+    registers: Arc<[Register]>,
+    totals: Totals,
+}
+
+/// All that a program depends on beside its transition.
+#[derive(PartialEq, Eq, Hash)]
+struct Circumstances {
+    windows: Vec<(Account, Range)>,
+    updates: Vec<Update>,
+    table_bits: u32,
+    /// Only for a rule with plugs.
+    column: usize,
+}
+
+type Programs = HashMap<Circumstances, Arc<Program>>;
+
+/// A rule on one board. It has a step for each place, and a last one that accepts.
+pub(crate) struct Registers {
+    sites: Vec<Site>,
+    places: Vec<u32>,
+    pub(crate) width: usize,
+    /// The most rows between two cells of one constraint, term or tile.
+    pub(crate) span: usize,
+    residuals: Residuals,
+    counters: Counters,
+    pieces: Option<Arc<Pieces>>,
+    score: Option<(Account, i64)>,
+    /// By the registers before a cell, and its site.
+    remembered: HashMap<(Arc<[Register]>, u32), (Transition, Programs)>,
+    remembered_bytes: usize,
+    fixed_bytes: usize,
+    /// How many programs have been assembled.
+    pub(crate) assembled: u64,
+}
+
+impl Registers {
+    pub(crate) fn new(rule: &CellRule, view: View, wanted: &Wanted, limits: &Limits) -> Result<Self> {
+        if let Some(mistake) = &rule.mistake {
+            return Err(mistake.clone());
+        }
+        let frame = whole_frame(rule, view)?;
+        let mut layout = Layout::new(rule, &frame, &wanted.grades, Purpose::Registers, limits, u64::MAX)?;
+        if rule.tiles.is_empty() {
+            forced::fix_forced_cells(&mut layout, limits)?;
+        }
+        let Layout { mut functions, sites, mut places, counters, span, bytes, .. } = layout;
+        let mut sites = sites.into_values();
+        places.push(sites.len() as u32);
+        sites.push(Site { choices: vec![Choice::default()], closes: counters.finals, ..Site::default() });
+        let counters = Counters::new(&sites, &places, &mut functions, counters.conditions, &wanted.ranges)?;
+        let pieces = || Pieces::new(frame.columns, view.wraps(), rule.demands(), rule.connectivity.on_edges).into();
+        Ok(Self {
+            sites,
+            places,
+            width: frame.columns,
+            span,
+            residuals: Residuals::new(functions),
+            fixed_bytes: bytes + counters.bytes(),
+            counters,
+            pieces: rule.connectivity.is_asked().then(pieces),
+            score: wanted.score.map(|(place, sign)| (Account::Grade(place as u32), sign)),
+            remembered: HashMap::new(),
+            remembered_bytes: 0,
+            assembled: 0,
+        })
+    }
+
+    pub(crate) fn steps(&self) -> usize {
+        self.places.len()
+    }
+
+    /// No state has more successors in this step, unless it is by a tile that covers the cell.
+    pub(crate) fn choices(&self, step: usize) -> usize {
+        self.sites[self.places[step] as usize].choices.len().max(1)
+    }
+
+    /// Steps with the same number treat their cells alike.
+    pub(crate) fn site(&self, step: usize) -> u32 {
+        self.places[step]
+    }
+
+    pub(crate) fn has_totals(&self) -> bool {
+        !self.counters.is_empty()
+    }
+
+    pub(crate) fn has_plugs(&self) -> bool {
+        self.pieces.is_some()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.fixed_bytes + self.residuals.bytes() + self.remembered_bytes
+    }
+
+    /// The work on the rule's functions so far, in the unit of a graph's edges.
+    pub(crate) fn effort(&self) -> u64 {
+        self.residuals.functions.effort()
+    }
+
+    fn fields(&self, registers: &[Register], totals: &Totals) -> Fields {
+        Fields::new(self.pieces.as_ref().map_or(0, |pieces| pieces.words), registers, &totals.windows())
+    }
+
+    /// The words of a state.
+    pub(crate) fn words(&self, cursor: &Cursor) -> usize {
+        self.fields(&cursor.registers, &cursor.totals).words
+    }
+
+    /// Moves the cursor past a step, and gives the program for it. More `states` repay larger tables,
+    /// which change neither the layout nor the order of the successors.
+    pub(crate) fn step(&mut self, cursor: &mut Cursor, states: usize, limits: &Limits) -> Result<Arc<Program>> {
+        let spare = if self.remembered_bytes < 1 << 16 { usize::MAX } else { limits.memory() as usize / 16 };
+        if self.remembered_bytes > REMEMBERED_BYTES.min(spare) {
+            (self.remembered, self.remembered_bytes) = Default::default();
+        }
+        let (number, is_last) = (self.places[cursor.step], cursor.step + 1 == self.steps());
+        let site = &self.sites[number as usize];
+        let (transition, programs) = match self.remembered.entry((cursor.registers.clone(), number)) {
+            hashbrown::hash_map::Entry::Occupied(known) => known.into_mut(),
+            hashbrown::hash_map::Entry::Vacant(new) => {
+                let transition = Transition::new(cursor.registers.clone(), site, &mut self.residuals)?;
+                self.remembered_bytes += transition.bytes();
+                new.insert((transition, Programs::new()))
+            }
+        };
+        let circumstances = Circumstances {
+            windows: cursor.totals.windows(),
+            updates: self.counters.advance(&mut cursor.totals, number, site, transition),
+            table_bits: match states {
+                ..2048 => 6,
+                2048..32768 => 9,
+                _ => 12,
+            },
+            column: if self.pieces.is_some() { cursor.step % self.width } else { 0 },
+        };
+        (cursor.step, cursor.registers) = (cursor.step + 1, transition.after.clone());
+        let assemble = |Circumstances { windows, updates, table_bits, column }: &Circumstances| {
+            let first_word = self.pieces.as_ref().map_or(0, |pieces| pieces.words);
+            let assembler = Assembler {
+                transition,
+                updates,
+                before: Fields::new(first_word, &transition.before, windows),
+                after: Fields::new(first_word, &transition.after, &cursor.totals.windows()),
+                score: self.score,
+                letters: self.residuals.functions.arity,
+                conditions: &self.counters.conditions,
+                table_bits: *table_bits,
+            };
+            let mut program = assembler.program();
+            program.linking = self.pieces.clone().map(|pieces| Linking {
+                pieces,
+                column: (!is_last).then_some(*column),
+                ties: transition.ways.iter().map(|way| way.ties).collect(),
+            });
+            if is_last {
+                program.tags.fill(0);
+            }
+            self.remembered_bytes += program.bytes() + size_of_val(&**windows) + size_of_val(&**updates);
+            self.assembled += 1;
+            Arc::new(program)
+        };
+        Ok(programs.entry(circumstances).or_insert_with_key(assemble).clone())
+    }
+
+    /// The values of the grades that are kept in a state, by their places, and 0 for the others.
+    pub(crate) fn grades(&self, cursor: &Cursor, state: &[u64], count: usize) -> Grades {
+        let (fields, mut grades) = (self.fields(&cursor.registers, &cursor.totals), Grades::from_elem(0, count));
+        for (account, (low, _)) in cursor.totals.windows() {
+            if let Account::Grade(place) = account {
+                let field = fields.total(account);
+                grades[place as usize] = low.wrapping_add_unsigned(field.read(state[field.word]));
+            }
+        }
+        grades
+    }
+
+    /// Spells out what the bits of a state mean. A checkpoint's states are taken up only where this is the same,
+    /// so a change to the packing of fields or of plugs must change it too.
+    pub(crate) fn meaning(&self, cursor: &Cursor) -> String {
+        let account = |account| match account {
+            Account::Grade(place) => format!("grade {place}"),
+            Account::Sum(tally) => format!("sum {} {}", tally.counter, tally.condition),
+        };
+        let register = |&Register { due, holds, bits }: &Register| match holds {
+            Holds::Cover => format!("{due} cover {bits}"),
+            Holds::Forbidden(letters) => format!("{due} forbidden {letters}"),
+            Holds::Residual(of, alphabet) => {
+                format!(
+                    "{due} {} {}",
+                    of.map_or_else(String::new, account),
+                    self.residuals.digests(alphabet).iter().join(" ")
+                )
+            }
+        };
+        let totals =
+            cursor.totals.windows().into_iter().map(|(of, (low, high))| format!("{} {low} {high}", account(of)));
+        let plugs = self.pieces.iter().map(|pieces| format!("plugs {}", pieces.words));
+        plugs.chain(cursor.registers.iter().map(register)).chain(totals).join(", ")
+    }
+}

@@ -1,0 +1,105 @@
+//! The same job with its sums over the whole board, and its `uses`, as grades.
+//!
+//! A total in the state multiplies the graph by its number of values. As a grade it only takes lanes, and leaves the rule local.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Findings, Job};
+use crate::{
+    arith::Count,
+    error::Result,
+    lower::Condition,
+    model::{
+        Grade, GradeTerm, Rule,
+        expr::{Expr, Node},
+    },
+    sweep::{Axis, Entry, Goal, Probe},
+};
+
+/// Lanes are the product of the grades' ranges, of which few values occur together if the grades are many.
+const MOST_TOTALS: usize = 3;
+
+/// No grade is larger.
+const MOST_GRADE: i64 = 1 << 62;
+
+pub(super) struct Regraded {
+    rule: Rule,
+    goal: Goal,
+    /// The conditions of the new grades that are listed. Those come last in an entry.
+    conditions: Vec<Condition>,
+}
+
+impl Regraded {
+    pub(super) fn of(job: &Job) -> Option<Self> {
+        if !job.binds_far_cells() || job.goal.probe != Probe::Counts {
+            return None;
+        }
+        let (mut rule, board) = ((**job.rule.cell_rule()?).clone(), job.view.board);
+        let side = |side: &Count| i64::try_from(&side.0).ok().filter(|_| job.terms == 1);
+        let mut totals = Vec::new();
+        for (number, tile) in rule.tiles.iter_mut().enumerate() {
+            let Some(uses) = tile.uses.take() else { continue };
+            let uses = i64::try_from(uses).ok()?;
+            totals.push((Expr::built(Node::Placed(number), "uses"), (uses, uses), None));
+        }
+        for sum in std::mem::take(&mut rule.sums) {
+            // The graphs are kept for other boards, so which sums become grades must not depend on this one.
+            if sum.per.is_some() || Condition::of_board(&sum.is, Some((1, 1))).is_none() {
+                rule.sums.push(sum);
+                continue;
+            }
+            let condition = Condition::of_board(&sum.is, side(&board.width).zip(side(&board.length)))?;
+            totals.push((sum.of, condition.trim(false, (-MOST_GRADE, MOST_GRADE)), Some(condition)));
+        }
+        if !(1..=MOST_TOTALS).contains(&totals.len()) {
+            return None;
+        }
+
+        let (mut goal, mut conditions) = (job.goal.clone(), Vec::new());
+        rule.named_grades = rule.grades();
+        for (term, (least, most), condition) in totals {
+            let is_met = |condition: &Condition| least == most && condition.holds(least) == Ok(true);
+            let listed = condition.filter(|condition| !is_met(condition));
+            if least > most || (listed.is_some() && goal.optimum.is_some()) {
+                return None;
+            }
+            let (least, most) =
+                (if least == -MOST_GRADE { i64::MIN } else { least }, if most == MOST_GRADE { i64::MAX } else { most });
+            goal.axes.push(Axis { grade: rule.named_grades.len(), least, most, is_listed: listed.is_some() });
+            rule.named_grades.push(Grade { name: "s".to_owned(), term: GradeTerm::EachCell(term) });
+            conditions.extend(listed);
+        }
+        Some(Self { rule: rule.into(), goal, conditions })
+    }
+
+    pub(super) fn job<'a>(&'a self, job: &Job<'a>) -> Job<'a> {
+        Job {
+            rule: &self.rule,
+            goal: &self.goal,
+            cache: job.cache.regraded(),
+            findings: Findings::default(),
+            ..job.clone()
+        }
+    }
+
+    /// The entries of the job as it was asked, from those with the new grades.
+    pub(super) fn entries(&self, entries: Vec<Entry>, job: &Job) -> Result<Vec<Entry>> {
+        if self.conditions.is_empty() {
+            return Ok(entries);
+        }
+        let mut counts = BTreeMap::<Vec<i64>, Count>::new();
+        // A condition may fail to evaluate at a total that never occurs.
+        for Entry { mut grades, count } in entries.into_iter().filter(|entry| !entry.count.is_zero()) {
+            let totals = grades.split_off(grades.len() - self.conditions.len());
+            let verdicts: Vec<bool> =
+                self.conditions.iter().zip(totals).map(|(condition, total)| condition.holds(total)).try_collect()?;
+            if !verdicts.contains(&false) {
+                counts.entry(grades).or_default().0 += count.0;
+            }
+        }
+        let reduced = |count: Count| job.modulus.map_or_else(|| count.clone(), |modulus| (&count.0 % modulus).into());
+        Ok(counts.into_iter().map(|(grades, count)| Entry { grades, count: reduced(count) }).collect())
+    }
+}
