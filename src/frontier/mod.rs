@@ -18,6 +18,7 @@ mod worker;
 
 pub(crate) use self::{
     automaton::sweep_automaton,
+    growth::Growth,
     record::hash,
     sweep::{Sums, Sweep},
 };

@@ -58,10 +58,10 @@ fn products(sides: Sides, ways: &Vector, edges: &[Edge], is_wanted: &[bool]) -> 
 fn tally(replay: &Replay, mut each: impl FnMut(usize, u64, UBig) + Send) -> Result<()> {
     let trail = &replay.trail;
     let first = FIRST_PICK + u64::from(matches!(trail.legend.meaning, Meaning::Values));
-    let is_wanted = trail.effects.iter().map(|effect| effect.tag >= first).collect_vec();
     let (mut ways, mut next, mut step) = (Vector::unit(trail.lanes[0].clone()), Vector::default(), 0);
     replay.play(0, |sides, shared| {
-        let edges = &trail.stage(sides.step).edges;
+        let (edges, effects) = (&sides.stage.edges, &*sides.stage.effects);
+        let is_wanted = effects.iter().map(|effect| effect.tag >= first).collect_vec();
         let (mut forward, products) =
             (|| sides.forward(&ways, &mut next), |edges| products(sides, &ways, edges, &is_wanted));
         let parts = if shared && edges.len() * ways.lanes.len() >= SHARED_FROM {
@@ -71,13 +71,13 @@ fn tally(replay: &Replay, mut each: impl FnMut(usize, u64, UBig) + Send) -> Resu
             forward();
             vec![products(edges)]
         };
-        for (columns, effect) in parts.iter().flat_map(|sums| sums.iter().zip(&trail.effects)) {
+        for (columns, effect) in parts.iter().flat_map(|sums| sums.iter().zip(effects)) {
             if !columns.is_empty() {
                 each(step, effect.tag, of_columns(columns) * &effect.weight);
             }
         }
         std::mem::swap(&mut ways, &mut next);
-        step += usize::from(edges.iter().take(1).any(|edge| trail.effects[edge.label as usize].tag != 0));
+        step += usize::from(edges.iter().take(1).any(|edge| effects[edge.label as usize].tag != 0));
         // Counts from the start have a length of their own.
         trail.limits.require(replay.bytes + ways.bytes(), "the forward sweep")
     })

@@ -3,6 +3,7 @@
 //! They are the paths of an unmerged graph whose edges say what they pick ([`trail`]). A backward sweep counts the ways to finish
 //! from every node ([`vector`]), and is replayed in forward order from a few kept vectors ([`replay`]). Those counts find the path
 //! with any index ([`unrank`]), or with a forward sweep the paths through each edge ([`marginals`]).
+//! A graph that would not repay storing is grown again a [`stage`] at a time ([`regrow`]).
 
 mod configuration;
 mod drawing;
@@ -10,7 +11,9 @@ mod limbs;
 mod listing;
 mod marginals;
 mod piles;
+mod regrow;
 mod replay;
+mod stage;
 mod trail;
 mod unrank;
 mod vector;

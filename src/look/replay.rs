@@ -11,13 +11,14 @@ use super::{
     trail::Trail,
     vector::{Sides, Vector},
 };
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 
 /// Each is tried if the one before does not fit.
-const LEVELS: [u32; 3] = [2, 3, 6];
+const LEVELS: [u32; 4] = [2, 3, 6, 24];
 
-/// The vectors at work beside those that are kept.
-const WORKING: usize = 6;
+/// The vectors at work beside those that are kept, and the room of a kept one for each entry that it has.
+const WORKING: f64 = 5.0;
+const SPARE_ROOM: f64 = 1.2;
 
 /// Progress is reported after about this much memory is written.
 const REPORTED_BYTES: f64 = 1e6;
@@ -41,34 +42,32 @@ struct Player<'a> {
 }
 
 impl Replay {
-    pub(crate) fn new(trail: Trail) -> Result<Self> {
-        let entries = (0..trail.len()).map(|step| trail.stage(step).sources() as f64 * trail.lanes[step].len() as f64);
-        let least = entries.fold(0.0, f64::max) * if trail.is_scored { 16.0 } else { 8.0 };
-        let attempt = |levels: u32| {
-            let fan = (2usize..).find(|fan| fan.pow(levels) >= trail.len()).unwrap_or(2);
-            let (stride, mut bytes) = (fan.pow(levels - 1), 0f64);
-            let mut check = |vector: f64| {
-                bytes = bytes.max(trail.bytes + (levels as usize * fan + WORKING) as f64 * vector);
+    pub(crate) fn new(mut trail: Trail) -> Result<Self> {
+        let entries: Vec<f64> =
+            trail.nodes.iter().zip(&trail.lanes).map(|(nodes, lanes)| (nodes * lanes.len()) as f64).collect();
+        let widest = entries.iter().copied().fold(0.0, f64::max);
+        let mut attempt = |levels: u32| {
+            let fan = (2usize..).find(|fan| fan.saturating_pow(levels) >= trail.len()).unwrap_or(2);
+            let stride = fan.pow((trail.len().max(2) - 1).ilog(fan));
+            let fixed = trail.prepare(fan) + (levels as usize * fan * 256) as f64;
+            let (entries, mut bytes, trail) = (SPARE_ROOM * held(&entries, fan) + WORKING * widest, 0f64, &trail);
+            let mut check = |vector: &Vector| {
+                bytes = bytes.max(fixed + entries * vector.entry_bytes(trail.is_scored));
                 trail.limits.require(bytes, "keeping the counts of the states")
             };
-            check(least)?;
+            check(&end(trail))?;
             let kept = trail.sharing(0, |shared| {
-                Player { trail: &trail, shared, spare: Vec::new(), unreported: 0.0 }.keep(
-                    0..trail.len(),
-                    &end(&trail),
-                    stride,
-                    |player, step, vector| {
-                        check(vector.bytes())?;
-                        player.report("sweeping", trail.len() - step, vector)
-                    },
-                )
+                let mut player = Player { trail, shared, spare: Vec::new(), unreported: 0.0 };
+                player.keep(0..trail.len(), &end(trail), stride, |player, step, vector| {
+                    check(vector)?;
+                    player.report("sweeping", trail.len() - step, vector)
+                })
             })?;
             Ok((fan, stride, kept, bytes))
         };
         let mut outcome: Result<_> = attempt(LEVELS[0]);
         for &levels in &LEVELS[1..] {
-            outcome =
-                outcome.or_else(|error| if error.kind() == ErrorKind::TooLarge { attempt(levels) } else { Err(error) });
+            outcome = outcome.or_else(|error| if error.is_out_of_memory() { attempt(levels) } else { Err(error) });
         }
         let (fan, stride, kept, bytes) = outcome?;
         Ok(Self { trail, fan, stride, kept, bytes })
@@ -88,6 +87,14 @@ impl Replay {
     }
 }
 
+/// The most that is held at once, of something with these sizes at the steps, if each level keeps `fan` of them.
+pub(super) fn held(sizes: &[f64], fan: usize) -> f64 {
+    let units = std::iter::successors(Some(1), |unit| Some(unit * fan)).take_while(|&unit| unit < sizes.len().max(2));
+    let level =
+        |unit: usize| sizes.chunks(unit * fan).map(|stretch| stretch.iter().step_by(unit).sum()).fold(0.0, f64::max);
+    units.map(level).sum()
+}
+
 fn end(trail: &Trail) -> Vector {
     Vector::unit(trail.lanes[trail.len()].clone())
 }
@@ -104,7 +111,14 @@ impl Player<'_> {
         let (mut kept, mut passing) = (Vec::new(), None);
         for step in steps.clone().rev() {
             let mut before = self.spare.pop().unwrap_or_default();
-            self.trail.backward(step, passing.as_ref().or(kept.last()).unwrap_or(end), &mut before, self.shared);
+            let stage = self.trail.stage(step)?;
+            self.trail.backward(
+                step,
+                &stage,
+                passing.as_ref().or(kept.last()).unwrap_or(end),
+                &mut before,
+                self.shared,
+            );
             watch(self, step, &before)?;
             self.spare.extend(passing.take());
             if (step - steps.start).is_multiple_of(stride) { kept.push(before) } else { passing = Some(before) }
@@ -124,7 +138,7 @@ impl Player<'_> {
         for (at, (step, before)) in steps.clone().step_by(stride).zip(kept).enumerate() {
             let after = kept.get(at + 1).unwrap_or(end);
             if stride == 1 {
-                visit(Sides { trail: self.trail, step, before, after }, self.shared)?;
+                visit(Sides { trail: self.trail, step, stage: &*self.trail.stage(step)?, before, after }, self.shared)?;
                 continue;
             }
             let stretch = step..steps.end.min(step + stride);

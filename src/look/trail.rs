@@ -1,85 +1,43 @@
 //! A graph laid out step by step for one board and one question.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex, PoisonError},
+};
 
-use dashu_int::{UBig, ops::BitTest};
 use itertools::Itertools;
 
+use super::{
+    regrow::{Regrowth, Survey},
+    stage::{Effect, Stage},
+};
 use crate::{
     error::Result,
-    graph::{Edge, Graph, Layer},
+    graph::Graph,
     limits::Limits,
-    lower::{Legend, grade_overflow},
+    lower::{Legend, Registers, grade_overflow},
     sweep::{Lanes, Request, each_row},
 };
 
-/// What a label means to the question.
-pub(super) struct Effect {
-    /// The lanes that it uses up.
-    pub(super) shift: usize,
-    /// What it adds to the grade that is to be greatest.
-    pub(super) score: i64,
-    pub(super) weight: UBig,
-    pub(super) tag: u64,
-}
-
-/// A layer of the graph, with what is known of all its edges.
-pub(super) struct Stage {
-    pub(super) edges: Vec<Edge>,
-    /// Where each source's edges start, and where the last ones end.
-    starts: Vec<u32>,
-    pub(super) targets: usize,
-    /// The binary digits that a count can gain here, backward and forward.
-    pub(super) growth: [usize; 2],
-    /// Whether no edge shifts or multiplies.
-    pub(super) is_plain: bool,
-    most_shift: usize,
-    most_score: i64,
-}
-
-impl Stage {
-    fn new(layer: Layer, sources: usize, effects: &[Effect]) -> Self {
-        let (starts, mut entering) = (layer.starts(sources), vec![0u32; layer.targets]);
-        layer.edges.iter().for_each(|edge| entering[edge.target as usize] += 1);
-        let degrees = [starts.iter().tuple_windows().map(|(start, end)| end - start).max(), entering.into_iter().max()];
-        let mut is_used = vec![false; effects.len()];
-        layer.edges.iter().for_each(|edge| is_used[edge.label as usize] = true);
-        let used = || effects.iter().zip(&is_used).filter_map(|(effect, &is_used)| is_used.then_some(effect));
-        let heaviest = used().map(|effect| &effect.weight).max().cloned().unwrap_or(UBig::ONE);
-        let most_shift = used().map(|effect| effect.shift).max().unwrap_or(0);
-        Self {
-            growth: degrees.map(|degree| (&heaviest * degree.unwrap_or(0).max(1) - 1u8).bit_len()),
-            is_plain: heaviest.is_one() && most_shift == 0,
-            most_score: used().map(|effect| effect.score.abs()).max().unwrap_or(0),
-            most_shift,
-            starts,
-            targets: layer.targets,
-            edges: layer.edges,
-        }
-    }
-
-    pub(super) fn sources(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    pub(super) fn leaving(&self, sources: Range<usize>) -> &[Edge] {
-        &self.edges[self.starts[sources.start] as usize..self.starts[sources.end] as usize]
-    }
+enum Stages {
+    /// By step. Steps of the same kind share one.
+    Stored(Vec<Arc<Stage>>),
+    Regrown(Box<Mutex<Regrowth>>),
 }
 
 /// A lane stands for the amount of the fixed grades that is still to come, so a path goes from lane `goal` to lane 0.
 pub(crate) struct Trail {
-    stages: Vec<Stage>,
-    /// The stage of each step.
-    steps: Vec<u32>,
+    stages: Stages,
+    /// The nodes before each step, and the most edges times lanes in any.
+    pub(super) nodes: Vec<usize>,
+    busiest: usize,
     /// The lanes that a path can be in before each step, and after the last. All are empty if no path has the grades.
     pub(super) lanes: Vec<Range<usize>>,
-    pub(super) effects: Vec<Effect>,
     pub(super) is_scored: bool,
     pub(super) legend: Legend,
     pub(super) limits: Limits,
-    /// The memory of all this.
-    pub(super) bytes: f64,
+    /// The memory of all this, but for the layers that are kept to grow stages from.
+    bytes: f64,
 }
 
 impl Trail {
@@ -94,21 +52,21 @@ impl Trail {
             weight: label.weight,
             tag: label.tag,
         });
-        let effects = effects.collect_vec();
+        let effects = effects.collect();
 
-        let (mut stages, mut of_rows) = (Vec::<Stage>::new(), Vec::new());
+        let (mut stages, mut of_rows) = (Vec::<Arc<Stage>>::new(), Vec::new());
         for row in rows {
             let (first, mut sources) = (stages.len() as u32, ports[row.from]);
             for layer in row.layers {
                 let sources = std::mem::replace(&mut sources, layer.targets);
-                stages.push(Stage::new(layer, sources, &effects));
+                stages.push(Stage::new(layer, sources, &effects).into());
             }
             of_rows.push(first..stages.len() as u32);
         }
         let body = (0..usize::try_from(repeats).unwrap_or(0)).flat_map(|_| itinerary.body.iter().copied());
         let rows = each_row(&itinerary.head).chain(body).chain(each_row(&itinerary.tail));
-        let steps = rows.flat_map(|row| of_rows[row].clone()).collect_vec();
-        let taken = || steps.iter().map(|&stage| &stages[stage as usize]);
+        let steps = rows.flat_map(|row| of_rows[row].clone()).map(|stage| stages[stage as usize].clone()).collect_vec();
+        let taken = || steps.iter();
         if taken().map(|stage| i128::from(stage.most_score)).sum::<i128>() >= 1 << 62 {
             return Err(grade_overflow());
         }
@@ -122,26 +80,62 @@ impl Trail {
             Some(goal) => goal.lane.saturating_sub(behind)..goal.lane.min(reach - behind) + 1,
             None => 0..0,
         };
-        let lanes = [0].into_iter().chain(behind).map(window).collect();
-        let bytes =
-            stages.iter().map(|stage| 24.0 * stage.edges.len() as f64 + 200.0).sum::<f64>() + 24.0 * steps.len() as f64;
-        let (is_scored, limits) = (request.goal.optimum.is_some(), request.limits.clone());
-        Ok(Self { stages, steps, lanes, effects, is_scored, legend, limits, bytes })
+        let lanes = [0].into_iter().chain(behind).map(window).collect_vec();
+        Ok(Self {
+            nodes: taken().map(|stage| stage.sources()).collect(),
+            busiest: taken().zip(&lanes).map(|(stage, lanes)| stage.edges.len() * lanes.len()).max().unwrap_or(0),
+            bytes: stages.iter().map(|stage| stage.bytes()).sum::<f64>() + 32.0 * steps.len() as f64,
+            stages: Stages::Stored(steps),
+            lanes,
+            is_scored: request.goal.optimum.is_some(),
+            legend,
+            limits: request.limits.clone(),
+        })
+    }
+
+    /// With no stored graph. The fixed grades are in the states, so there is one lane.
+    pub(crate) fn of_registers(registers: Registers, legend: Legend, request: Request) -> Result<Self> {
+        let is_scored = request.goal.optimum.is_some();
+        let mut regrowth = Regrowth::new(registers, is_scored);
+        let Survey { nodes, most_edges, stages, bytes } = regrowth.survey(request.limits)?;
+        Ok(Self {
+            stages: stages.map_or_else(|| Stages::Regrown(Box::new(regrowth.into())), Stages::Stored),
+            lanes: vec![0..1; nodes.len() + 1],
+            bytes: bytes + 32.0 * nodes.len() as f64,
+            nodes,
+            busiest: most_edges,
+            is_scored,
+            legend,
+            limits: request.limits.clone(),
+        })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.steps.len()
+        self.nodes.len()
     }
 
-    pub(super) fn stage(&self, step: usize) -> &Stage {
-        &self.stages[self.steps[step] as usize]
+    /// Readies it for a replay that keeps `fan` vectors at each level, and gives the memory that it will then hold.
+    pub(super) fn prepare(&mut self, fan: usize) -> f64 {
+        match &mut self.stages {
+            Stages::Stored(_) => self.bytes,
+            Stages::Regrown(regrowth) => {
+                self.bytes + regrowth.get_mut().unwrap_or_else(PoisonError::into_inner).prepare(fan, &self.limits)
+            }
+        }
+    }
+
+    pub(super) fn stage(&self, step: usize) -> Result<Arc<Stage>> {
+        match &self.stages {
+            Stages::Stored(stages) => Ok(stages[step].clone()),
+            Stages::Regrown(regrowth) => {
+                regrowth.lock().unwrap_or_else(PoisonError::into_inner).stage(step, &self.limits)
+            }
+        }
     }
 
     /// Calls `work` in the pool of threads, and with `true`, if the steps are worth sharing.
     pub(super) fn sharing<T: Send>(&self, walkers: usize, work: impl FnOnce(bool) -> T + Send) -> T {
-        let edges = (0..self.len()).map(|step| self.stage(step).edges.len() * self.lanes[step].len()).max();
-        match (edges.max(Some(32 * walkers)) >= Some(super::vector::SHARED_FROM)).then(|| self.limits.pool()).flatten()
-        {
+        match (self.busiest.max(32 * walkers) >= super::vector::SHARED_FROM).then(|| self.limits.pool()).flatten() {
             Some(pool) => pool.install(|| work(true)),
             None => work(false),
         }

@@ -29,10 +29,10 @@ struct Walker {
 
 impl Walker {
     fn step(&mut self, sides: Sides, next: &mut Vec<Place>) {
-        let (stage, after) = (sides.trail.stage(sides.step), sides.after);
+        let (stage, after) = (sides.stage, sides.after);
         for Place { node, lane, ways, .. } in self.places.drain(..) {
             for edge in stage.leaving(node as usize..node as usize + 1) {
-                let effect = &sides.trail.effects[edge.label as usize];
+                let effect = &stage.effects[edge.label as usize];
                 let place = |lane| Place { tag: effect.tag, node: edge.target, lane, ways: &ways * &effect.weight };
                 next.extend(sides.follow(edge, lane).map(place));
             }

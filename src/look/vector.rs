@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     limbs::{add, add_multiple},
+    stage::Stage,
     trail::Trail,
 };
 use crate::graph::Edge;
@@ -44,6 +45,11 @@ impl Vector {
         (size_of::<Self>() + size_of::<Word>() * self.words.capacity() + 8 * self.best.capacity()) as f64
     }
 
+    /// The memory of one entry.
+    pub(super) fn entry_bytes(&self, is_scored: bool) -> f64 {
+        (size_of::<Word>() * self.limbs + 8 * usize::from(is_scored)) as f64
+    }
+
     #[inline]
     pub(super) fn entry(&self, node: u32, lane: usize) -> usize {
         node as usize * self.lanes.len() + lane - self.lanes.start
@@ -69,6 +75,7 @@ impl Vector {
         let words = nodes * self.lanes.len() * self.limbs;
         self.words.reserve_exact(words.saturating_sub(self.words.len()));
         self.words.resize(words, 0);
+        self.words.shrink_to(words + words / 2 + PIECE_LIMBS);
         (self.limbs > from.limbs).then(|| {
             let mut words = vec![0; from.words.len() / from.limbs * self.limbs];
             for (wide, narrow) in words.chunks_exact_mut(self.limbs).zip(from.words.chunks_exact(from.limbs)) {
@@ -84,6 +91,7 @@ impl Vector {
 pub(super) struct Sides<'a> {
     pub(super) trail: &'a Trail,
     pub(super) step: usize,
+    pub(super) stage: &'a Stage,
     pub(super) before: &'a Vector,
     pub(super) after: &'a Vector,
 }
@@ -93,7 +101,7 @@ impl Sides<'_> {
     #[inline]
     fn lanes(self, edge: &Edge) -> (Range<usize>, usize) {
         let (shift, before, after) =
-            (self.trail.effects[edge.label as usize].shift, &self.before.lanes, &self.after.lanes);
+            (self.stage.effects[edge.label as usize].shift, &self.before.lanes, &self.after.lanes);
         (before.start.max(after.start + shift)..before.end.min(after.end + shift), shift)
     }
 
@@ -101,7 +109,7 @@ impl Sides<'_> {
     #[inline]
     fn score(self, edge: &Edge, to: usize) -> Option<i64> {
         let best = self.after.best[to];
-        (best != NONE).then(|| best + self.trail.effects[edge.label as usize].score)
+        (best != NONE).then(|| best + self.stage.effects[edge.label as usize].score)
     }
 
     /// The lane after an edge that is taken in `lane`, unless the edge leaves the lanes or falls short of the best score.
@@ -145,7 +153,7 @@ impl Sides<'_> {
             }
         }
         let is_one_lane = self.before.lanes.len() == 1 && self.before.lanes == self.after.lanes;
-        if is_one_lane && self.trail.stage(self.step).is_plain && !self.trail.is_scored {
+        if is_one_lane && self.stage.is_plain && !self.trail.is_scored {
             macro_rules! unrolled {
                 ($($limbs:literal)*) => {
                     match terms.limbs {
@@ -162,14 +170,14 @@ impl Sides<'_> {
                 let (term, sum) = if FORWARD { (from, to) } else { (to, from - skipped) };
                 let (sum, term) =
                     (&mut sums[sum * limbs..][..length * limbs], &terms.words[term * limbs..][..length * limbs]);
-                add_multiple(sum, term, &self.trail.effects[edge.label as usize].weight);
+                add_multiple(sum, term, &self.stage.effects[edge.label as usize].weight);
             });
         }
     }
 
     /// Puts in `next` the ways to reach each entry after the step, from those before it.
     pub(super) fn forward(self, ways: &Vector, next: &mut Vector) {
-        let stage = self.trail.stage(self.step);
+        let stage = self.stage;
         let widened = next.prepare(ways, stage.growth[1], stage.targets, self.after.lanes.clone());
         next.words.fill(0);
         self.spread::<true>(&stage.edges, widened.as_ref().unwrap_or(ways), &mut next.words, 0);
@@ -178,14 +186,15 @@ impl Sides<'_> {
 
 impl Trail {
     /// Puts in `before` the ways to finish from each entry before a step.
-    pub(super) fn backward(&self, step: usize, after: &Vector, before: &mut Vector, shared: bool) {
-        let stage = self.stage(step);
+    pub(super) fn backward(&self, step: usize, stage: &Stage, after: &Vector, before: &mut Vector, shared: bool) {
         let widened = before.prepare(after, stage.growth[0], stage.sources(), self.lanes[step].clone());
         if self.is_scored {
             let mut best = std::mem::take(&mut before.best);
             best.clear();
+            best.reserve_exact(stage.sources() * before.lanes.len());
             best.resize(stage.sources() * before.lanes.len(), NONE);
-            let sides = Sides { trail: self, step, before, after };
+            best.shrink_to(best.len() + best.len() / 2 + PIECE_LIMBS);
+            let sides = Sides { trail: self, step, stage, before, after };
             for edge in &stage.edges {
                 let (lanes, shift) = sides.lanes(edge);
                 for lane in lanes {
@@ -197,7 +206,7 @@ impl Trail {
         }
 
         let (mut words, stride) = (std::mem::take(&mut before.words), (before.lanes.len() * before.limbs).max(1));
-        let (sides, nodes) = (Sides { trail: self, step, before, after }, PIECE_LIMBS.div_ceil(stride));
+        let (sides, nodes) = (Sides { trail: self, step, stage, before, after }, PIECE_LIMBS.div_ceil(stride));
         let fill = |(piece, sums): (usize, &mut [Word])| {
             sums.fill(0);
             let edges = stage.leaving(piece * nodes..piece * nodes + sums.len() / stride);

@@ -169,7 +169,7 @@ impl Registers {
     }
 
     /// Moves the cursor past a step, and gives the program for it. More `states` repay larger tables,
-    /// which change neither the layout nor the order of the successors.
+    /// which do not change the layout.
     pub(crate) fn step(&mut self, cursor: &mut Cursor, states: usize, limits: &Limits) -> Result<Arc<Program>> {
         let spare = if self.remembered_bytes < 1 << 16 { usize::MAX } else { limits.memory() as usize / 16 };
         if self.remembered_bytes > REMEMBERED_BYTES.min(spare) {
