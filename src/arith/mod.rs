@@ -8,6 +8,7 @@ mod grid;
 mod integer;
 mod lift;
 mod ring;
+mod scores;
 mod words;
 
 pub(crate) use berlekamp::Berlekamp;
@@ -18,6 +19,7 @@ pub(crate) use grid::{Grid, power};
 pub(crate) use integer::parse_integer;
 pub(crate) use lift::Lift;
 pub(crate) use ring::{Best, Keyed, Magnitude, Moduli, Narrow, Ring, Scored, Small, Wide};
+pub(crate) use scores::{Packed, Packing, Saturating, Scoring};
 pub(crate) use words::{LANES, Register, Words};
 
 /// The greatest common divisor of two numbers that are not negative; 0 for two zeros.

@@ -23,8 +23,11 @@ pub(crate) trait Ring: Sync + Keyed {
 
     fn add(&self, lane: usize, a: Self::Word, b: Self::Word) -> Self::Word;
 
-    /// Prepares multiplication by `weight`. Only [`Best`] heeds `score`.
+    /// Prepares multiplication by `weight`. Only a ring of scores, such as [`Best`], heeds `score`.
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor;
+
+    /// Gives a factor another score.
+    fn rescore(&self, _: &mut Self::Factor, _score: i64) {}
 
     /// Prepares multiplication by one of the ring's own numbers, which is [`Self::BATCH`] words. For [`Best`] it must not be zero.
     fn prepare(&self, number: &[Self::Word]) -> Self::Factor;
@@ -327,7 +330,8 @@ impl Small for u64 {
 
 impl<R: Ring<Word: Small>> Ring for Best<R> {
     type Word = Scored;
-    type Factor = (i64, R::Factor);
+    /// The score, and the weight unless that is 1.
+    type Factor = (i64, Option<R::Factor>);
 
     fn one(&self, lane: usize) -> Scored {
         Scored { biased: 1 << 63, ways: self.0.one(lane).into() }
@@ -341,16 +345,22 @@ impl<R: Ring<Word: Small>> Ring for Best<R> {
     }
 
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor {
-        (score, self.0.factor(weight, 0))
+        (score, (*weight != UBig::ONE).then(|| self.0.factor(weight, 0)))
+    }
+
+    #[inline]
+    fn rescore(&self, factor: &mut Self::Factor, score: i64) {
+        factor.0 = score;
     }
 
     fn prepare(&self, number: &[Scored]) -> Self::Factor {
-        (number[0].score().unwrap_or(0), self.0.prepare(&[Small::truncate(number[0].ways)]))
+        (number[0].score().unwrap_or(0), Some(self.0.prepare(&[Small::truncate(number[0].ways)])))
     }
 
     #[inline]
     fn scale(&self, lane: usize, a: Scored, (score, factor): &Self::Factor) -> Scored {
         let biased = if a.biased == 0 { 0 } else { a.biased.wrapping_add_signed(*score) };
+        let Some(factor) = factor else { return Scored { biased, ..a } };
         Scored { biased, ways: self.0.scale(lane, Small::truncate(a.ways), factor).into() }
     }
 
@@ -362,8 +372,10 @@ impl<R: Ring<Word: Small>> Ring for Best<R> {
 
     #[inline(always)]
     fn scale_all<V: Register>(&self, a: V, (score, factor): &Self::Factor) -> V {
-        let (zero, score) = (a.constant(0), a.with_lanes(bytemuck::cast([*score; LANES / 2])));
-        paired(a.wide_plus(score.and(a.wide_equal(zero).wide_equal(zero))), self.0.scale_all(a, factor))
+        let (zero, score) = (a.constant(0), a.with_lanes(bytemuck::cast([[*score, 0]; LANES / 4])));
+        let moved = a.wide_plus(score.and(a.wide_equal(zero).wide_equal(zero)));
+        let Some(factor) = factor else { return moved };
+        paired(moved, self.0.scale_all(a, factor))
     }
 }
 

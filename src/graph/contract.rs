@@ -11,6 +11,8 @@ use crate::{
 /// A graph whose rows are programs for the kernel.
 pub(crate) struct Compiled {
     pub(crate) programs: Vec<Program>,
+    /// The automaton's steps in each.
+    pub(crate) steps: Vec<usize>,
     pub(crate) labels: Labels,
     pub(crate) itinerary: Itinerary,
     pub(crate) grading: Grading,
@@ -51,6 +53,7 @@ impl Compiled {
         });
         Ok(Self {
             programs: programs.collect::<Result<_>>()?,
+            steps: graph.rows.iter().map(|row| row.steps).collect(),
             labels,
             itinerary: graph.itinerary.clone(),
             grading: graph.grading.clone(),

@@ -10,7 +10,7 @@ use crate::{
     error::{Error, Result},
     intern::States,
     limits::{Limits, show_bytes},
-    lower::{Automaton, Itinerary, Lowered, Moves, Run},
+    lower::{Automaton, Itinerary, Lowered, Moves, Piece, Run},
 };
 
 /// What an edge takes at the peak of building: itself, its list's spare room, and the copies that shrinking makes.
@@ -46,23 +46,23 @@ impl<'a> Budget<'a> {
 }
 
 /// A row under construction.
-struct Draft {
-    kind: usize,
+pub(super) struct Draft {
+    piece: Piece,
     from: usize,
-    to: usize,
+    pub(super) to: usize,
     /// The states after each step but the last.
     inner: Vec<States>,
     /// For each step, how many of its sources have their edges.
     done: Vec<usize>,
-    edges: Vec<Vec<Edge>>,
+    pub(super) edges: Vec<Vec<Edge>>,
 }
 
-struct Explorer<'a> {
+pub(super) struct Explorer<'a> {
     automaton: Box<dyn Automaton + 'a>,
     budget: Budget<'a>,
     moves: Moves,
-    ports: Vec<States>,
-    drafts: Vec<Draft>,
+    pub(super) ports: Vec<States>,
+    pub(super) drafts: Vec<Draft>,
     /// The rows that lead from the newest port back to it, by kind.
     loops: HashMap<usize, usize>,
     edges: u64,
@@ -73,21 +73,7 @@ struct Explorer<'a> {
 
 pub(super) fn explore(lowered: Lowered, grades: &[usize], repeats: u64, budget: Budget) -> Result<Graph> {
     let Lowered { automaton, itinerary: kinds, shares_states } = lowered;
-    let mut start = States::new(automaton.words());
-    start.number(&vec![0; automaton.words()]);
-    let moves = Moves::new(grades.len());
-    let mut explorer = Explorer {
-        automaton,
-        budget,
-        moves,
-        ports: vec![start],
-        drafts: Vec::new(),
-        loops: HashMap::new(),
-        edges: 0,
-        stored: 1,
-        next_check: 0,
-    };
-
+    let mut explorer = Explorer::new(automaton, grades, budget);
     let head = explorer.take_runs(&kinds.head, shares_states)?;
     let home = explorer.ports.len() - 1;
     let body: Vec<usize> = kinds
@@ -101,46 +87,8 @@ pub(super) fn explore(lowered: Lowered, grades: &[usize], repeats: u64, budget: 
     // The tail leaves from the body's first port, so a body of several rows needs that port again as the newest.
     let bridge = (body.len() > 1).then(|| explorer.bridge(home));
     let tail = explorer.take_runs(&kinds.tail, shares_states)?;
-    let last = explorer.ports.len() - 1;
-    let mut accepting = Vec::new();
-    for state in 0..explorer.ports[last].len() {
-        if explorer.automaton.accepts(explorer.ports[last].get(state))? {
-            accepting.push(Edge { source: state as u32, target: 0, label: 0 });
-        }
-    }
-
-    let effort = Effort {
-        work: explorer.edges + explorer.moves.rejected / 16 + explorer.automaton.effort(),
-        bytes: explorer.bytes(),
-    };
-
-    // Two more ports, of one state each, and two more rows make the start and the acceptance ordinary edges.
-    let ports: Vec<usize> = [1].into_iter().chain(explorer.ports.iter().map(States::len)).chain([1]).collect();
-    let mut rows: Vec<Row> = explorer.drafts.into_iter().map(|draft| draft.finish(&ports)).collect();
-    let (first_row, last_row) = (Run { row: rows.len(), times: 1 }, Run { row: rows.len() + 1, times: 1 });
-    rows.push(Row {
-        from: 0,
-        to: 1,
-        layers: vec![Layer { edges: vec![Edge { source: 0, target: 0, label: 0 }], targets: ports[1] }],
-    });
-    rows.push(Row { from: last + 1, to: last + 2, layers: vec![Layer { edges: accepting, targets: 1 }] });
-    let itinerary = Itinerary {
-        head: [first_row].into_iter().chain(head).collect(),
-        body,
-        tail: bridge.into_iter().chain(tail).chain([last_row]).collect(),
-        ..kinds
-    };
-    let grading = Grading::unscaled(grades);
-    Ok(Graph {
-        ports,
-        rows,
-        labels: explorer.moves.labels,
-        itinerary,
-        grading,
-        horizon: (!is_closed).then_some(repeats),
-        fibres: None,
-        effort,
-    })
+    let rows = Itinerary { head, body, tail: bridge.into_iter().chain(tail).collect(), ..kinds };
+    explorer.finish(rows, grades, (!is_closed).then_some(repeats))
 }
 
 impl Draft {
@@ -150,22 +98,81 @@ impl Draft {
             from: self.from + 1,
             to: self.to + 1,
             layers: self.edges.into_iter().zip(targets).map(|(edges, targets)| Layer { edges, targets }).collect(),
+            steps: self.piece.steps.len(),
         }
     }
 }
 
-impl Explorer<'_> {
+impl<'a> Explorer<'a> {
+    /// Its only port holds the start.
+    pub(super) fn new(automaton: Box<dyn Automaton + 'a>, grades: &[usize], budget: Budget<'a>) -> Self {
+        let mut start = States::new(automaton.words());
+        start.number(&vec![0; automaton.words()]);
+        let moves = Moves::new(grades.len());
+        Self {
+            automaton,
+            budget,
+            moves,
+            ports: vec![start],
+            drafts: Vec::new(),
+            loops: HashMap::new(),
+            edges: 0,
+            stored: 1,
+            next_check: 0,
+        }
+    }
+
+    /// The graph that takes these rows, and accepts at the newest port.
+    pub(super) fn finish(mut self, rows_taken: Itinerary, grades: &[usize], horizon: Option<u64>) -> Result<Graph> {
+        let last = self.ports.len() - 1;
+        let mut accepting = Vec::new();
+        for state in 0..self.ports[last].len() {
+            if self.automaton.accepts(self.ports[last].get(state))? {
+                accepting.push(Edge { source: state as u32, target: 0, label: 0 });
+            }
+        }
+
+        let effort =
+            Effort { work: self.edges + self.moves.rejected / 16 + self.automaton.effort(), bytes: self.bytes() };
+
+        // Two more ports, of one state each, and two more rows make the start and the acceptance ordinary edges.
+        let ports: Vec<usize> = [1].into_iter().chain(self.ports.iter().map(States::len)).chain([1]).collect();
+        let mut rows: Vec<Row> = self.drafts.into_iter().map(|draft| draft.finish(&ports)).collect();
+        let (first_row, last_row) = (Run { row: rows.len(), times: 1 }, Run { row: rows.len() + 1, times: 1 });
+        rows.push(Row {
+            from: 0,
+            to: 1,
+            layers: vec![Layer { edges: vec![Edge { source: 0, target: 0, label: 0 }], targets: ports[1] }],
+            steps: 0,
+        });
+        rows.push(Row { from: last + 1, to: last + 2, layers: vec![Layer { edges: accepting, targets: 1 }], steps: 0 });
+        let itinerary = Itinerary {
+            head: [first_row].into_iter().chain(rows_taken.head).collect(),
+            tail: rows_taken.tail.into_iter().chain([last_row]).collect(),
+            ..rows_taken
+        };
+        let grading = Grading::unscaled(grades);
+        Ok(Graph { ports, rows, labels: self.moves.labels, itinerary, grading, horizon, fibres: None, effort })
+    }
+
     /// A row from the newest port to `to`, or to a new port.
     fn add_row(&mut self, kind: usize, to: Option<usize>) -> usize {
-        let (from, steps, blank) = (self.ports.len() - 1, self.automaton.steps(), States::new(self.automaton.words()));
-        let to = to.unwrap_or_else(|| {
-            self.ports.push(blank.clone());
-            self.loops.clear();
-            from + 1
-        });
+        let from = self.ports.len() - 1;
+        let to = to.unwrap_or_else(|| self.add_port());
+        self.add_piece(Piece { kind, steps: 0..self.automaton.steps() }, from, to)
+    }
+
+    pub(super) fn add_port(&mut self) -> usize {
+        self.ports.push(States::new(self.automaton.words()));
+        self.loops.clear();
+        self.ports.len() - 1
+    }
+
+    pub(super) fn add_piece(&mut self, piece: Piece, from: usize, to: usize) -> usize {
+        let (steps, blank) = (piece.steps.len(), States::new(self.automaton.words()));
         self.stored += 8 * steps as u64;
         self.drafts.push(Draft {
-            kind,
+            piece,
             from,
             to,
             inner: vec![blank; steps - 1],
@@ -176,12 +183,12 @@ impl Explorer<'_> {
     }
 
     /// A row that only copies a port to a new one.
-    fn bridge(&mut self, from: usize) -> Run {
+    pub(super) fn bridge(&mut self, from: usize) -> Run {
         let copies =
             (0..self.ports[from].len() as u32).map(|state| Edge { source: state, target: state, label: 0 }).collect();
         self.ports.push(self.ports[from].clone());
         self.drafts.push(Draft {
-            kind: 0,
+            piece: Piece { kind: 0, steps: 0..0 },
             from,
             to: self.ports.len() - 1,
             inner: Vec::new(),
@@ -253,14 +260,13 @@ impl Explorer<'_> {
 
     /// Gives edges to the states that have joined the row's port, and says whether there were any.
     /// Unless the row `comes_again`, its inner states are forgotten as soon as they have their edges.
-    fn extend(&mut self, row: usize, comes_again: bool) -> Result<bool> {
-        let (words, steps, Draft { kind, from, to, .. }) =
-            (self.automaton.words(), self.automaton.steps(), &self.drafts[row]);
-        let (kind, from, to) = (*kind, *from, *to);
+    pub(super) fn extend(&mut self, row: usize, comes_again: bool) -> Result<bool> {
+        let (words, Draft { piece, from, to, .. }) = (self.automaton.words(), &self.drafts[row]);
+        let (Piece { kind, steps }, from, to) = (piece.clone(), *from, *to);
         if self.drafts[row].done[0] == self.ports[from].len() {
             return Ok(false);
         }
-        for step in 0..steps {
+        for (step, column) in steps.enumerate() {
             let sources = step.checked_sub(1).map_or(&self.ports[from], |before| &self.drafts[row].inner[before]).len();
             let fresh = self.drafts[row].done[step]..sources;
             if let Some(targets) = self.drafts[row].inner.get_mut(step) {
@@ -272,7 +278,7 @@ impl Explorer<'_> {
                 let state = step.checked_sub(1).map_or(&self.ports[from], |before| &draft.inner[before]).get(source);
                 self.moves.states.clear();
                 self.moves.marks.clear();
-                self.automaton.expand(kind, step, state, &mut self.moves)?;
+                self.automaton.expand(kind, column, state, &mut self.moves)?;
                 let targets = draft.inner.get_mut(step).unwrap_or(&mut self.ports[to]);
                 let known = targets.len();
                 for (at, &label) in self.moves.marks.iter().enumerate() {

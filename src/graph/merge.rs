@@ -142,7 +142,7 @@ pub(super) fn merge(graph: &mut Graph, limits: &Limits) -> Result<()> {
             .labels
             .values()
             .iter()
-            .map(|label| (hasher.hash_one(&label.grades) | 1).wrapping_mul(low_word(label)))
+            .map(|label| (hasher.hash_one(label.gains()) | 1).wrapping_mul(low_word(label)))
             .collect(),
     };
     let prints = fingerprints.of_ports(graph, limits)?;

@@ -7,6 +7,7 @@ mod explore;
 mod fibres;
 mod grading;
 mod merge;
+mod pieces;
 mod trim;
 
 use self::fibres::Fibres;
@@ -18,7 +19,7 @@ pub(crate) use self::{
 };
 use crate::{
     error::Result,
-    lower::{Demands, Itinerary, Label, Labels, Lowered},
+    lower::{Columns, Demands, Itinerary, Label, Labels, Lowered, Pieces},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +42,8 @@ pub(crate) struct Row {
     pub(crate) from: usize,
     pub(crate) to: usize,
     pub(crate) layers: Vec<Layer>,
+    /// The automaton's steps that it takes: none if it only starts, copies or accepts.
+    pub(crate) steps: usize,
 }
 
 /// A port is a set of states between rows. The first and the last port have one state each, and a configuration
@@ -72,6 +75,15 @@ impl Graph {
     /// Builds the graph for boards that take the body up to `repeats` times. Its labels carry the rule's `grades`.
     pub(crate) fn build(lowered: Lowered, grades: &[usize], repeats: u64, budget: Budget) -> Result<Self> {
         let mut graph = Self::unmerged(lowered, grades, repeats, budget)?;
+        merge::merge(&mut graph, budget.limits)?;
+        Ok(graph)
+    }
+
+    /// As [`Self::build`], with a row for each distinct piece. Its itinerary has no body.
+    pub(crate) fn of_pieces(columns: Columns, pieces: &Pieces, grades: &[usize], budget: Budget) -> Result<Self> {
+        let mut graph = pieces::explore(Box::new(columns), pieces, grades, budget)?;
+        trim::trim(&mut graph);
+        grading::normalise(&mut graph)?;
         merge::merge(&mut graph, budget.limits)?;
         Ok(graph)
     }
@@ -153,14 +165,14 @@ impl Products {
 
 /// Sorts (node, label) pairs, and makes one of those with the same node and grades by adding their weights.
 fn coalesce(ends: &mut Vec<(u32, u32)>, labels: &mut Labels) {
-    ends.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| labels[a.1].grades.cmp(&labels[b.1].grades)));
+    ends.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| labels[a.1].gains().cmp(&labels[b.1].gains())));
     ends.dedup_by(|next, kept| {
-        let is_parallel = next.0 == kept.0 && labels[next.1].grades == labels[kept.1].grades;
+        let is_parallel = next.0 == kept.0 && labels[next.1].gains() == labels[kept.1].gains();
         if is_parallel {
             kept.1 = labels.number(Label {
-                grades: labels[kept.1].grades.clone(),
                 weight: &labels[kept.1].weight + &labels[next.1].weight,
                 tag: 0,
+                ..labels[kept.1].clone()
             });
         }
         is_parallel

@@ -10,6 +10,9 @@ use crate::{
 /// A register, with its ways in and out of memory. The functions that make one require the processor to have its
 /// instruction set, so the operations on one that exists are safe.
 pub(super) trait Isa: Register {
+    /// Whether [`Self::expand`] and [`Self::compress`] are single instructions.
+    const EXPANDS: bool = false;
+
     /// # Safety
     /// The processor has the instruction set.
     unsafe fn zero() -> Self;

@@ -221,6 +221,12 @@ impl Program {
         self.stages.extend((!groups.is_empty()).then_some(groups));
     }
 
+    /// The label of each term that has one.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = u32> {
+        let nodes = self.stages.iter().flatten().flat_map(|group| group.nodes(&self.code));
+        nodes.flat_map(|(_, _, labelled)| labelled).map(|&[_, label]| label)
+    }
+
     pub(super) fn inputs(&self) -> usize {
         self.inputs
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use dashu_int::UBig;
 use rayon::prelude::*;
 
 use super::{
@@ -61,6 +62,14 @@ unsafe impl<W: Send> Send for Arena<W> {}
 unsafe impl<W: Send> Sync for Arena<W> {}
 
 impl<R: Ring> Pull<'_, R> {
+    /// Gives some labels new scores. Rings that keep scores have wide words, and so never take the loop for nudges.
+    pub(crate) fn rescore(&mut self, scores: &[(u32, i64)]) {
+        for &(label, score) in scores {
+            let factor = self.effects.all[label as usize].factor.get_or_insert_with(|| self.ring.factor(&UBig::ONE, 0));
+            self.ring.rescore(factor, score);
+        }
+    }
+
     /// Computes the `vectors` of each slot; the rest keep stale words. With a stride of 1, computes the one word.
     /// If `shared`, large stages go to the threads of the current pool.
     pub(crate) fn run(&self, program: &Program, arena: &mut [R::Word], vectors: Range<usize>, shared: bool) {
@@ -253,7 +262,14 @@ impl<R: Ring> Groups<'_, R> {
             for &[source, label] in labelled {
                 let effect = effects.get_unchecked(label as usize);
                 std::hint::assert_unchecked(!NUDGES || effect.shift * parts < LANES);
-                let mut terms = I::load_shifted::<N>(at(source), offset, effect.shift * parts);
+                let mut terms = [I::zero(); N];
+                if !NUDGES && effect.shift == 0 {
+                    for (register, term) in terms.iter_mut().enumerate() {
+                        *term = I::load(at(source).add(register * LANES));
+                    }
+                } else {
+                    terms = I::load_shifted::<N>(at(source), offset, effect.shift * parts);
+                }
                 if !NUDGES && let Some(factor) = &effect.factor {
                     for term in &mut terms {
                         *term = ring.scale_all(*term, factor);

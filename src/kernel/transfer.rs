@@ -66,6 +66,11 @@ impl Transfer {
         self.slots
     }
 
+    /// The whole graph, of which the other variants are parts.
+    pub(crate) fn program(&self) -> &Program {
+        &self.variants[self.variants.len() - 1].program
+    }
+
     /// The states that it writes.
     pub(crate) fn outputs(&self) -> usize {
         self.extents[1].0
@@ -157,6 +162,18 @@ impl<R: Ring> Loop for Batches<'_, R> {
 /// `SIDE` 0 copies from the source to the inputs, and 1 from the outputs to the target. All ask what [`Loop::run`] asks.
 impl<'a, R: Ring> Batches<'a, R> {
     const IS_NARROW: bool = size_of::<R::Word>() == 4;
+    /// The 32-bit parts of a word, and the words of a register.
+    const PARTS: usize = size_of::<R::Word>() / 4;
+    const WORDS: usize = LANES / Self::PARTS;
+    /// For each mask of the wide words of a register, the mask of their parts.
+    const SPREAD: &'static [u16; 256] = &{
+        let (mut spread, mut mask) = ([0; 256], 1);
+        while mask < 256 {
+            spread[mask] = spread[mask / 2] << Self::PARTS | if mask % 2 == 1 { (1 << Self::PARTS) - 1 } else { 0 };
+            mask += 1;
+        }
+        spread
+    };
 
     #[inline(always)]
     fn registers(&self) -> Range<usize> {
@@ -222,20 +239,22 @@ impl<'a, R: Ring> Batches<'a, R> {
                         let later = start
                             .wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before)
                             .cast::<u32>();
-                        for lane in [0, LANES, BATCH - 1] {
+                        for lane in (0..BATCH * Self::PARTS).step_by(LANES).chain([BATCH * Self::PARTS - 1]) {
                             I::prefetch(later.wrapping_add(lane));
                         }
                     }
                     let (slot, Members { mask, before }) =
                         ((block.slot + place.slot) as usize, *members.get_unchecked(place.tail as usize));
                     let (mut states, lanes) = (start.add(place.offset + before), scratch.add(slot * BATCH));
-                    if Self::IS_NARROW {
-                        for half in 0..BATCH / LANES {
-                            let (mask, lanes) = ((mask >> (half * LANES)) as u16, lanes.add(half * LANES).cast());
+                    if Self::IS_NARROW || I::EXPANDS || mask == u32::MAX {
+                        for register in 0..BATCH / Self::WORDS {
+                            let mask = (mask >> (register * Self::WORDS) & ((1 << Self::WORDS) - 1)) as u16;
+                            let parts = if Self::IS_NARROW { mask } else { Self::SPREAD[usize::from(mask)] };
+                            let lanes = lanes.add(register * Self::WORDS).cast();
                             if SIDE == 0 {
-                                I::expand(states.cast(), mask).store(lanes)
+                                I::expand(states.cast(), parts).store(lanes)
                             } else {
-                                I::load(lanes).compress(states.cast(), mask)
+                                I::load(lanes).compress(states.cast(), parts)
                             }
                             states = states.add(mask.count_ones() as usize);
                         }

@@ -240,6 +240,8 @@ impl Isa for Avx2 {
 }
 
 impl Isa for Avx512 {
+    const EXPANDS: bool = true;
+
     #[inline(always)]
     unsafe fn zero() -> Self {
         // SAFETY: the processor has the instruction set.

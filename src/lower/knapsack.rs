@@ -99,8 +99,9 @@ impl Automaton for Layers {
                 // The carry stays below the number of piles, so it fits a word.
                 let sum = usize::from(state[0]) + t;
                 let tag = if self.shows_picks { FIRST_PICK + (2 * t + breaks) as u64 } else { 0 };
-                let mut number =
-                    |grades: &[i64]| moves.labels.number(Label { grades: grades.into(), weight: weight.clone(), tag });
+                let mut number = |grades: &[i64]| {
+                    moves.labels.number(Label { grades: grades.into(), weight: weight.clone(), tag, ..Label::unit(0) })
+                };
                 let (carry, mark) = match self.largest {
                     Some(largest) if t as i64 <= largest >> kind => (0, number(&[(t as i64) << kind])),
                     None if sum % 2 == kind => (sum / 2, *self.marks[breaks][t].get_or_insert_with(|| number(&[]))),

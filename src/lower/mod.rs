@@ -9,12 +9,15 @@ mod knot;
 mod legend;
 mod opaque;
 
+use std::hash::{Hash, Hasher};
+
 use dashu_int::UBig;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 pub(crate) use self::{
     capped::Cap,
-    cells::{Columns, Symbol, lower_columns, placements},
+    cells::{Coefficients, Columns, Piece, Pieces, Symbol, lower_columns, lower_late, placements},
     frame::{MOST_CELLS, MOST_WIDTH, View},
     itinerary::{Family, Itinerary, Run},
     knot::{Demands, FINISHED, Knot, Pattern},
@@ -31,12 +34,33 @@ use crate::{
 pub(crate) type Grades = SmallVec<[i64; 2]>;
 
 /// What an edge adds to the grades, and how many ways it stands for.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Label {
     pub(crate) grades: Grades,
     pub(crate) weight: UBig,
     /// What else the edge tells, or 0. A graph with tags is neither merged nor composed.
     pub(crate) tag: u64,
+    /// What it adds to a grade whose coefficients are bound late. Sorted, with one for each cell and feature at most.
+    pub(crate) payments: Vec<Payment>,
+}
+
+/// So many times the coefficient of a feature at a cell, which is counted from the start of the row in hand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Payment {
+    pub(crate) cell: i32,
+    pub(crate) feature: u32,
+    pub(crate) amount: i64,
+}
+
+/// Checkpoints know a layout by this hash, so a label with no payments must hash as its first three fields.
+impl Hash for Label {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self { grades, weight, tag, payments } = self;
+        (grades, weight, tag).hash(hasher);
+        if !payments.is_empty() {
+            payments.hash(hasher);
+        }
+    }
 }
 
 /// What tags tell.
@@ -59,13 +83,24 @@ pub(crate) type Labels = Interner<Label>;
 impl Label {
     /// The label that changes nothing.
     pub(crate) fn unit(grades: usize) -> Self {
-        Self { grades: smallvec::smallvec![0; grades], weight: UBig::ONE, tag: 0 }
+        Self { grades: smallvec::smallvec![0; grades], weight: UBig::ONE, tag: 0, payments: Vec::new() }
     }
 
     /// This edge followed by another.
     pub(crate) fn then(&self, next: &Self) -> Result<Self> {
         let grades = self.grades.iter().zip(&next.grades).map(|(a, b)| a.checked_add(*b).ok_or_else(grade_overflow));
-        Ok(Self { grades: grades.collect::<Result<_>>()?, weight: &self.weight * &next.weight, tag: 0 })
+        // Scores are bound modulo 2^64, so amounts may wrap.
+        let payments = self.payments.iter().merge(&next.payments).copied().coalesce(|a, b| {
+            let is_same = (a.cell, a.feature) == (b.cell, b.feature);
+            if is_same { Ok(Payment { amount: a.amount.wrapping_add(b.amount), ..a }) } else { Err((a, b)) }
+        });
+        let (grades, weight) = (grades.collect::<Result<_>>()?, &self.weight * &next.weight);
+        Ok(Self { grades, weight, tag: 0, payments: payments.collect() })
+    }
+
+    /// All that it adds to the grades.
+    pub(crate) fn gains(&self) -> (&Grades, &[Payment]) {
+        (&self.grades, &self.payments)
     }
 }
 

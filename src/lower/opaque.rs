@@ -234,6 +234,7 @@ impl Automaton for Stepper<'_> {
                     grades: self.graded.then_some(grade).into_iter().collect(),
                     weight: multiplicity.0,
                     tag: if self.shows_picks { FIRST_PICK + u64::from(value) } else { 0 },
+                    ..Label::unit(0)
                 }));
             }
         });

@@ -114,8 +114,11 @@ impl Board {
     ///
     /// # Errors
     /// If the grid is not of the board's size.
-    pub fn with_data(mut self, name: &str, rows: &[Vec<i64>]) -> Result<Self> {
-        let data = grid(rows, &format!("the data `{name}`"))?;
+    pub fn with_data(self, name: &str, rows: &[Vec<i64>]) -> Result<Self> {
+        self.with_grid(name, grid(rows, &format!("the data `{name}`"))?)
+    }
+
+    pub(super) fn with_grid(mut self, name: &str, data: Array2<i64>) -> Result<Self> {
         let (length, width) = data.dim();
         if self.width != width as u64 || self.length != length as u64 {
             return Err(Error::bad_input(format!(

@@ -39,6 +39,8 @@ pub struct CellRule {
     pub(crate) connectivity: Connectivity,
     /// Read through [`Self::grades`], which supplies the default.
     pub(crate) named_grades: Vec<Grade>,
+    /// The parts of a grade whose coefficients a sweep binds late. Only lowering makes a rule that has any.
+    pub(crate) features: Vec<Expr>,
     pub(crate) mistake: Option<Error>,
 }
 
@@ -108,6 +110,7 @@ impl CellRule {
             sums: Vec::new(),
             connectivity: Connectivity::default(),
             named_grades: Vec::new(),
+            features: Vec::new(),
             mistake: None,
         };
         rule.try_to(|_| match values {
@@ -215,7 +218,7 @@ impl CellRule {
             GradeTerm::EachCell(term) => Some(term),
             GradeTerm::EachTile => None,
         });
-        itertools::chain!(&self.region, &self.required, sums, grades, &self.connectivity.members)
+        itertools::chain!(&self.region, &self.required, sums, grades, &self.features, &self.connectivity.members)
     }
 
     pub(crate) fn add_forbidden(&mut self, picture: &Excerpt, orient: Orient) -> Result<()> {

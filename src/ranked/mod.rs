@@ -22,7 +22,7 @@ use crate::{
     kernel::{BATCH, Buffer, Processor, Pull, Shelf, Transfer},
     limits::Limits,
     lower::{Grades, Itinerary, Labels},
-    sweep::{Lanes, LiveLanes, Operator, Runner, stride},
+    sweep::{Lanes, LiveLanes, Operator, Runner, Template, stride},
 };
 
 /// The most room for a small graph's nodes. A batch touches about a sixth of it, which should stay in the cache.
@@ -30,6 +30,12 @@ const SCRATCH_BYTES: f64 = 2e7;
 
 /// The slots of a small graph for each state of its window.
 const SLOTS_PER_STATE: f64 = 2.5;
+
+/// The most states in a window whose words are scores.
+const SCORED_WINDOW: u64 = 1 << 10;
+
+/// A pass over fewer scores than this is done before a second thread could join it.
+const SHARED_STATES: usize = 1 << 14;
 
 /// The most states in a window, for a row of so many states that is taken so many times.
 ///
@@ -48,6 +54,8 @@ pub(crate) struct Ranked {
     rows: Vec<Range<usize>>,
     /// The states before each step of each row, in all.
     steps: Vec<f64>,
+    /// The cells of each row.
+    cells: Vec<usize>,
     labels: Labels,
     itinerary: Itinerary,
     grading: Grading,
@@ -62,16 +70,39 @@ pub(crate) struct Ranked {
 impl Ranked {
     /// Suits the passes to about this many lanes, sweeps and repeats of the body. Only if there are several lanes can it run with more than one.
     pub(crate) fn new(census: &mut Census, lanes: f64, sweeps: f64, repeats: f64, limits: &Limits) -> Result<Self> {
+        Self::with_windows(census, lanes, sweeps, repeats, u64::MAX, limits)
+    }
+
+    /// For one lane of scores. Their words are wide, so fewer stay in the cache.
+    pub(crate) fn for_scores(census: &mut Census, repeats: f64, limits: &Limits) -> Result<Self> {
+        let env = |name: &str, or: u64| std::env::var(name).map_or(or, |text| text.parse().unwrap());
+        let ranked = Self::with_windows(census, 1.0, 1.0, repeats, env("WIN", SCORED_WINDOW), limits)?;
+        Ok(if ranked.states < env("SH", SHARED_STATES as u64) as usize {
+            Self { threads: 1, ..ranked }
+        } else {
+            ranked
+        })
+    }
+
+    fn with_windows(
+        census: &mut Census,
+        lanes: f64,
+        sweeps: f64,
+        repeats: f64,
+        widest_window: u64,
+        limits: &Limits,
+    ) -> Result<Self> {
         let (mut runs, mut rows, mut graphs, mut ports, mut places) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut states, mut times) = (1, vec![repeats; census.stretches.len()]);
         census.itinerary.head.iter().chain(&census.itinerary.tail).for_each(|run| times[run.row] = run.times as f64);
         for (stretch, times) in times.into_iter().enumerate() {
             let first = graphs.len();
-            let most_states = window_budget(census.widest_in(stretch), times * sweeps, lanes);
+            let most_states = window_budget(census.widest_in(stretch), times * sweeps, lanes).min(widest_window);
             for pass in census.passes(stretch, most_states, lanes <= 1.0) {
                 limits.report("building", None)?;
-                graphs.push(Row { from: ports.len(), to: ports.len() + 1, layers: census.small_graph(&pass, limits)? });
+                let (layers, steps) = (census.small_graph(&pass, limits)?, pass.kind.map_or(0, |_| pass.columns.len()));
+                graphs.push(Row { from: ports.len(), to: ports.len() + 1, layers, steps });
                 ports.extend(pass.shown.map(|set| census.diagram.size(set) as usize));
                 places.push(addresses::addresses(&mut census.diagram, &pass, limits)?);
                 states = pass.sets.map(|set| census.diagram.size(set) as usize).into_iter().fold(states, usize::max);
@@ -86,7 +117,7 @@ impl Ranked {
             )?;
         }
 
-        let Compiled { programs, labels, grading, .. } =
+        let Compiled { programs, steps: cells, labels, grading, .. } =
             Compiled::of_rows(ports, graphs, census.moves.labels.clone(), &census.grades, limits)?;
         let row_grades = |passes: &Range<usize>| {
             let sum = |of: fn(&RowGrades) -> &Grades| {
@@ -103,6 +134,7 @@ impl Ranked {
             .iter()
             .map(|stretch| stretch.sets[1..].iter().map(|&set| census.diagram.size(set) as f64).sum())
             .collect();
+        let cells = rows.iter().map(|passes| cells[passes.clone()].iter().sum()).collect();
         let layout = limits.journal.is_some().then(|| {
             let mut hasher = Xxh3::new();
             (&programs, &places, &rows, labels.values()).hash(&mut hasher);
@@ -124,6 +156,7 @@ impl Ranked {
             transfers,
             rows,
             steps,
+            cells,
             labels,
             itinerary: census.itinerary.clone(),
             grading,
@@ -185,6 +218,20 @@ impl Operator for Ranked {
     }
 }
 
+impl Template for Ranked {
+    fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    fn labels_in(&self, row: usize) -> impl Iterator<Item = u32> {
+        self.transfers[self.rows[row].clone()].iter().flat_map(|transfer| transfer.program().labels())
+    }
+
+    fn cells(&self, row: usize) -> usize {
+        self.cells[row]
+    }
+}
+
 struct Vectors<'a, R: Ring> {
     ranked: &'a Ranked,
     pull: Pull<'a, R>,
@@ -213,6 +260,10 @@ impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
             self.vectors.swap(0, 1);
         }
         self.live.close(&self.vectors[0], transfers.last().map_or(1, Transfer::outputs), floor);
+    }
+
+    fn rescore(&mut self, scores: &[(u32, i64)]) {
+        self.pull.rescore(scores);
     }
 
     fn save(&self) -> Vec<R::Word> {

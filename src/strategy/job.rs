@@ -9,6 +9,7 @@ use std::{
 use super::{
     cache::{Cache, Key, Stored},
     shape::Shape,
+    template::Draft,
 };
 use crate::{
     arith::Count,
@@ -57,6 +58,7 @@ pub(crate) struct Findings {
     pub(super) shapes: RefCell<Vec<(Grain, Shape)>>,
     pub(super) sketch: OnceCell<Shape>,
     pub(super) census: OnceCell<Rc<RefCell<Census>>>,
+    pub(super) template: OnceCell<Rc<Draft>>,
 }
 
 impl Rule {

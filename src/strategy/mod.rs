@@ -12,6 +12,7 @@ mod planner;
 mod ranked;
 mod shape;
 mod sparse;
+mod template;
 
 use std::sync::Arc;
 
@@ -111,6 +112,7 @@ pub trait Strategy: Send + Sync + 'static {
 pub(crate) fn built_in() -> Vec<Arc<dyn Strategy>> {
     vec![
         Arc::new(sparse::CELLS),
+        Arc::new(template::TemplateStrategy),
         Arc::new(ranked::RankedStrategy),
         Arc::new(Long::Series),
         Arc::new(Long::Recurrence),

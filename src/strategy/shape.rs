@@ -66,7 +66,7 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    fn measure(graph: &Graph, job: &Job) -> Self {
+    pub(super) fn measure(graph: &Graph, job: &Job) -> Self {
         let (itinerary, grading) = (&graph.itinerary, &graph.grading);
         let repeats = itinerary.repeats(&job.longest()).to_f64().value().min(1e300);
         let swept = |of: &dyn Fn(usize) -> f64| {

@@ -53,12 +53,12 @@ impl Operator for Bundled {
         let live = LiveLanes::new(lanes, &self.grading, 1);
         let pull = Pull { ring, effects: lanes.effects(ring, &self.labels, 1), processor, stride: live.stride() };
         let arena = Buffer::zeroed(self.room() * pull.stride)?;
-        let take = move |row: usize, arena: &mut [R::Word], vectors| {
+        let take = move |pull: &Pull<R>, row: usize, arena: &mut [R::Word], vectors| {
             let outputs = self.rows[row].outputs();
             pull.run_bundle(&self.rows[row], &self.tables, arena, vectors, shared);
             arena.copy_within(outputs.start * pull.stride..outputs.end * pull.stride, 0);
             outputs.len()
         };
-        Ok(Arena { arena, live, take })
+        Ok(Arena { pull, arena, live, take })
     }
 }

@@ -12,7 +12,7 @@ use super::{
     lanes::{Dimension, Scale},
 };
 use crate::{
-    arith::{Best, Keyed, Magnitude, Moduli, Narrow, Ring, Wide},
+    arith::{Best, Keyed, Magnitude, Moduli, Narrow, Packed, Packing, Ring, Saturating, Wide},
     checkpoint::{Journal, digest},
     graph::{Grading, RowGrades},
     lower::{Itinerary, Run},
@@ -122,5 +122,18 @@ impl Keyed for Magnitude {
 impl<R: Keyed> Keyed for Best<R> {
     fn key(&self) -> String {
         format!("Best({})", self.0.key())
+    }
+}
+
+impl<R: Keyed> Keyed for Packed<R> {
+    fn key(&self) -> String {
+        let Self(ring, Packing { bias, bits }) = self;
+        format!("Packed({}, {bias}, {bits})", ring.key())
+    }
+}
+
+impl Keyed for Saturating {
+    fn key(&self) -> String {
+        format!("Saturating({})", self.0)
     }
 }

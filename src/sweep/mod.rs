@@ -1,5 +1,6 @@
 //! The graded dynamic programme: takes a state vector through the rows, in whatever arithmetic the question needs.
 
+mod binding;
 mod bundled;
 mod chain;
 mod goal;
@@ -7,6 +8,7 @@ mod keeper;
 mod keys;
 mod lanes;
 mod live;
+mod optimum;
 mod passes;
 mod points;
 mod readout;
@@ -20,10 +22,12 @@ use std::hash::Hasher;
 use bytemuck::Pod;
 
 pub(crate) use self::{
+    binding::Template,
     chain::Chain,
     goal::{Axis, Goal, Optimum, Point, Probe},
     lanes::Lanes,
     live::{LiveLanes, stride},
+    optimum::sweep_late,
     passes::{Computation, Meter, Numbers, compute, too_many_digits},
     points::sweep_by_points,
     readout::Readout,
@@ -68,6 +72,11 @@ pub(crate) trait Operator: Sync {
 pub(crate) trait Runner<W: Pod> {
     /// Takes a row. Lanes below `floor` are no longer needed, and may hold anything afterwards.
     fn take(&mut self, row: usize, floor: usize);
+
+    /// Gives labels new scores. Only the runner of a [`Template`] is asked to.
+    fn rescore(&mut self, _scores: &[(u32, i64)]) {
+        unreachable!("the operator is no template")
+    }
 
     /// The vector, in an order that only [`Self::restore`] relies on. At a port of one state it is that state's lanes.
     fn save(&self) -> Vec<W>;

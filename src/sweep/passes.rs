@@ -7,7 +7,10 @@ use rayon::prelude::*;
 
 use super::Probe;
 use crate::{
-    arith::{Best, LANES, Magnitude, Moduli, Narrow, Remainders, Ring, Scored, Small, Wide, primes, primes_for},
+    arith::{
+        Best, LANES, Magnitude, Moduli, Narrow, Packed, Packing, Remainders, Ring, Scoring, Small, Wide, primes,
+        primes_for,
+    },
     error::{Error, Result},
     limits::{Limits, MOST_BITS, show_number},
 };
@@ -20,6 +23,9 @@ const CACHED_BYTES: f64 = (8 << 20) as f64;
 
 /// A computation that can run in any ring, and gives the same list of numbers in each.
 pub(crate) trait Computation: Sync {
+    /// Whether it can have a [`Self::packing`]. Others are not compiled for packed words.
+    const PACKS: bool = false;
+
     /// If `shared`, it spreads its work over the threads of the current pool.
     fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>>;
 
@@ -30,6 +36,11 @@ pub(crate) trait Computation: Sync {
     fn work(&self) -> f64;
 
     fn batches_moduli(&self) -> bool;
+
+    /// A packing that all its scores are proved to fit.
+    fn packing(&self) -> Option<Packing> {
+        None
+    }
 }
 
 /// Reports the progress of passes that may run side by side.
@@ -93,6 +104,22 @@ pub(super) fn run_each<R: Ring>(
     })
 }
 
+/// Runs one pass that needs more of its ring than [`Computation::run`] can ask, as [`run_each`] would.
+pub(super) fn run_alone<W: Send>(
+    computation: &impl Computation,
+    word_bytes: usize,
+    limits: &Limits,
+    run: impl FnOnce(bool, &Meter) -> Result<W> + Send,
+) -> Result<W> {
+    let (fixed, own) = computation.bytes(1, word_bytes);
+    limits.require(fixed + own, "the sweep")?;
+    let meter = Meter::new(limits, "sweeping", 1);
+    match (computation.work() >= SHARED_FROM).then(|| limits.pool()).flatten() {
+        Some(pool) => pool.install(|| run(true, &meter)),
+        None => run(false, &meter),
+    }
+}
+
 /// The numbers of a computation, and their best scores if it keeps any.
 pub(crate) struct Numbers {
     pub(crate) values: Vec<UBig>,
@@ -105,9 +132,10 @@ struct Words<W> {
     scores: Vec<Option<i64>>,
 }
 
-fn run_scored<R: Ring<Word: Small>>(
-    computation: &impl Computation,
-    rings: Vec<R>,
+/// No word of the rings is above `largest`.
+fn run_scored<C: Computation, R: Ring<Word: Small>>(
+    computation: &C,
+    (rings, largest): (Vec<R>, u64),
     is_scored: bool,
     stage: &'static str,
     limits: &Limits,
@@ -115,9 +143,24 @@ fn run_scored<R: Ring<Word: Small>>(
     if !is_scored {
         return Ok(Words { passes: run_all(computation, &rings, stage, limits)?, scores: Vec::new() });
     }
-    let passes = run_all(computation, &rings.into_iter().map(Best).collect::<Vec<_>>(), stage, limits)?;
-    let ways = |pass: &Vec<Scored>| pass.iter().map(|word| Small::truncate(word.ways)).collect();
-    Ok(Words { passes: passes.iter().map(ways).collect(), scores: passes[0].iter().map(|word| word.score()).collect() })
+    if const { C::PACKS }
+        && let Some(packing) = computation.packing().filter(|packing| largest <= packing.room())
+    {
+        return run_best(computation, rings.into_iter().map(|ring| Packed(ring, packing)).collect(), stage, limits);
+    }
+    run_best(computation, rings.into_iter().map(Best).collect(), stage, limits)
+}
+
+fn run_best<R: Scoring, W: Small>(
+    computation: &impl Computation,
+    rings: Vec<R>,
+    stage: &'static str,
+    limits: &Limits,
+) -> Result<Words<W>> {
+    let (passes, ring) = (run_all(computation, &rings, stage, limits)?, &rings[0]);
+    let ways = |pass: &Vec<R::Word>| pass.iter().map(|&word| W::truncate(ring.ways(word))).collect();
+    let scores = passes[0].iter().map(|&word| ring.score(word)).collect();
+    Ok(Words { passes: passes.iter().map(ways).collect(), scores })
 }
 
 pub(crate) fn compute(
@@ -132,9 +175,12 @@ pub(crate) fn compute(
     }
     match modulus {
         Some(modulus @ ..=Narrow::LARGEST) => {
-            run_scored(computation, vec![Narrow(modulus as u32)], is_scored, "sweeping", limits).map(residues)
+            run_scored(computation, (vec![Narrow(modulus as u32)], modulus - 1), is_scored, "sweeping", limits)
+                .map(residues)
         }
-        Some(modulus) => run_scored(computation, vec![Wide(modulus)], is_scored, "sweeping", limits).map(residues),
+        Some(modulus) => {
+            run_scored(computation, (vec![Wide(modulus)], modulus - 1), is_scored, "sweeping", limits).map(residues)
+        }
         None => match probe {
             Probe::Bound => bound(computation, is_scored, limits)
                 .map(|(bits, scores)| Numbers { values: bits.into_iter().map(ceiling).collect(), scores }),
@@ -167,7 +213,8 @@ pub(super) fn bound(
     limits: &Limits,
 ) -> Result<(Vec<u64>, Vec<Option<i64>>)> {
     for ring in Magnitude::LADDER {
-        let Words { passes, scores } = run_scored(computation, vec![ring], is_scored, "bounding", limits)?;
+        let Words { passes, scores } =
+            run_scored(computation, (vec![ring], u32::MAX.into()), is_scored, "bounding", limits)?;
         if let Some(bits) = passes[0].iter().map(|&bound| ring.bits(bound)).collect() {
             return Ok((bits, scores));
         }
@@ -215,11 +262,8 @@ fn modulo_all(
         let padded = |primes: &[u32]| Moduli(std::array::from_fn(|lane| primes[lane % primes.len()]));
         (LANES, run_all(computation, &primes.chunks(LANES).map(padded).collect::<Vec<_>>(), "sweeping", limits)?)
     } else {
-        (
-            1,
-            run_scored(computation, primes.iter().copied().map(Narrow).collect(), is_scored, "sweeping", limits)?
-                .passes,
-        )
+        let rings = (primes.iter().copied().map(Narrow).collect(), Narrow::LARGEST - 1);
+        (1, run_scored(computation, rings, is_scored, "sweeping", limits)?.passes)
     };
 
     let remainders = Remainders::new(primes);

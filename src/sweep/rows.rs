@@ -1,5 +1,7 @@
 //! Takes a vector through every row of a board, and reads the answer off its lanes.
 
+use std::ops::ControlFlow;
+
 use bytemuck::Zeroable;
 use dashu_int::UBig;
 
@@ -50,6 +52,27 @@ pub(crate) fn sweep<O: Operator>(operator: &O, request: Request) -> Result<Vec<V
     if let Probe::Points(points) = &goal.probe {
         return Ok(vec![at_points(operator, request, points)?]);
     }
+    let Some((graded, readout)) = graded(operator, request)? else {
+        return Ok(vec![Vec::new(); terms]);
+    };
+    let is_whole_table = graded.picks[0].len() > LANES
+        && terms == 1
+        && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
+    readout.entries(if is_whole_table && modulus.is_none() && matches!(goal.probe, Probe::Counts) {
+        // The total is little more than the largest entry, and takes one lane to bound.
+        let (bits, _) = bound(&Sweep { picks: vec![vec![0]], ..graded.with(Lanes::single(None)) }, false, limits)?;
+        exact_below(&graded, vec![bits[0]; graded.picks[0].len()], Vec::new(), false, limits)?
+    } else {
+        compute(&graded, modulus, &goal.probe, goal.optimum.is_some(), limits)?
+    })
+}
+
+/// The sweep of a request's lanes, and how to read them. `None` if no board has a wanted grade.
+pub(super) fn graded<'a, O: Operator>(
+    operator: &'a O,
+    request: Request<'a>,
+) -> Result<Option<(Sweep<'a, O>, Readout)>> {
+    let Request { goal, terms, modulus, limits, .. } = request;
     let (itinerary, grading) = (operator.itinerary(), operator.grading());
     let [first, last] = request.repeats(itinerary);
     let whole = Sweep::new(operator, request)?;
@@ -67,25 +90,13 @@ pub(crate) fn sweep<O: Operator>(operator: &O, request: Request) -> Result<Vec<V
         Ok(Some(loose)) if is_small(&loose) && limits.fits(4.0 * SMALL_BYTES) => Some(loose),
         _ => Lanes::new(itinerary, grading, goal, [&first, &last], longest)?,
     };
-    let Some(lanes) = lanes else {
-        return Ok(vec![Vec::new(); terms]);
-    };
+    let Some(lanes) = lanes else { return Ok(None) };
     let readout = Readout::new(operator, request, &lanes)?;
     let picks = readout.picks();
     if modulus.is_none() && goal.optimum.is_none() {
         survey(&Chain::new(operator, &lanes, &[], limits)?, &picks[terms - 1], &last)?;
     }
-    let is_whole_table = picks[0].len() > LANES
-        && terms == 1
-        && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
-    let graded = Sweep { picks, ..whole.with(lanes) };
-    readout.entries(if is_whole_table && modulus.is_none() && matches!(goal.probe, Probe::Counts) {
-        // The total is little more than the largest entry, and takes one lane to bound.
-        let (bits, _) = bound(&plain(Lanes::single(None), repeats, 1), false, limits)?;
-        exact_below(&graded, vec![bits[0]; graded.picks[0].len()], Vec::new(), false, limits)?
-    } else {
-        compute(&graded, modulus, &goal.probe, goal.optimum.is_some(), limits)?
-    })
+    Ok(Some((Sweep { picks, ..whole.with(lanes) }, readout)))
 }
 
 pub(crate) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
@@ -105,12 +116,12 @@ fn rows_after(itinerary: &Itinerary, repeats: u64, with_tail: bool, taken: u128)
 }
 
 pub(super) struct Sweep<'a, O> {
-    operator: &'a O,
-    lanes: Lanes,
+    pub(super) operator: &'a O,
+    pub(super) lanes: Lanes,
     /// Of the body, for the first term.
     repeats: u64,
     /// The wanted lanes of each term, ascending where there is one term.
-    picks: Vec<Vec<usize>>,
+    pub(super) picks: Vec<Vec<usize>>,
     processor: Processor,
     keeper: Option<Keeper<'a>>,
 }
@@ -146,10 +157,21 @@ impl<'a, O: Operator> Sweep<'a, O> {
     fn vectors(&self) -> f64 {
         self.lanes.count().div_ceil(LANES) as f64
     }
-}
 
-impl<O: Operator> Computation for Sweep<'_, O> {
-    fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>> {
+    /// The rows of the first term.
+    pub(super) fn rows(&self) -> impl Iterator<Item = usize> {
+        rows_after(self.operator.itinerary(), self.repeats, true, 0)
+    }
+
+    /// As [`Computation::run`]. `before` is called before each row that is not taken aside, with the number of rows taken so far.
+    /// Words that it adds come before those of the answer, and are kept in a checkpoint. If it breaks, there are no words at all.
+    pub(super) fn run_with<R: Ring>(
+        &self,
+        ring: &R,
+        shared: bool,
+        meter: &Meter,
+        mut before: impl FnMut(usize, usize, &mut dyn Runner<R::Word>, &mut Vec<R::Word>) -> Result<ControlFlow<()>>,
+    ) -> Result<Vec<R::Word>> {
         let (itinerary, grading) = (self.operator.itinerary(), self.operator.grading());
         let mut pass = self.keeper.as_ref().map(|keeper| keeper.pass(&self.lanes, ring, self.repeats, &self.picks));
         if let Some(words) = pass.as_ref().and_then(Pass::result) {
@@ -182,6 +204,10 @@ impl<O: Operator> Computation for Sweep<'_, O> {
         for (term, picks) in self.picks.iter().enumerate().skip(place.terms) {
             let is_last = term + 1 == self.picks.len();
             for row in rows_after(itinerary, self.repeats + term as u64, is_last, place.rows) {
+                if before(place.rows as usize, row, &mut runner, &mut words)?.is_break() {
+                    pass.inspect(|pass| pass.finish::<R::Word>(&[]));
+                    return Ok(Vec::new());
+                }
                 runner.take(row, lowest.saturating_sub(place.to_come) as usize);
                 place.to_come = place.to_come.saturating_sub(rises[row]);
                 place.rows += 1;
@@ -209,6 +235,12 @@ impl<O: Operator> Computation for Sweep<'_, O> {
         pass.inspect(|pass| pass.finish(&words));
         // Passes that are too short to report on the way may be many.
         meter.advance(unreported / total.max(1.0)).map(|()| words)
+    }
+}
+
+impl<O: Operator> Computation for Sweep<'_, O> {
+    fn run<R: Ring>(&self, ring: &R, shared: bool, meter: &Meter) -> Result<Vec<R::Word>> {
+        self.run_with(ring, shared, meter, |_, _, _, _| Ok(ControlFlow::Continue(())))
     }
 
     fn bytes(&self, batch: usize, word_bytes: usize) -> (f64, f64) {

@@ -47,6 +47,7 @@ pub(crate) fn sweep_scattered(graph: &Graph, request: Request) -> Result<Vec<Ent
                     grades,
                     weight,
                     tag: 0,
+                    ..Label::unit(0)
                 })
             })
             .collect();

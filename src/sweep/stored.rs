@@ -7,13 +7,13 @@ use std::{
 
 use bytemuck::Pod;
 
-use super::{Lanes, LiveLanes, Operator, Runner, stride};
+use super::{Lanes, LiveLanes, Operator, Runner, Template, stride};
 use crate::{
     arith::Ring,
     error::Result,
     graph::{Compiled, Grading},
     kernel::{Buffer, Processor, Program, Pull},
-    lower::Itinerary,
+    lower::{Itinerary, Labels},
 };
 
 impl Compiled {
@@ -62,27 +62,50 @@ impl Operator for Compiled {
         let pull =
             Pull { ring, effects: lanes.effects(ring, &self.labels, R::BATCH), processor, stride: live.stride() };
         let arena = Buffer::zeroed(self.slots() * pull.stride)?;
-        let take = move |row: usize, arena: &mut [R::Word], vectors| {
+        let take = move |pull: &Pull<R>, row: usize, arena: &mut [R::Word], vectors| {
             pull.run(&self.programs[row], arena, vectors, shared);
             self.programs[row].outputs()
         };
-        Ok(Arena { arena, live, take })
+        Ok(Arena { pull, arena, live, take })
+    }
+}
+
+impl Template for Compiled {
+    fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    fn labels_in(&self, row: usize) -> impl Iterator<Item = u32> {
+        self.programs[row].labels()
+    }
+
+    fn cells(&self, row: usize) -> usize {
+        self.steps[row]
     }
 }
 
 /// A vector at the start of the room in which its rows are computed.
-pub(super) struct Arena<W, T> {
-    pub(super) arena: Buffer<W>,
+pub(super) struct Arena<'a, R: Ring, T> {
+    pub(super) pull: Pull<'a, R>,
+    pub(super) arena: Buffer<R::Word>,
     pub(super) live: LiveLanes,
     /// Takes a row in these vectors of each state, and gives the number of states after it.
     pub(super) take: T,
 }
 
-impl<W: Pod + PartialEq, T: Fn(usize, &mut [W], Range<usize>) -> usize> Runner<W> for Arena<W, T> {
+impl<W, R: Ring<Word = W>, T> Runner<W> for Arena<'_, R, T>
+where
+    W: Pod + PartialEq,
+    T: Fn(&Pull<R>, usize, &mut [W], Range<usize>) -> usize,
+{
     fn take(&mut self, row: usize, floor: usize) {
         let vectors = self.live.open(&mut self.arena, row, floor);
-        let states = (self.take)(row, &mut self.arena, vectors);
+        let states = (self.take)(&self.pull, row, &mut self.arena, vectors);
         self.live.close(&self.arena, states, floor);
+    }
+
+    fn rescore(&mut self, scores: &[(u32, i64)]) {
+        self.pull.rescore(scores);
     }
 
     fn save(&self) -> Vec<W> {

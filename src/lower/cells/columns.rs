@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Result,
     intern::{Interner, States},
-    lower::{Automaton, Label, Labels, Moves, PASSED, pair, read_pair},
+    lower::{Automaton, Label, Labels, Moves, PASSED, Payment, pair, read_pair},
 };
 
 const UNKNOWN: Symbol = Symbol::MAX;
@@ -73,6 +73,7 @@ pub(crate) struct Columns {
     width: usize,
     counters: usize,
     pub(super) can_fall: Vec<bool>,
+    pub(super) feature_ranges: Vec<(i64, i64)>,
     sites: Vec<Site>,
     /// For each kind of row and column, its place in `steps`.
     kinds: Vec<Vec<u32>>,
@@ -102,6 +103,7 @@ impl Columns {
             width,
             counters: layout.counters.count as usize,
             can_fall: layout.can_fall,
+            feature_ranges: layout.feature_ranges,
             sites: layout.sites.into_values(),
             kinds: kinds.collect(),
             steps: steps.values().iter().map(|&(_, site)| Step { site, edits: Vec::new() }).collect(),
@@ -115,6 +117,11 @@ impl Columns {
             plugs,
             shows_picks,
         }
+    }
+
+    /// A number for each step of a kind of row. Steps with equal numbers are alike, and lie in the same column.
+    pub(super) fn steps_of(&self, kind: usize) -> &[u32] {
+        &self.kinds[kind]
     }
 
     /// The place in `steps` of a cell, whose edits for `symbol` are then known.
@@ -163,8 +170,12 @@ impl Columns {
                 match account {
                     Account::Grade(place) => label.grades[place as usize] = amount,
                     Account::Sum(tally) => additions.push((tally, amount)),
+                    Account::Feature { feature, lag } => {
+                        label.payments.push(Payment { cell: column as i32 - lag, feature, amount });
+                    }
                 }
             }
+            label.payments.sort_unstable();
             Edit {
                 symbol: outcome.symbol,
                 deposits: outcome.deposits.into(),

@@ -51,6 +51,8 @@ pub(super) struct Layout {
     pub(super) span: usize,
     /// For each grade, whether a term of it can be negative.
     pub(super) can_fall: Vec<bool>,
+    /// For each feature, bounds on its values that take in 0.
+    pub(super) feature_ranges: Vec<(i64, i64)>,
     pub(super) counters: Counters,
     /// The memory of the sites and the places.
     pub(super) bytes: usize,
@@ -64,6 +66,7 @@ struct Clauses<'a> {
     members: Option<Compiler<'a>>,
     /// By place in a label.
     grades: Vec<(u32, Compiler<'a>)>,
+    features: Vec<Compiler<'a>>,
     sums: Vec<LaidSum>,
     /// What each copy of each tile adds to the accounts.
     tile_amounts: Vec<Vec<(Account, i64)>>,
@@ -96,9 +99,14 @@ impl Layout {
         let terms = grades.iter().map(|&grade| &all_grades[grade].term).collect_vec();
         let cell_terms =
             terms.iter().filter_map(|term| if let GradeTerm::EachCell(expr) = term { Some(expr) } else { None });
-        let in_use: Vec<&Expr> =
-            chain!(&rule.required, rule.sums.iter().map(|sum| &sum.of), cell_terms, &rule.connectivity.members)
-                .collect();
+        let in_use: Vec<&Expr> = chain!(
+            &rule.required,
+            rule.sums.iter().map(|sum| &sum.of),
+            cell_terms,
+            &rule.features,
+            &rule.connectivity.members
+        )
+        .collect();
         let alphabet = Alphabet::new(rule, frame, &in_use);
         let pictures = chain(&rule.forbidden, rule.tiles.iter().flat_map(|tile| &tile.shapes));
         let spans = chain(
@@ -118,6 +126,7 @@ impl Layout {
             columns: frame.columns,
             span,
             can_fall: vec![false; grades.len()],
+            feature_ranges: vec![(0, 0); rule.features.len()],
             counters: Counters::default(),
             bytes,
         };
@@ -190,6 +199,7 @@ impl<'a> Draft<'a> {
             required: Vec::new(),
             members: None,
             grades: Vec::new(),
+            features: Vec::new(),
             sums: Vec::new(),
             tile_amounts: tile_amounts.collect(),
         };
@@ -200,6 +210,7 @@ impl<'a> Draft<'a> {
         let compiler = |expr| Compiler::new(expr, frame, alphabet);
         clauses.pictures = rule.forbidden.iter().map(Absence::new).try_collect()?;
         clauses.required = rule.required.iter().map(compiler).try_collect()?;
+        clauses.features = rule.features.iter().map(compiler).try_collect()?;
         clauses.members = rule.connectivity.members.as_ref().map(compiler).transpose()?;
         for (place, term) in (0..).zip(terms) {
             if let GradeTerm::EachCell(expr) = term {
@@ -258,6 +269,13 @@ impl<'a> Draft<'a> {
                 self.layout.functions.range(term).is_ok_and(|(least, _)| least < 0);
             self.add_term(cell, Account::Grade(*place), term);
         }
+        for (feature, compiler) in clauses.features.iter_mut().enumerate() {
+            let term = compiler.value(&mut self.layout.functions, cell)?;
+            let (least, most) = self.layout.functions.range(term).unwrap_or((i64::MIN, i64::MAX));
+            let range = &mut self.layout.feature_ranges[feature];
+            *range = (range.0.min(least), range.1.max(most));
+            self.add_term(cell, Account::Feature { feature: feature as u32, lag: 0 }, term);
+        }
         for sum in &mut clauses.sums {
             let (tally, term): (Tally, Function) = sum.term(cell);
             self.add_term(cell, Account::Sum(tally), term);
@@ -295,7 +313,7 @@ impl<'a> Draft<'a> {
     fn add_term(&mut self, cell: usize, account: Account, term: Function) {
         if term != FALSE {
             let (first, term) = self.layout.functions.anchor(term).unwrap_or((0, term));
-            self.site(cell.wrapping_add_signed(first as isize)).terms.push((account, term));
+            self.site(cell.wrapping_add_signed(first as isize)).terms.push((account.seen_from(first), term));
         }
     }
 }

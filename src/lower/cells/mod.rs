@@ -6,12 +6,16 @@
 //! for each column, then the open sums ([`columns`], [`tally`]): it says what the future may do, not what the past was.
 //! A rule about what is joined adds the links across the frontier ([`ties`], [`plugs`]).
 
+mod coefficients;
 mod columns;
 mod compile;
+mod features;
 mod function;
 mod interval;
+mod late;
 mod layout;
 mod period;
+mod pieces;
 mod plugs;
 mod site;
 mod split;
@@ -21,7 +25,13 @@ mod tally;
 mod ties;
 mod tiles;
 
-pub(crate) use self::{columns::Columns, symbol::Symbol};
+pub(crate) use self::{
+    coefficients::Coefficients,
+    columns::Columns,
+    late::lower_late,
+    pieces::{Piece, Pieces},
+    symbol::Symbol,
+};
 use self::{
     layout::{Layout, Purpose},
     period::Repetition,

@@ -75,6 +75,10 @@ impl Repetition {
                 span = span.max(span_of(view, &term.node));
             }
         }
+        for feature in &rule.features {
+            proof.bounded(&feature.node)?;
+            span = span.max(span_of(view, &feature.node));
+        }
         let mut tallest_band = 0;
         for sum in &rule.sums {
             proof.bounded(&sum.of.node)?;

@@ -12,6 +12,21 @@ pub(super) enum Account {
     /// The grade at this place in a label.
     Grade(u32),
     Sum(Tally),
+    /// A feature of the cell that lies `lag` places before the one that the function is seen from.
+    Feature {
+        feature: u32,
+        lag: Variable,
+    },
+}
+
+impl Account {
+    /// The same account, as seen from a cell that lies `distance` places further on.
+    pub(super) fn seen_from(self, distance: Variable) -> Self {
+        match self {
+            Self::Feature { feature, lag } => Self::Feature { feature, lag: lag + distance },
+            _ => self,
+        }
+    }
 }
 
 /// One way to fill a cell that no earlier tile covers.

@@ -187,7 +187,9 @@ impl Symbols {
             if let Role::Term(account) = role {
                 let (least, rest) = self.functions.floor(rest).map_err(|_| grade_overflow())?;
                 payments.push((account, least));
-                self.functions.anchor(rest).into_iter().for_each(|rest| leave(rest, role));
+                if let Some(rest @ (distance, _)) = self.functions.anchor(rest) {
+                    leave(rest, Role::Term(account.seen_from(distance)));
+                }
             } else if rest == FALSE {
                 return Ok(None);
             } else {

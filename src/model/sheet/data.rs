@@ -1,31 +1,58 @@
 //! Grids of integers, typed or saved from a spreadsheet.
 
+use ndarray::Array2;
+
 use super::source::{Source, excerpt};
 use crate::{arith::parse_integer, error::Result, model::Board};
 
-/// The rows of a grid of the board's size.
-pub(super) fn read(source: &Source<'_>, board: &Board) -> Result<Vec<Vec<i64>>> {
+/// A grid of the board's size.
+pub(super) fn read(source: &Source<'_>, board: &Board) -> Result<Array2<i64>> {
     // One separator serves the whole file, so that a decimal comma is refused and not read as two numbers.
     let separator = [';', ','].into_iter().find(|&separator| source.text().contains(separator));
-    let mut rows = Vec::new();
-    for (y, line) in source.rows(separator)?.into_iter().enumerate() {
-        let row = numbers(line, separator).map_err(|complaint| source.error(y, complaint))?;
+    let (rows, mut grid) = (source.rows(separator)?, Vec::new());
+    let (width, length) = (board.width().to_usize(), board.length().to_usize());
+    for (y, line) in rows.iter().enumerate() {
+        let start = grid.len();
+        if add_plain(line.as_bytes(), separator, &mut grid).is_none() {
+            grid.truncate(start);
+            grid.extend(numbers(line, separator).map_err(|complaint| source.error(y, complaint))?);
+        }
         let misfit = |found: String| {
             source.error(y, format!("{found}, but the board is {board} (columns x rows): give a number for each place"))
         };
-        if *board.width() != row.len() as u64 {
-            return Err(misfit(format!("this row is {} wide", row.len())));
+        if width != Some(grid.len() - start) {
+            return Err(misfit(format!("this row is {} wide", grid.len() - start)));
         }
-        if *board.length() == y as u64 {
+        if length == Some(y) {
             return Err(misfit("the grid goes on here".to_owned()));
         }
-        rows.push(row);
     }
-    if *board.length() != rows.len() as u64 {
+    if length != Some(rows.len()) {
         let complaint = format!("the grid ends here, but the board is {board} (columns x rows): add the missing rows");
         return Err(source.error(rows.len() - 1, complaint));
     }
-    Ok(rows)
+    Ok(Array2::from_shape_vec((rows.len(), grid.len() / rows.len()), grid).expect("the rows are equally long"))
+}
+
+/// Reads a line of short decimal numbers in one pass over its bytes. `None` if the line holds anything else.
+fn add_plain(mut line: &[u8], separator: Option<char>, grid: &mut Vec<i64>) -> Option<()> {
+    /// No number of this many digits overflows.
+    const MOST_DIGITS: usize = 18;
+    loop {
+        line = line.trim_ascii_start();
+        let is_negative = line.first() == Some(&b'-');
+        line = &line[usize::from(is_negative)..];
+        let (mut value, mut digits) = (0, 0);
+        while let Some(digit @ b'0'..=b'9') = line.get(digits).filter(|_| digits < MOST_DIGITS) {
+            (value, digits) = (10 * value + i64::from(digit - b'0'), digits + 1);
+        }
+        grid.push((digits > 0).then_some(if is_negative { -value } else { value })?);
+        let Some((&next, rest)) = line[digits..].split_first() else { return Some(()) };
+        if separator.map_or(!next.is_ascii_whitespace(), |separator| separator != next.into()) {
+            return None;
+        }
+        line = rest;
+    }
 }
 
 fn numbers(line: &str, separator: Option<char>) -> Result<Vec<i64>, String> {

@@ -51,8 +51,8 @@ impl Board {
     /// # Errors
     /// If a field is not a 64-bit integer, or the grid is not of the board's size. The message shows the line.
     pub fn with_data_text(self, name: &str, text: &str) -> Result<Self> {
-        let rows = data::read(&Source::new(&format!("the data `{name}`"), text), &self)?;
-        self.with_data(name, &rows)
+        let grid = data::read(&Source::new(&format!("the data `{name}`"), text), &self)?;
+        self.with_grid(name, grid)
     }
 
     /// [`with_data_text`](Self::with_data_text) on a file.
@@ -72,7 +72,7 @@ impl Board {
     }
 
     pub(crate) fn with_data_from(self, name: &str, path: &Path, held: Option<&str>) -> Result<Self> {
-        let rows = data::read(&Source::held_or_opened(path, held)?, &self)?;
-        self.with_data(name, &rows)
+        let grid = data::read(&Source::held_or_opened(path, held)?, &self)?;
+        self.with_grid(name, grid)
     }
 }

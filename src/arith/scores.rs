@@ -1,0 +1,175 @@
+//! Best scores in one 64-bit word, and counts that are exact until they grow too large.
+
+use dashu_int::UBig;
+
+use super::{Best, LANES, Register, Ring, Scored, Small};
+
+/// A ring whose words hold a best score, and the number of ways to reach it.
+pub(crate) trait Scoring: Ring {
+    /// `None` where there is no way at all.
+    fn score(&self, word: Self::Word) -> Option<i64>;
+
+    fn ways(&self, word: Self::Word) -> u64;
+
+    fn with_ways(&self, word: Self::Word, ways: u64) -> Self::Word;
+}
+
+impl<R: Ring<Word: Small>> Scoring for Best<R> {
+    fn score(&self, word: Scored) -> Option<i64> {
+        word.score()
+    }
+
+    fn ways(&self, word: Scored) -> u64 {
+        word.ways
+    }
+
+    fn with_ways(&self, mut word: Scored, ways: u64) -> Scored {
+        word.ways = ways;
+        word
+    }
+}
+
+#[inline(always)]
+fn wide_constant<V: Register>(register: V, value: u64) -> V {
+    register.with_lanes(bytemuck::cast([value; LANES / 2]))
+}
+
+/// How a word is shared out: the score plus `bias` in the high bits, and the ways in the low `bits`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Packing {
+    pub(crate) bias: i64,
+    pub(crate) bits: u32,
+}
+
+impl Packing {
+    /// For scores from `least <= 0` to `most >= 0`, both less than 2^62 from 0. The high bits are then never all 0.
+    pub(crate) fn new(least: i64, most: i64) -> Self {
+        Self { bias: 1 - least, bits: (most.abs_diff(least) + 1).leading_zeros() }
+    }
+
+    /// The greatest number of ways that it holds.
+    #[inline(always)]
+    pub(crate) fn room(self) -> u64 {
+        (1 << self.bits) - 1
+    }
+}
+
+/// As [`Best`], in half the memory. Every score must lie in the packing's range, and every word of the inner ring in its room.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Packed<R>(pub(crate) R, pub(crate) Packing);
+
+impl<R: Ring<Word: Small>> Ring for Packed<R> {
+    type Word = u64;
+    /// The score, moved to the high bits, and the weight unless that is 1.
+    type Factor = (u64, Option<R::Factor>);
+
+    fn one(&self, lane: usize) -> u64 {
+        (self.1.bias as u64) << self.1.bits | self.0.one(lane).into()
+    }
+
+    /// A word with a worse score is less than the best score with no ways, so raising it to that drops its ways.
+    #[inline]
+    fn add(&self, lane: usize, a: u64, b: u64) -> u64 {
+        let best = a.max(b) & !self.1.room();
+        let ways = |word: u64| Small::truncate(word.max(best) - best);
+        best | self.0.add(lane, ways(a), ways(b)).into()
+    }
+
+    fn factor(&self, weight: &UBig, score: i64) -> Self::Factor {
+        ((score as u64) << self.1.bits, (*weight != UBig::ONE).then(|| self.0.factor(weight, 0)))
+    }
+
+    #[inline]
+    fn rescore(&self, factor: &mut Self::Factor, score: i64) {
+        factor.0 = (score as u64) << self.1.bits;
+    }
+
+    fn prepare(&self, number: &[u64]) -> Self::Factor {
+        let score = self.score(number[0]).unwrap_or(0);
+        ((score as u64) << self.1.bits, Some(self.0.prepare(&[Small::truncate(self.ways(number[0]))])))
+    }
+
+    #[inline]
+    fn scale(&self, lane: usize, a: u64, (score, weight): &Self::Factor) -> u64 {
+        let moved = std::hint::select_unpredictable(a == 0, 0, a.wrapping_add(*score));
+        let Some(weight) = weight else { return moved };
+        self.with_ways(moved, self.0.scale(lane, Small::truncate(self.ways(a)), weight).into())
+    }
+
+    /// An inner ring of 32-bit words sees zeros between them, and leaves them zeros.
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        let (low, high) = (wide_constant(a, self.1.room()), wide_constant(a, !self.1.room()));
+        let best = a.wide_greatest(b).and(high);
+        best.wide_plus(self.0.add_all(a.wide_greatest(best).and(low), b.wide_greatest(best).and(low)))
+    }
+
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, (score, weight): &Self::Factor) -> V {
+        let zero = a.constant(0);
+        let moved = a.wide_plus(wide_constant(a, *score).and(a.wide_equal(zero).wide_equal(zero)));
+        let Some(weight) = weight else { return moved };
+        let (low, high) = (wide_constant(a, self.1.room()), wide_constant(a, !self.1.room()));
+        moved.and(high).wide_plus(self.0.scale_all(a.and(low), weight))
+    }
+}
+
+impl<R: Ring<Word: Small>> Scoring for Packed<R> {
+    fn score(&self, word: u64) -> Option<i64> {
+        (word != 0).then(|| ((word >> self.1.bits) as i64).wrapping_sub(self.1.bias))
+    }
+
+    #[inline]
+    fn ways(&self, word: u64) -> u64 {
+        word & self.1.room()
+    }
+
+    #[inline]
+    fn with_ways(&self, word: u64, ways: u64) -> u64 {
+        word & !self.1.room() | ways
+    }
+}
+
+/// Natural numbers below a cap of less than 2^63. The cap itself stands for a number that is not known.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Saturating(pub(crate) u64);
+
+impl Ring for Saturating {
+    type Word = u64;
+    type Factor = u64;
+
+    fn one(&self, _: usize) -> u64 {
+        self.0.min(1)
+    }
+
+    #[inline(always)]
+    fn add(&self, _: usize, a: u64, b: u64) -> u64 {
+        a.wrapping_add(b).min(self.0)
+    }
+
+    fn factor(&self, weight: &UBig, _: i64) -> u64 {
+        u64::try_from(weight).unwrap_or(u64::MAX)
+    }
+
+    fn prepare(&self, number: &[u64]) -> u64 {
+        number[0]
+    }
+
+    #[inline(always)]
+    fn scale(&self, _: usize, a: u64, &weight: &u64) -> u64 {
+        a.saturating_mul(weight).min(self.0)
+    }
+
+    /// The lesser of two words is the complement of the greater of their complements.
+    #[inline(always)]
+    fn add_all<V: Register>(&self, a: V, b: V) -> V {
+        let ones = a.constant(u32::MAX);
+        ones.minus(ones.minus(a.wide_plus(b)).wide_greatest(wide_constant(a, !self.0)))
+    }
+
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, weight: &u64) -> V {
+        let words: [u64; LANES / 2] = bytemuck::cast(a.lanes());
+        a.with_lanes(bytemuck::cast(words.map(|word| self.scale(0, word, weight))))
+    }
+}

@@ -1,0 +1,151 @@
+//! Writes a term as a sum of products: a coefficient that reads only position and data, times a feature that reads only cells.
+//!
+//! Sums and products are multiplied out. Any other operator on both kinds of operand is taken case by case:
+//! `abs(v - d)` is `abs(0 - d)` times `v == 0`, plus `abs(1 - d)` times `v == 1`.
+
+use itertools::{Itertools, iproduct};
+
+use super::interval::Interval;
+use crate::model::expr::{Binary, Node, Unary};
+
+/// The most products in one term.
+const MOST_PRODUCTS: usize = 1 << 10;
+
+const ONE: Node = Node::Int(1);
+
+#[derive(Clone)]
+pub(super) struct Product {
+    pub(super) coefficient: Node,
+    pub(super) feature: Node,
+}
+
+/// For cells that take this many values. `None` if there would be too many products.
+pub(super) fn products(term: &Node, values: u32) -> Option<Vec<Product>> {
+    expand(&with_plain_counts(term, values), values)
+}
+
+fn is_coefficient(node: &Node) -> bool {
+    !node.contains(|node| {
+        matches!(
+            node,
+            Node::At(_)
+                | Node::Has(_)
+                | Node::Count(..)
+                | Node::Joined(..)
+                | Node::Placed(_)
+                | Node::Call(..)
+                | Node::Total
+        )
+    })
+}
+
+fn is_feature(node: &Node) -> bool {
+    !node.reads_position() && !node.contains(|node| matches!(node, Node::Width | Node::Length))
+}
+
+fn binary(op: Binary, left: Node, right: Node) -> Node {
+    match (op, left, right) {
+        (Binary::Multiply, Node::Int(1), other) | (Binary::Multiply, other, Node::Int(1)) => other,
+        (op, left, right) => Node::Binary(op, left.into(), right.into()),
+    }
+}
+
+/// A count of a value that depends on position or data becomes a sum over the values that it could be.
+fn with_plain_counts(node: &Node, values: u32) -> Node {
+    let plain = |node| with_plain_counts(node, values);
+    match node {
+        Node::Count(hood, wanted) if !is_feature(wanted) => {
+            let case = |value: u32| {
+                let value = Node::Int(value.into());
+                let is_wanted = binary(Binary::Equal, plain(wanted), value.clone());
+                binary(Binary::Multiply, is_wanted, Node::Count(hood, value.into()))
+            };
+            (0..values).map(case).tree_reduce(Node::plus).unwrap_or(Node::Int(0))
+        }
+        Node::Unary(op, inner) => Node::Unary(*op, plain(inner).into()),
+        Node::Binary(op, left, right) => Node::Binary(*op, plain(left).into(), plain(right).into()),
+        _ => node.clone(),
+    }
+}
+
+fn expand(node: &Node, values: u32) -> Option<Vec<Product>> {
+    let negated = |node| {
+        let negate = |Product { coefficient, feature }| Product {
+            coefficient: Node::Unary(Unary::Negate, coefficient.into()),
+            feature,
+        };
+        Some(expand(node, values)?.into_iter().map(negate).collect_vec())
+    };
+    let products = match node {
+        _ if is_coefficient(node) => vec![Product { coefficient: node.clone(), feature: ONE }],
+        _ if is_feature(node) => vec![Product { coefficient: ONE, feature: node.clone() }],
+        Node::Unary(Unary::Negate, inner) => negated(inner)?,
+        Node::Binary(Binary::Add, left, right) => [expand(left, values)?, expand(right, values)?].concat(),
+        Node::Binary(Binary::Subtract, left, right) => [expand(left, values)?, negated(right)?].concat(),
+        Node::Binary(Binary::Multiply, left, right) => {
+            let product = |(left, right): (Product, Product)| Product {
+                coefficient: binary(Binary::Multiply, left.coefficient, right.coefficient),
+                feature: binary(Binary::Multiply, left.feature, right.feature),
+            };
+            iproduct!(expand(left, values)?, expand(right, values)?).take(MOST_PRODUCTS + 1).map(product).collect()
+        }
+        _ => cases(node, values)?,
+    };
+    (products.len() <= MOST_PRODUCTS).then_some(products)
+}
+
+/// A product for each combination of values of the largest parts that read only cells.
+fn cases(node: &Node, values: u32) -> Option<Vec<Product>> {
+    let mut parts: Vec<&Node> = Vec::new();
+    with_parts(node, &mut |part| {
+        if !parts.iter().any(|known| is_same_part(known, part)) {
+            parts.push(part);
+        }
+        ONE
+    });
+    let ranges = parts.iter().map(|part| range(part, values)).collect_vec();
+    let count = ranges.iter().fold(1i128, |count, range| count.saturating_mul(range.high - range.low + 1));
+    if count > MOST_PRODUCTS as i128 || ranges.iter().any(|range| range.magnitude() == Interval::FAR) {
+        return None;
+    }
+    let case = |case: Vec<i64>| {
+        let value = |part| parts.iter().position(|known| is_same_part(known, part)).map_or(0, |at| case[at]);
+        let tests =
+            parts.iter().zip(&case).map(|(&part, &value)| binary(Binary::Equal, part.clone(), Node::Int(value)));
+        Product {
+            coefficient: with_parts(node, &mut |part| Node::Int(value(part))),
+            feature: tests.fold(ONE, |all, test| binary(Binary::Multiply, all, test)),
+        }
+    };
+    Some(ranges.iter().map(|range| range.low as i64..=range.high as i64).multi_cartesian_product().map(case).collect())
+}
+
+fn is_same_part(a: &Node, b: &Node) -> bool {
+    std::ptr::eq(a, b) || matches!((a, b), (Node::At(a), Node::At(b)) if a == b)
+}
+
+/// The expression with each largest part that reads only cells replaced.
+fn with_parts<'a>(node: &'a Node, replace: &mut impl FnMut(&'a Node) -> Node) -> Node {
+    match node {
+        _ if is_coefficient(node) => node.clone(),
+        Node::Unary(op, inner) if !is_feature(node) => Node::Unary(*op, with_parts(inner, replace).into()),
+        Node::Binary(op, left, right) if !is_feature(node) => {
+            Node::Binary(*op, with_parts(left, replace).into(), with_parts(right, replace).into())
+        }
+        _ => replace(node),
+    }
+}
+
+fn range(feature: &Node, values: u32) -> Interval {
+    let greatest = i128::from(values.max(1)) - 1;
+    match feature {
+        Node::Int(value) => Interval::point(*value),
+        Node::At((0, 0)) => Interval::new(0, greatest),
+        Node::At(_) => Interval::new(-1, greatest),
+        Node::Has(_) | Node::Joined(..) | Node::Placed(_) => Interval::TRUTH,
+        Node::Count(hood, _) => Interval::new(0, hood.len() as i128),
+        Node::Unary(op, inner) => range(inner, values).unary(*op),
+        Node::Binary(op, left, right) => range(left, values).binary(*op, range(right, values)),
+        _ => Interval::ANY,
+    }
+}

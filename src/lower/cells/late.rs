@@ -1,0 +1,46 @@
+//! Lowers a rule with the data of one grade left out. Labels then say how much of which feature a step pays, at which cell,
+//! and a sweep binds the coefficients as it goes. Rows that differ only in those data are of one kind.
+
+use super::{Coefficients, Columns, features::products, lower_columns};
+use crate::{
+    error::{Error, Result},
+    limits::Limits,
+    lower::{Detail, Itinerary, View},
+    model::{
+        Board, CellRule, GradeTerm,
+        expr::{Expr, Node},
+    },
+};
+
+/// Labels carry the rule's `grades`, but 0 for the `late` one. An error of kind `BadInput` need not be the rule's fault.
+pub(crate) fn lower_late(
+    rule: &CellRule,
+    view: View,
+    grades: &[usize],
+    late: usize,
+    limits: &Limits,
+    most_work: u64,
+) -> Result<(Columns, Itinerary, Coefficients)> {
+    let mut rest = CellRule { named_grades: rule.grades(), ..rule.clone() };
+    let GradeTerm::EachCell(Expr { node, origin }) = rest.named_grades[late].term.clone() else {
+        return Err(Error::bad_input("the grade has no terms at cells"));
+    };
+    let products = products(&node, rule.values)
+        .ok_or_else(|| Error::bad_input("the grade mixes data and the cells' values in too many ways"))?;
+    let expr = |node| Expr { node, origin: origin.clone() };
+    for (number, grade) in rest.named_grades.iter_mut().enumerate() {
+        if number == late || !grades.contains(&number) {
+            grade.term = GradeTerm::EachCell(expr(Node::Int(0)));
+        }
+    }
+    rest.features = products.iter().map(|product| expr(product.feature.clone())).collect();
+
+    // Without its data, the board may be one whose rows are proved to repeat.
+    let reads_data = rest.expressions().any(|expr| expr.node.contains(|node| matches!(node, Node::Data(..))));
+    let bare = Board { data: Default::default(), ..view.board.clone() };
+    let rest_view = if reads_data { view } else { View { board: &bare, ..view } };
+    let (columns, itinerary) = lower_columns(&rest, rest_view, grades, Detail::Counts, limits, most_work)?;
+    let nodes = products.into_iter().map(|product| product.coefficient).collect();
+    let coefficients = Coefficients::new(view, nodes, &columns.feature_ranges, limits)?;
+    Ok((columns, itinerary, coefficients))
+}
