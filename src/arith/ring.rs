@@ -317,12 +317,14 @@ pub(crate) trait Small: Copy + Into<u64> {
 }
 
 impl Small for u32 {
+    #[inline(always)]
     fn truncate(word: u64) -> Self {
         word as Self
     }
 }
 
 impl Small for u64 {
+    #[inline(always)]
     fn truncate(word: u64) -> Self {
         word
     }

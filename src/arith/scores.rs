@@ -39,18 +39,15 @@ fn wide_constant<V: Register>(register: V, value: u64) -> V {
 pub(crate) struct Packing {
     pub(crate) bias: i64,
     pub(crate) bits: u32,
+    /// The greatest number of ways that it holds.
+    pub(crate) room: u64,
 }
 
 impl Packing {
     /// For scores from `least <= 0` to `most >= 0`, both less than 2^62 from 0. The high bits are then never all 0.
     pub(crate) fn new(least: i64, most: i64) -> Self {
-        Self { bias: 1 - least, bits: (most.abs_diff(least) + 1).leading_zeros() }
-    }
-
-    /// The greatest number of ways that it holds.
-    #[inline(always)]
-    pub(crate) fn room(self) -> u64 {
-        (1 << self.bits) - 1
+        let bits = (most.abs_diff(least) + 1).leading_zeros();
+        Self { bias: 1 - least, bits, room: (1 << bits) - 1 }
     }
 }
 
@@ -68,9 +65,9 @@ impl<R: Ring<Word: Small>> Ring for Packed<R> {
     }
 
     /// A word with a worse score is less than the best score with no ways, so raising it to that drops its ways.
-    #[inline]
+    #[inline(always)]
     fn add(&self, lane: usize, a: u64, b: u64) -> u64 {
-        let best = a.max(b) & !self.1.room();
+        let best = a.max(b) & !self.1.room;
         let ways = |word: u64| Small::truncate(word.max(best) - best);
         best | self.0.add(lane, ways(a), ways(b)).into()
     }
@@ -89,7 +86,7 @@ impl<R: Ring<Word: Small>> Ring for Packed<R> {
         ((score as u64) << self.1.bits, Some(self.0.prepare(&[Small::truncate(self.ways(number[0]))])))
     }
 
-    #[inline]
+    #[inline(always)]
     fn scale(&self, lane: usize, a: u64, (score, weight): &Self::Factor) -> u64 {
         let moved = std::hint::select_unpredictable(a == 0, 0, a.wrapping_add(*score));
         let Some(weight) = weight else { return moved };
@@ -99,7 +96,7 @@ impl<R: Ring<Word: Small>> Ring for Packed<R> {
     /// An inner ring of 32-bit words sees zeros between them, and leaves them zeros.
     #[inline(always)]
     fn add_all<V: Register>(&self, a: V, b: V) -> V {
-        let (low, high) = (wide_constant(a, self.1.room()), wide_constant(a, !self.1.room()));
+        let (low, high) = (wide_constant(a, self.1.room), wide_constant(a, !self.1.room));
         let best = a.wide_greatest(b).and(high);
         best.wide_plus(self.0.add_all(a.wide_greatest(best).and(low), b.wide_greatest(best).and(low)))
     }
@@ -109,7 +106,7 @@ impl<R: Ring<Word: Small>> Ring for Packed<R> {
         let zero = a.constant(0);
         let moved = a.wide_plus(wide_constant(a, *score).and(a.wide_equal(zero).wide_equal(zero)));
         let Some(weight) = weight else { return moved };
-        let (low, high) = (wide_constant(a, self.1.room()), wide_constant(a, !self.1.room()));
+        let (low, high) = (wide_constant(a, self.1.room), wide_constant(a, !self.1.room));
         moved.and(high).wide_plus(self.0.scale_all(a.and(low), weight))
     }
 }
@@ -121,12 +118,12 @@ impl<R: Ring<Word: Small>> Scoring for Packed<R> {
 
     #[inline]
     fn ways(&self, word: u64) -> u64 {
-        word & self.1.room()
+        word & self.1.room
     }
 
     #[inline]
     fn with_ways(&self, word: u64, ways: u64) -> u64 {
-        word & !self.1.room() | ways
+        word & !self.1.room | ways
     }
 }
 

@@ -44,10 +44,12 @@ impl Compiled {
 
     pub(crate) fn new(graph: &Graph, limits: &Limits) -> Result<Self> {
         let (mut labels, mut products) = (graph.labels.clone(), Products::default());
+        // A sum of scores costs more than storing it, and each product of labels must be bound. So a tie keeps the node there.
+        let is_late = usize::from(labels.values().iter().any(|label| !label.payments.is_empty()));
         let programs = graph.rows.iter().map(|row| {
             limits.report("building", None)?;
             // A node with i terms coming in and o edges going out costs i + o edges, and i o once it is spliced out.
-            let goes = |terms, fan_out| terms * fan_out <= terms + fan_out;
+            let goes = |terms, fan_out| terms * fan_out + is_late <= terms + fan_out;
             let stages = splice(graph.ports[row.from], &row.layers, goes, |a, b| products.of(&mut labels, a, b))?;
             Ok(Program::new(graph.ports[row.from], stages))
         });

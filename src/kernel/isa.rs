@@ -21,6 +21,20 @@ pub(super) trait Isa: Register {
     /// The processor has the instruction set, and the lanes can be read.
     unsafe fn load(start: *const u32) -> Self;
 
+    /// # Safety
+    /// As for [`Self::load`], for `N` registers in a row.
+    #[inline(always)]
+    unsafe fn load_all<const N: usize>(start: *const u32) -> [Self; N] {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let mut registers = [Self::zero(); N];
+            for (number, register) in registers.iter_mut().enumerate() {
+                *register = Self::load(start.add(number * LANES));
+            }
+            registers
+        }
+    }
+
     /// Has zeros in place of the first `skip <= LANES` lanes, which are not read.
     ///
     /// # Safety
@@ -79,14 +93,18 @@ pub(super) trait Isa: Register {
         }
     }
 
+    /// Transposes `N` registers, each taken as `N` words.
     #[inline(always)]
-    fn transpose(mut square: [Self; LANES]) -> [Self; LANES] {
-        let mut columns = [[0; LANES]; LANES];
+    fn transpose<const N: usize>(mut square: [Self; N]) -> [Self; N] {
+        let (mut columns, parts) = ([[0; LANES]; N], LANES / N);
         for (row, register) in square.iter().enumerate() {
-            columns.iter_mut().zip(register.lanes()).for_each(|(column, word)| column[row] = word);
+            let lanes = register.lanes();
+            for (number, column) in columns.iter_mut().enumerate() {
+                column[row * parts..][..parts].copy_from_slice(&lanes[number * parts..][..parts]);
+            }
         }
-        for (register, column) in square.iter_mut().zip(columns) {
-            *register = register.with_lanes(column);
+        for (number, register) in square.iter_mut().enumerate() {
+            *register = register.with_lanes(columns[number]);
         }
         square
     }

@@ -160,21 +160,26 @@ impl<R: Ring> Groups<'_, R> {
     unsafe fn words(self) {
         let (ring, arena, effects) = (self.pull.ring, self.arena.0, self.pull.effects.all.as_slice());
         for group in self.groups {
-            for (slot, plain, labelled) in group.nodes(self.code) {
+            for (slot, mut plain, mut labelled) in group.nodes(self.code) {
                 // SAFETY: the slots and labels exist.
                 unsafe {
-                    let mut terms = plain.iter().map(|&source| *arena.add(source as usize));
-                    let first = terms.next().unwrap_or(R::Word::zeroed());
-                    let mut sum = terms.fold(first, |sum, term| ring.add(0, sum, term));
-                    for &[source, label] in labelled {
-                        let (effect, term) = (effects.get_unchecked(label as usize), *arena.add(source as usize));
-                        if effect.shift == 0 {
-                            sum = ring.add(
-                                0,
-                                sum,
-                                effect.factor.as_ref().map_or(term, |factor| ring.scale(0, term, factor)),
-                            );
+                    let term = |&[source, label]: &[u32; 2]| {
+                        let term = *arena.add(source as usize);
+                        match effects.get_unchecked(label as usize) {
+                            Effect { shift: 0, factor: Some(factor) } => ring.scale(0, term, factor),
+                            Effect { shift: 0, factor: None } => term,
+                            _ => R::Word::zeroed(),
                         }
+                    };
+                    let mut sum = match plain.split_off_first() {
+                        Some(&source) => *arena.add(source as usize),
+                        None => labelled.split_off_first().map_or(R::Word::zeroed(), term),
+                    };
+                    for &source in plain {
+                        sum = ring.add(0, sum, *arena.add(source as usize));
+                    }
+                    for labelled in labelled {
+                        sum = ring.add(0, sum, term(labelled));
                     }
                     *arena.add(slot as usize) = sum;
                 }
@@ -208,6 +213,7 @@ impl<R: Ring> Groups<'_, R> {
                 match (start, end.saturating_sub(start)) {
                     (0, 1) => self.whole::<I, 1, NUDGES>(group),
                     (0, 2) => self.whole::<I, 2, NUDGES>(group),
+                    (0, 4) if const { size_of::<R::Word>() == 8 } => self.whole::<I, 4, NUDGES>(group),
                     (_, count) => {
                         for node in group.nodes(self.code) {
                             self.fetch_ahead::<I>(node, start..end);
@@ -244,44 +250,61 @@ impl<R: Ring> Groups<'_, R> {
         // Addresses and shifts are in 32-bit lanes here.
         let parts = size_of::<R::Word>() / 4;
         let (ring, offset, stride) = (self.pull.ring, first * LANES, self.pull.stride * parts);
-        let (arena, effects) = (self.arena.0, self.pull.effects.all.as_slice());
+        let arena = self.arena.0;
         let at = |slot: u32| arena.cast::<u32>().wrapping_add(slot as usize * stride + offset);
         // SAFETY: the slots and labels exist, and each slot has `offset` lanes before these registers.
         unsafe {
             let mut sums = [I::zero(); N];
+            let mut labelled = labelled;
             if let Some((&source, rest)) = plain.split_first() {
-                for (register, sum) in sums.iter_mut().enumerate() {
-                    *sum = I::load(at(source).add(register * LANES));
-                }
+                sums = I::load_all(at(source));
                 for &source in rest {
-                    for (register, sum) in sums.iter_mut().enumerate() {
-                        *sum = ring.add_all(*sum, I::load(at(source).add(register * LANES)));
-                    }
+                    Self::add_to(ring, &mut sums, &I::load_all(at(source)));
                 }
+            } else if !NUDGES && let Some(&[source, label]) = labelled.split_off_first() {
+                // Adding to zero costs as much as any sum, which is dear for scores.
+                sums = self.term::<I, N, NUDGES>(at(source), offset, label);
             }
             for &[source, label] in labelled {
-                let effect = effects.get_unchecked(label as usize);
-                std::hint::assert_unchecked(!NUDGES || effect.shift * parts < LANES);
-                let mut terms = [I::zero(); N];
-                if !NUDGES && effect.shift == 0 {
-                    for (register, term) in terms.iter_mut().enumerate() {
-                        *term = I::load(at(source).add(register * LANES));
-                    }
-                } else {
-                    terms = I::load_shifted::<N>(at(source), offset, effect.shift * parts);
-                }
-                if !NUDGES && let Some(factor) = &effect.factor {
-                    for term in &mut terms {
-                        *term = ring.scale_all(*term, factor);
-                    }
-                }
-                for (sum, term) in sums.iter_mut().zip(terms) {
-                    *sum = ring.add_all(*sum, term);
-                }
+                Self::add_to(ring, &mut sums, &self.term::<I, N, NUDGES>(at(source), offset, label));
             }
-            for (register, sum) in sums.into_iter().enumerate() {
+            for (register, sum) in sums.iter().enumerate() {
                 sum.store(at(slot).add(register * LANES));
             }
+        }
+    }
+
+    #[inline(always)]
+    fn add_to<I: Isa, const N: usize>(ring: &R, sums: &mut [I; N], terms: &[I; N]) {
+        for (register, sum) in sums.iter_mut().enumerate() {
+            *sum = ring.add_all(*sum, terms[register]);
+        }
+    }
+
+    /// What a label makes of `N` registers from `start` on.
+    ///
+    /// # Safety
+    /// As for [`Self::nodes`]; the label exists, and those registers and `offset` lanes before them lie within a slot.
+    #[inline(always)]
+    unsafe fn term<I: Isa, const N: usize, const NUDGES: bool>(
+        &self,
+        start: *const u32,
+        offset: usize,
+        label: u32,
+    ) -> [I; N] {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let Effect { shift, factor } = self.pull.effects.all.get_unchecked(label as usize);
+            let shift = shift * (size_of::<R::Word>() / 4);
+            std::hint::assert_unchecked(!NUDGES || shift < LANES);
+            let mut terms =
+                if !NUDGES && shift == 0 { I::load_all(start) } else { I::load_shifted(start, offset, shift) };
+            if !NUDGES && let Some(factor) = factor {
+                for term in &mut terms {
+                    *term = self.pull.ring.scale_all(*term, factor);
+                }
+            }
+            terms
         }
     }
 }

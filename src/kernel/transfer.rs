@@ -187,7 +187,11 @@ impl<'a, R: Ring> Batches<'a, R> {
         unsafe {
             match self.transfer.across {
                 Across::Suffixes => self.copy_suffixes::<I, SIDE>(context, members),
-                Across::Contexts => self.copy_contexts::<I, SIDE>(batch),
+                Across::Contexts => match const { Self::WORDS } {
+                    4 => self.copy_contexts::<I, SIDE, 4>(batch),
+                    8 => self.copy_contexts::<I, SIDE, 8>(batch),
+                    _ => self.copy_contexts::<I, SIDE, LANES>(batch),
+                },
                 Across::Grades => self.copy_grades::<I, SIDE>(context, members, batch.suffix % BATCH),
             }
         }
@@ -239,8 +243,8 @@ impl<'a, R: Ring> Batches<'a, R> {
                         let later = start
                             .wrapping_add(later.offset + members.get_unchecked(later.tail as usize).before)
                             .cast::<u32>();
-                        for lane in (0..BATCH * Self::PARTS).step_by(LANES).chain([BATCH * Self::PARTS - 1]) {
-                            I::prefetch(later.wrapping_add(lane));
+                        for register in 0..BATCH / Self::WORDS + 1 {
+                            I::prefetch(later.wrapping_add((register * LANES).min(BATCH * Self::PARTS - 1)));
                         }
                     }
                     let (slot, Members { mask, before }) =
@@ -271,13 +275,13 @@ impl<'a, R: Ring> Batches<'a, R> {
         }
     }
 
-    /// A slot's lanes are contexts. Those that have the same list are a matrix to transpose.
+    /// A slot's lanes are contexts. Those that have the same list are a matrix to transpose. A register holds `N` words.
     #[inline(always)]
-    unsafe fn copy_contexts<I: Isa, const SIDE: usize>(&mut self, batch: &Batch) {
+    unsafe fn copy_contexts<I: Isa, const SIDE: usize, const N: usize>(&mut self, batch: &Batch) {
         let (side, vector, scratch) = (&self.transfer.sides[SIDE], self.ends[SIDE].0, self.scratch.as_mut_ptr());
         let lane = |context: usize| context - batch.contexts.start;
-        for first in batch.contexts.clone().step_by(LANES) {
-            let (mut from, end) = (first, batch.contexts.end.min(first + LANES));
+        for first in batch.contexts.clone().step_by(N) {
+            let (mut from, end) = (first, batch.contexts.end.min(first + N));
             while from < end {
                 let shape =
                     |context| if let [block] = side.context(context) { Some((block.list, block.slot)) } else { None };
@@ -287,17 +291,14 @@ impl<'a, R: Ring> Batches<'a, R> {
                 unsafe {
                     match self.blocks::<SIDE>(alike.start).next() {
                         Some((block, places))
-                            if Self::IS_NARROW
-                                && shape(alike.start).is_some()
-                                && places.len() >= LANES
-                                && alike.len() > 2 =>
+                            if shape(alike.start).is_some() && places.len() >= N && alike.len() > 2 =>
                         {
-                            let mut starts = [std::ptr::null_mut(); LANES];
+                            let mut starts = [std::ptr::null_mut(); N];
                             for context in alike.clone() {
                                 starts[context - first] =
                                     vector.add(side.context(context)[0].base + places[0].offset).cast();
                             }
-                            Self::transpose::<I, SIDE>(
+                            Self::transpose::<I, SIDE, N>(
                                 starts,
                                 scratch.add(block.slot as usize * BATCH + lane(first)).cast(),
                                 places,
@@ -326,36 +327,36 @@ impl<'a, R: Ring> Batches<'a, R> {
         }
     }
 
-    /// `starts` has for each lane its states, one for each of at least [`LANES`] places, or null. Null lanes are left alone,
+    /// `starts` has for each lane its states, one for each of at least `N` places, or null. Null lanes are left alone,
     /// unless these are the `is_whole` batch and the other lanes mean nothing.
     #[inline(always)]
-    unsafe fn transpose<I: Isa, const SIDE: usize>(
-        starts: [*mut u32; LANES],
+    unsafe fn transpose<I: Isa, const SIDE: usize, const N: usize>(
+        starts: [*mut u32; N],
         lanes: *mut u32,
         places: &[Place],
         is_whole: bool,
     ) {
-        for tile in 0..places.len().div_ceil(LANES) {
+        for tile in 0..places.len().div_ceil(N) {
             // The last tile overlaps the one before it.
-            let at = (tile * LANES).min(places.len() - LANES);
+            let at = (tile * N).min(places.len() - N);
             // SAFETY: the tile lies within each lane's states, and its slots within the program.
             unsafe {
-                let slot = |row: usize| lanes.add(places.get_unchecked(at + row).slot as usize * BATCH);
-                let mut square = [I::zero(); LANES];
+                let slot = |row: usize| lanes.add(places.get_unchecked(at + row).slot as usize * BATCH * Self::PARTS);
+                let mut square = [I::zero(); N];
                 for (row, register) in square.iter_mut().enumerate() {
-                    I::prefetch(starts[row].wrapping_add(at + 4 * LANES));
+                    I::prefetch(starts[row].wrapping_add(at * Self::PARTS + 4 * LANES));
                     if SIDE == 1 {
                         *register = I::load(slot(row));
                     } else if !starts[row].is_null() {
-                        *register = I::load(starts[row].add(at));
+                        *register = I::load(starts[row].add(at * Self::PARTS));
                     }
                 }
-                for (row, register) in I::transpose(square).into_iter().enumerate() {
+                for (row, &register) in I::transpose(square).iter().enumerate() {
                     match SIDE {
                         // Other lanes are zeros here and these are zeros there, so the greater keeps both.
                         0 => if is_whole { register } else { register.greatest(I::load(slot(row))) }.store(slot(row)),
                         _ if starts[row].is_null() => {}
-                        _ => register.store(starts[row].add(at)),
+                        _ => register.store(starts[row].add(at * Self::PARTS)),
                     }
                 }
             }

@@ -279,18 +279,26 @@ impl Isa for Avx512 {
         }
     }
 
-    /// Four perfect shuffles of 256 words.
+    /// As many perfect shuffles as `N` has binary digits after its first.
     #[inline(always)]
-    fn transpose(mut square: [Self; LANES]) -> [Self; LANES] {
+    fn transpose<const N: usize>(mut square: [Self; N]) -> [Self; N] {
+        let interleaved = const {
+            let (mut picks, mut lane, parts) = ([0; LANES], 0, LANES / N);
+            while lane < LANES {
+                picks[lane] = (lane / parts % 2 * LANES + lane / parts / 2 * parts + lane % parts) as u32;
+                lane += 1;
+            }
+            picks
+        };
         // SAFETY: see the module's note.
         unsafe {
-            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let low = square[0].with_lanes(interleaved).0;
             let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
-            for _ in 0..4 {
+            for _ in 0..const { N.ilog2() } {
                 let before = square;
-                for row in 0..LANES / 2 {
-                    square[2 * row] = Self(_mm512_permutex2var_epi32(before[row].0, low, before[row + 8].0));
-                    square[2 * row + 1] = Self(_mm512_permutex2var_epi32(before[row].0, high, before[row + 8].0));
+                for row in 0..N / 2 {
+                    square[2 * row] = Self(_mm512_permutex2var_epi32(before[row].0, low, before[row + N / 2].0));
+                    square[2 * row + 1] = Self(_mm512_permutex2var_epi32(before[row].0, high, before[row + N / 2].0));
                 }
             }
         }

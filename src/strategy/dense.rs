@@ -30,6 +30,7 @@ impl Strategy for Dense {
     }
 
     fn assess(&self, job: &Job) -> Result<Assessment> {
+        job.defer_to_template()?;
         let shape = job.shape(Grain::Rows)?;
         let Load { lanes, passes, word_bytes, .. } = Load::of(job, &shape);
         let entries = shape.states * shape.states;

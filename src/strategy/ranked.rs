@@ -133,6 +133,7 @@ impl Strategy for RankedStrategy {
         if let Some(reason) = objection(job) {
             return Ok(Assessment::Declines(reason.to_owned()));
         }
+        job.defer_to_template()?;
         let [side_by_side, by_points] = Sweeps::of(job)?;
         let estimate = side_by_side.estimate(job)?;
         let needs_points = has_points(job) && !job.limits.fits(estimate.bytes);

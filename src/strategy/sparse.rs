@@ -77,6 +77,7 @@ impl Strategy for Sparse {
                 "the rule is stated only in whole rows; `RowRule::cell_rule` would give it cell by cell".into(),
             ));
         }
+        job.defer_to_template()?;
         let shape = job.shape(self.grain(job)?)?;
         Ok(Assessment::Applies(if is_scattered(job, &shape) {
             shape.estimate(shape.edges_swept * 1e-4, 0.0)

@@ -73,6 +73,19 @@ fn applies<'a>(job: &Job<'a>) -> Result<&'a CellRule, &'static str> {
     objection(job).filter(|_| late_grade(job, rule).is_none()).map_or(Ok(rule), Err)
 }
 
+impl Job<'_> {
+    /// Gives up for a strategy that builds every row, if `template` has a route that builds them once and sweeps as fast.
+    /// An estimate of theirs would take longer than that route.
+    pub(super) fn defer_to_template(&self) -> Result<()> {
+        let has_route = self.findings.template.get().is_some_and(|draft| self.limits.fits(draft.estimate(self).bytes));
+        if has_route && !self.is_thorough && TemplateStrategy.goes_first(self) {
+            Err(Error::giving_up())
+        } else {
+            Ok(())
+        }
+    }
+}
+
 impl Draft {
     fn of(job: &Job, rule: &CellRule) -> Result<Rc<Self>> {
         if let Some(known) = job.findings.template.get() {

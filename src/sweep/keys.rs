@@ -127,7 +127,7 @@ impl<R: Keyed> Keyed for Best<R> {
 
 impl<R: Keyed> Keyed for Packed<R> {
     fn key(&self) -> String {
-        let Self(ring, Packing { bias, bits }) = self;
+        let Self(ring, Packing { bias, bits, room: _ }) = self;
         format!("Packed({}, {bias}, {bits})", ring.key())
     }
 }

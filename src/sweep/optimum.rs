@@ -82,7 +82,7 @@ impl<T: Template> Late<'_, T> {
 
     /// The exact numbers, unless they saturate.
     fn small_counts(&self, limits: &Limits) -> Result<Option<Numbers>> {
-        let (cap, mut has_factors) = (self.packing.room(), false);
+        let (cap, mut has_factors) = (self.packing.room, false);
         if self.packing.bits >= FEWEST_BITS {
             let numbers = self.saturating(&Packed(Saturating(cap), self.packing), cap, &mut has_factors, limits)?;
             // Where factors came out, a little more room may well do. Elsewhere two or three primes are as quick.

@@ -144,7 +144,7 @@ fn run_scored<C: Computation, R: Ring<Word: Small>>(
         return Ok(Words { passes: run_all(computation, &rings, stage, limits)?, scores: Vec::new() });
     }
     if const { C::PACKS }
-        && let Some(packing) = computation.packing().filter(|packing| largest <= packing.room())
+        && let Some(packing) = computation.packing().filter(|packing| largest <= packing.room)
     {
         return run_best(computation, rings.into_iter().map(|ring| Packed(ring, packing)).collect(), stage, limits);
     }

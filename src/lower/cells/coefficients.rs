@@ -63,7 +63,7 @@ impl Coefficients {
 
     /// Whether a grade and a residue fit one word. An exact count takes residues of 32 bits.
     pub(crate) fn packs(&self, modulus: Option<u64>) -> bool {
-        modulus.unwrap_or(1 << 32) - 1 <= Packing::new(self.least, self.most).room()
+        modulus.unwrap_or(1 << 32) - 1 <= Packing::new(self.least, self.most).room
     }
 
     /// At least 1.

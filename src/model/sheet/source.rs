@@ -49,10 +49,10 @@ impl<'a> Source<'a> {
     pub(super) fn rows(&self, padding: Option<char>) -> Result<Vec<&str>> {
         let is_padding = |mark: char| mark.is_whitespace() || Some(mark) == padding;
         let lines = self.text().trim_end_matches(is_padding).lines().map(|line| line.trim_end_matches(is_padding));
-        if let Some(row) = lines.clone().position(str::is_empty) {
+        let rows: Vec<&str> = lines.collect();
+        if let Some(row) = rows.iter().position(|line| line.is_empty()) {
             return Err(self.error(row, "this line is empty, but rows follow it: delete it, or fill in its row"));
         }
-        let rows: Vec<&str> = lines.collect();
         if rows.is_empty() {
             return Err(Error::bad_input(format!("{} is empty: write a line for each row of the board", self.name)));
         }
