@@ -29,6 +29,11 @@ pub(crate) trait Ring: Sync + Keyed {
     /// Gives a factor another score.
     fn rescore(&self, _: &mut Self::Factor, _score: i64) {}
 
+    /// What raises a word by `score`, when each of its 64-bit parts is added to the word's own, unless that is 0.
+    fn increment(&self, _score: i64) -> Self::Word {
+        Zeroable::zeroed()
+    }
+
     /// Prepares multiplication by one of the ring's own numbers, which is [`Self::BATCH`] words. For [`Best`] it must not be zero.
     fn prepare(&self, number: &[Self::Word]) -> Self::Factor;
 
@@ -353,6 +358,11 @@ impl<R: Ring<Word: Small>> Ring for Best<R> {
     #[inline]
     fn rescore(&self, factor: &mut Self::Factor, score: i64) {
         factor.0 = score;
+    }
+
+    #[inline]
+    fn increment(&self, score: i64) -> Scored {
+        Scored { biased: score as u64, ways: 0 }
     }
 
     fn prepare(&self, number: &[Scored]) -> Self::Factor {

@@ -73,17 +73,22 @@ impl<R: Ring<Word: Small>> Ring for Packed<R> {
     }
 
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor {
-        ((score as u64) << self.1.bits, (*weight != UBig::ONE).then(|| self.0.factor(weight, 0)))
+        (self.increment(score), (*weight != UBig::ONE).then(|| self.0.factor(weight, 0)))
     }
 
     #[inline]
     fn rescore(&self, factor: &mut Self::Factor, score: i64) {
-        factor.0 = (score as u64) << self.1.bits;
+        factor.0 = self.increment(score);
+    }
+
+    #[inline]
+    fn increment(&self, score: i64) -> u64 {
+        (score as u64) << self.1.bits
     }
 
     fn prepare(&self, number: &[u64]) -> Self::Factor {
         let score = self.score(number[0]).unwrap_or(0);
-        ((score as u64) << self.1.bits, Some(self.0.prepare(&[Small::truncate(self.ways(number[0]))])))
+        (self.increment(score), Some(self.0.prepare(&[Small::truncate(self.ways(number[0]))])))
     }
 
     #[inline(always)]

@@ -194,7 +194,7 @@ impl Layer {
     }
 
     /// The edges sorted by target, and where each target's start.
-    fn by_target(&self) -> (Vec<Edge>, Vec<u32>) {
+    pub(crate) fn by_target(&self) -> (Vec<Edge>, Vec<u32>) {
         let starts = starts(self.edges.iter().map(|edge| edge.target), self.targets);
         let (mut sorted, mut next) = (self.edges.clone(), starts.clone());
         for &edge in &self.edges {

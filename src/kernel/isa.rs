@@ -93,6 +93,24 @@ pub(super) trait Isa: Register {
         }
     }
 
+    /// Each lane of `mask` takes one of the lanes of two registers, which are numbered in turn. The other lanes are zeros.
+    /// Lanes go in aligned pairs.
+    ///
+    /// # Safety
+    /// The processor has the instruction set, and both registers can be read.
+    #[inline(always)]
+    unsafe fn pick(starts: [*const u32; 2], picks: &[u8; LANES], mask: u16) -> Self {
+        let mut pairs = [0u64; LANES / 2];
+        for (number, pair) in pairs.iter_mut().enumerate() {
+            let pick = usize::from(picks[2 * number]);
+            // SAFETY: the pair lies within one of the registers.
+            let picked = unsafe { starts[pick / LANES % 2].add(pick % LANES & !1).cast::<u64>().read_unaligned() };
+            *pair = std::hint::select_unpredictable(mask >> (2 * number) & 1 == 1, picked, 0);
+        }
+        // SAFETY: the processor has the instruction set.
+        unsafe { Self::zero() }.with_lanes(bytemuck::cast(pairs))
+    }
+
     /// Transposes `N` registers, each taken as `N` words.
     #[inline(always)]
     fn transpose<const N: usize>(mut square: [Self; N]) -> [Self; N] {

@@ -11,6 +11,7 @@ mod program;
 mod pull;
 mod ranks;
 mod runs;
+mod shuffles;
 mod transfer;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -23,5 +24,6 @@ pub(crate) use self::{
     program::{Program, Sums},
     pull::{Effect, Effects, Pull},
     ranks::Ranks,
+    shuffles::{Shuffles, Wire},
     transfer::Transfer,
 };

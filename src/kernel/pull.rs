@@ -63,8 +63,8 @@ unsafe impl<W: Send> Sync for Arena<W> {}
 
 impl<R: Ring> Pull<'_, R> {
     /// Gives some labels new scores. Rings that keep scores have wide words, and so never take the loop for nudges.
-    pub(crate) fn rescore(&mut self, scores: &[(u32, i64)]) {
-        for &(label, score) in scores {
+    pub(crate) fn rescore(&mut self, labels: &[u32], scores: &[i64]) {
+        for (&label, &score) in labels.iter().zip(scores) {
             let factor = self.effects.all[label as usize].factor.get_or_insert_with(|| self.ring.factor(&UBig::ONE, 0));
             self.ring.rescore(factor, score);
         }

@@ -279,6 +279,15 @@ impl Isa for Avx512 {
         }
     }
 
+    #[inline(always)]
+    unsafe fn pick(starts: [*const u32; 2], picks: &[u8; LANES], mask: u16) -> Self {
+        // SAFETY: both registers can be read, and so can the sixteen picks.
+        unsafe {
+            let picks = _mm512_cvtepu8_epi32(_mm_loadu_si128(picks.as_ptr().cast()));
+            Self(_mm512_maskz_permutex2var_epi32(mask, Self::load(starts[0]).0, picks, Self::load(starts[1]).0))
+        }
+    }
+
     /// As many perfect shuffles as `N` has binary digits after its first.
     #[inline(always)]
     fn transpose<const N: usize>(mut square: [Self; N]) -> [Self; N] {

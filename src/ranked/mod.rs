@@ -12,6 +12,7 @@ use std::{
     ops::Range,
 };
 
+use itertools::Itertools;
 use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::census::{Census, MOST_COLUMNS};
@@ -32,7 +33,7 @@ const SCRATCH_BYTES: f64 = 2e7;
 const SLOTS_PER_STATE: f64 = 2.5;
 
 /// The most states in a window whose words are scores.
-const SCORED_WINDOW: u64 = 1 << 10;
+const SCORED_WINDOW: u64 = 1 << 9;
 
 /// A pass over fewer scores than this is done before a second thread could join it.
 const SHARED_STATES: usize = 1 << 14;
@@ -75,9 +76,8 @@ impl Ranked {
 
     /// For one lane of scores. Their words are wide, so fewer stay in the cache.
     pub(crate) fn for_scores(census: &mut Census, repeats: f64, limits: &Limits) -> Result<Self> {
-        let env = |name: &str, or: u64| std::env::var(name).map_or(or, |text| text.parse().unwrap());
-        let ranked = Self::with_windows(census, 1.0, 1.0, repeats, env("WIN", SCORED_WINDOW), limits)?;
-        Ok(if ranked.states < env("SH", SHARED_STATES as u64) as usize {
+        let ranked = Self::with_windows(census, 1.0, 1.0, repeats, SCORED_WINDOW, limits)?;
+        Ok(if ranked.states < SHARED_STATES {
             Self { threads: 1, ..ranked }
         } else {
             ranked
@@ -224,7 +224,7 @@ impl Template for Ranked {
     }
 
     fn labels_in(&self, row: usize) -> impl Iterator<Item = u32> {
-        self.transfers[self.rows[row].clone()].iter().flat_map(|transfer| transfer.program().labels())
+        self.transfers[self.rows[row].clone()].iter().flat_map(|transfer| transfer.program().labels()).unique()
     }
 
     fn cells(&self, row: usize) -> usize {
@@ -262,8 +262,8 @@ impl<R: Ring> Runner<R::Word> for Vectors<'_, R> {
         self.live.close(&self.vectors[0], transfers.last().map_or(1, Transfer::outputs), floor);
     }
 
-    fn rescore(&mut self, scores: &[(u32, i64)]) {
-        self.pull.rescore(scores);
+    fn rescore(&mut self, labels: &[u32], scores: &[i64]) {
+        self.pull.rescore(labels, scores);
     }
 
     fn save(&self) -> Vec<R::Word> {

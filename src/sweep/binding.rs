@@ -1,31 +1,36 @@
 //! Gives labels their scores as a sweep goes, from the coefficients of the cells that it has come to.
 
-use itertools::Itertools;
+use bytemuck::Pod;
 
-use super::Operator;
+use super::{Operator, Runner};
 use crate::{
     error::Result,
     lower::{Coefficients, Labels},
 };
 
-/// An operator whose labels may pay features. Its runners take [`Runner::rescore`](super::Runner::rescore).
+/// An operator whose labels may pay features. Its runners take [`Runner::rescore`].
 pub(crate) trait Template: Operator {
     fn labels(&self) -> &Labels;
 
-    /// The labels on the edges of a row, in any order and any number of times.
+    /// The labels of a row that may need scores, in the order in which its runner wants those.
     fn labels_in(&self, row: usize) -> impl Iterator<Item = u32>;
 
     /// The cells that a row takes.
     fn cells(&self, row: usize) -> usize;
 }
 
-/// The labels of one row that pay features.
-#[derive(Default)]
+/// What the labels of one row pay.
 struct Bill {
-    /// Each with the end of its items.
-    labels: Vec<(u32, u32)>,
-    /// A coefficient's place in the window, and its multiple in the score.
-    items: Vec<(usize, i64)>,
+    labels: Vec<u32>,
+    items: Vec<Item>,
+}
+
+/// A multiple of a coefficient, in the score of a label.
+struct Item {
+    /// In the bill, and in the window.
+    label: u32,
+    coefficient: u32,
+    multiple: i64,
 }
 
 pub(super) struct Binding<'a> {
@@ -39,18 +44,18 @@ pub(super) struct Binding<'a> {
 impl<'a> Binding<'a> {
     /// A score is `sign` times the grade.
     pub(super) fn new(template: &impl Template, coefficients: &'a Coefficients, sign: i64) -> Self {
-        let (labels, columns) = (template.labels(), coefficients.columns as isize);
+        let (labels, columns, features) = (template.labels(), coefficients.columns as isize, coefficients.features() as u32);
         let rows = labels.values().iter().flat_map(|label| &label.payments);
         let rows = rows.map(|payment| (payment.cell as isize).div_euclid(columns));
         let (top, bottom) = rows.fold((0, 0), |(top, bottom), row| (row.min(top), row.max(bottom)));
         let bill = |row| {
-            let mut bill = Bill::default();
-            for label in template.labels_in(row).unique().filter(|&label| !labels[label].payments.is_empty()) {
-                bill.items.extend(labels[label].payments.iter().map(|payment| {
-                    let cell = (payment.cell as isize - top * columns) as usize;
-                    (cell * coefficients.features() + payment.feature as usize, payment.amount.wrapping_mul(sign))
+            let mut bill = Bill { labels: template.labels_in(row).collect(), items: Vec::new() };
+            for (place, &label) in (0..).zip(&bill.labels) {
+                bill.items.extend(labels[label].payments.iter().map(|payment| Item {
+                    label: place,
+                    coefficient: (payment.cell as isize - top * columns) as u32 * features + payment.feature,
+                    multiple: payment.amount.wrapping_mul(sign),
                 }));
-                bill.labels.push((label, bill.items.len() as u32));
             }
             bill
         };
@@ -65,7 +70,7 @@ pub(super) struct Binder<'a> {
     /// The windows of these rows of the board, overlapping.
     block: Vec<i64>,
     rows: std::ops::Range<usize>,
-    scores: Vec<(u32, i64)>,
+    scores: Vec<i64>,
 }
 
 impl<'a> Binder<'a> {
@@ -73,10 +78,10 @@ impl<'a> Binder<'a> {
         Self { binding, block: Vec::new(), rows: 0..0, scores: Vec::new() }
     }
 
-    /// The labels of one of the operator's rows, with their scores when it is taken after so many cells.
+    /// Scores the labels of one of the operator's rows, which is taken after so many cells.
     ///
     /// Sums wrap. That is harmless: the score of every path is proved to fit, and a label on no path only ever meets zeros.
-    pub(super) fn scores(&mut self, row: usize, cells: usize) -> Result<&[(u32, i64)]> {
+    pub(super) fn bind<W: Pod>(&mut self, row: usize, cells: usize, runner: &mut dyn Runner<W>) -> Result<()> {
         let Binding { coefficients, bills, above, window } = self.binding;
         let board_row = cells / coefficients.columns;
         if !self.rows.contains(&board_row) {
@@ -85,12 +90,14 @@ impl<'a> Binder<'a> {
             coefficients.fill(first..first + (self.rows.len() + window - 1) as isize, &mut self.block)?;
         }
         let window = &self.block[(board_row - self.rows.start) * coefficients.columns * coefficients.features()..];
-        let (Bill { labels, items }, mut start) = (&bills[row], 0);
+        let Bill { labels, items } = &bills[row];
         self.scores.clear();
-        self.scores.extend(labels.iter().map(|&(label, end)| {
-            let items = items[std::mem::replace(&mut start, end as usize)..end as usize].iter();
-            (label, items.fold(0i64, |score, &(at, multiple)| score.wrapping_add(window[at].wrapping_mul(multiple))))
-        }));
-        Ok(&self.scores)
+        self.scores.resize(labels.len(), 0);
+        for &Item { label, coefficient, multiple } in items {
+            let score = &mut self.scores[label as usize];
+            *score = score.wrapping_add(window[coefficient as usize].wrapping_mul(multiple));
+        }
+        runner.rescore(labels, &self.scores);
+        Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod points;
 mod readout;
 mod rows;
 mod scattered;
+mod shuffled;
 mod stored;
 mod survey;
 
@@ -33,6 +34,7 @@ pub(crate) use self::{
     readout::Readout,
     rows::{Request, each_row, sweep},
     scattered::{ceilings, entries_of_paths, sweep_scattered},
+    shuffled::Shuffled,
     survey::survey,
 };
 pub(crate) use crate::model::Entry;
@@ -73,8 +75,8 @@ pub(crate) trait Runner<W: Pod> {
     /// Takes a row. Lanes below `floor` are no longer needed, and may hold anything afterwards.
     fn take(&mut self, row: usize, floor: usize);
 
-    /// Gives labels new scores. Only the runner of a [`Template`] is asked to.
-    fn rescore(&mut self, _scores: &[(u32, i64)]) {
+    /// Gives scores to the [`Template::labels_in`] the next row. Only the runner of a template is asked to.
+    fn rescore(&mut self, _labels: &[u32], _scores: &[i64]) {
         unreachable!("the operator is no template")
     }
 

@@ -70,7 +70,7 @@ impl<T: Template> Late<'_, T> {
         self.sweep.run_with(ring, shared, meter, |taken, row, runner, words| {
             // A sweep that is resumed starts in the middle.
             let cells = cells.get_or_insert_with(|| self.sweep.rows().take(taken).map(|row| template.cells(row)).sum());
-            runner.rescore(binder.scores(row, *cells)?);
+            binder.bind(row, *cells, runner)?;
             *cells += template.cells(row);
             if *cells < tended + FACTORED_CELLS {
                 return Ok(ControlFlow::Continue(()));

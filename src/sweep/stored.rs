@@ -6,6 +6,7 @@ use std::{
 };
 
 use bytemuck::Pod;
+use itertools::Itertools;
 
 use super::{Lanes, LiveLanes, Operator, Runner, Template, stride};
 use crate::{
@@ -76,7 +77,7 @@ impl Template for Compiled {
     }
 
     fn labels_in(&self, row: usize) -> impl Iterator<Item = u32> {
-        self.programs[row].labels()
+        self.programs[row].labels().unique()
     }
 
     fn cells(&self, row: usize) -> usize {
@@ -104,8 +105,8 @@ where
         self.live.close(&self.arena, states, floor);
     }
 
-    fn rescore(&mut self, scores: &[(u32, i64)]) {
-        self.pull.rescore(scores);
+    fn rescore(&mut self, labels: &[u32], scores: &[i64]) {
+        self.pull.rescore(labels, scores);
     }
 
     fn save(&self) -> Vec<W> {
