@@ -11,7 +11,7 @@ use crate::{
     lower::{Automaton, Itinerary, Pieces, Run},
 };
 
-/// It gives up once a port has this many times the states that are ever reached at once, and this many more.
+/// It fails once a port has this many times the states that are ever reached at once, and this many more.
 const MOST_SURPLUS: (usize, usize) = (8, 256);
 
 pub(super) fn explore(
@@ -35,7 +35,7 @@ pub(super) fn explore(
         let states = explorer.ports[explorer.drafts[piece as usize].to].len();
         while states > MOST_SURPLUS.0 * most_reached + MOST_SURPLUS.1 {
             if followed > taken {
-                return Err(Error::giving_up());
+                return Err(Error::too_large("the rows of this board have too few states in common to share a graph"));
             }
             budget.limits.report("building", None)?;
             reached = follow(&explorer.drafts[pieces.order[followed] as usize], reached);

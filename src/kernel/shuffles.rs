@@ -3,7 +3,10 @@
 //! Nodes are numbered as they are first reached, so the sources of a register of targets lie in a few registers.
 //! Each term picks its lanes from two of those, and their scores from two registers of a table.
 
-use super::{Buffer, isa::{Isa, Loop, Processor}};
+use super::{
+    Buffer,
+    isa::{Isa, Loop, Processor},
+};
 use crate::arith::{LANES, Ring};
 
 /// An edge of a step.

@@ -17,7 +17,10 @@ use smallvec::SmallVec;
 
 pub(crate) use self::{
     capped::Cap,
-    cells::{Coefficients, Columns, Piece, Pieces, Symbol, lower_columns, lower_late, placements},
+    cells::{
+        Coefficients, Columns, Condition, Cursor, Piece, Pieces, Program, Registers, Scratch, Successors, Symbol,
+        Wanted, lower_columns, lower_late, placements,
+    },
     frame::{MOST_CELLS, MOST_WIDTH, View},
     itinerary::{Family, Itinerary, Run},
     knot::{Demands, FINISHED, Knot, Pattern},

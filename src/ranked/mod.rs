@@ -77,11 +77,7 @@ impl Ranked {
     /// For one lane of scores. Their words are wide, so fewer stay in the cache.
     pub(crate) fn for_scores(census: &mut Census, repeats: f64, limits: &Limits) -> Result<Self> {
         let ranked = Self::with_windows(census, 1.0, 1.0, repeats, SCORED_WINDOW, limits)?;
-        Ok(if ranked.states < SHARED_STATES {
-            Self { threads: 1, ..ranked }
-        } else {
-            ranked
-        })
+        Ok(if ranked.states < SHARED_STATES { Self { threads: 1, ..ranked } } else { ranked })
     }
 
     fn with_windows(

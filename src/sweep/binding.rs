@@ -44,7 +44,8 @@ pub(super) struct Binding<'a> {
 impl<'a> Binding<'a> {
     /// A score is `sign` times the grade.
     pub(super) fn new(template: &impl Template, coefficients: &'a Coefficients, sign: i64) -> Self {
-        let (labels, columns, features) = (template.labels(), coefficients.columns as isize, coefficients.features() as u32);
+        let (labels, columns, features) =
+            (template.labels(), coefficients.columns as isize, coefficients.features() as u32);
         let rows = labels.values().iter().flat_map(|label| &label.payments);
         let rows = rows.map(|payment| (payment.cell as isize).div_euclid(columns));
         let (top, bottom) = rows.fold((0, 0), |(top, bottom), row| (row.min(top), row.max(bottom)));

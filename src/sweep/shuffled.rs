@@ -36,7 +36,8 @@ pub(crate) struct Shuffled<'a> {
 impl<'a> Shuffled<'a> {
     pub(crate) fn new(graph: &'a Graph) -> Self {
         let mut weights = Interner::starting_with(UBig::ONE);
-        let weight_of: Vec<u32> = graph.labels.values().iter().map(|label| weights.number_copy(&label.weight)).collect();
+        let weight_of: Vec<u32> =
+            graph.labels.values().iter().map(|label| weights.number_copy(&label.weight)).collect();
         let step = |layer: &Layer| {
             let mut labels = Interner::default();
             let wire = |Edge { source, target, label }| Wire {

@@ -19,6 +19,12 @@ use crate::{
 /// About the coefficients of a block, which stay in the cache.
 const BLOCK: usize = 1 << 12;
 
+/// For each feature of a grade, its coefficient, and bounds on its own values.
+pub(crate) struct Features {
+    pub(super) coefficients: Vec<Node>,
+    pub(super) ranges: Vec<(i64, i64)>,
+}
+
 pub(crate) struct Coefficients {
     board: Board,
     turned: bool,
@@ -32,10 +38,10 @@ pub(crate) struct Coefficients {
 }
 
 impl Coefficients {
-    /// `ranges` has the least and the greatest value of each feature. One pass over the board, in O(cells).
+    /// One pass over the board, in O(cells).
     ///
     /// Fails with a mere reason if a coefficient has no value somewhere. The term itself may be sound, behind a guard.
-    pub(super) fn new(view: View, nodes: Vec<Node>, ranges: &[(i64, i64)], limits: &Limits) -> Result<Self> {
+    pub(crate) fn new(view: View, Features { coefficients: nodes, ranges }: Features, limits: &Limits) -> Result<Self> {
         let (columns, rows) = (view.columns()?, view.rows()?);
         let this = Self { board: view.board.clone(), turned: view.turned, columns, rows, nodes, least: 0, most: 0 };
         let (mut least, mut most, mut block) = (0i64, 0i64, Vec::new());
@@ -44,7 +50,7 @@ impl Coefficients {
             this.fill(first as isize..(first + this.block_rows()) as isize, &mut block)?;
             for cell in block.chunks_exact(this.features()) {
                 // What a path has paid of a feature is 0, or lies in the feature's range.
-                for (&coefficient, &(low, high)) in cell.iter().zip(ranges) {
+                for (&coefficient, &(low, high)) in cell.iter().zip(&ranges) {
                     let (low, high) = (coefficient.saturating_mul(low), coefficient.saturating_mul(high));
                     least = least.saturating_add(low.min(high).min(0));
                     most = most.saturating_add(low.max(high).max(0));

@@ -1,7 +1,7 @@
 //! Lowers a rule with the data of one grade left out. Labels then say how much of which feature a step pays, at which cell,
 //! and a sweep binds the coefficients as it goes. Rows that differ only in those data are of one kind.
 
-use super::{Coefficients, Columns, features::products, lower_columns};
+use super::{Columns, coefficients::Features, features::products, lower_columns};
 use crate::{
     error::{Error, Result},
     limits::Limits,
@@ -20,7 +20,7 @@ pub(crate) fn lower_late(
     late: usize,
     limits: &Limits,
     most_work: u64,
-) -> Result<(Columns, Itinerary, Coefficients)> {
+) -> Result<(Columns, Itinerary, Features)> {
     let mut rest = CellRule { named_grades: rule.grades(), ..rule.clone() };
     let GradeTerm::EachCell(Expr { node, origin }) = rest.named_grades[late].term.clone() else {
         return Err(Error::bad_input("the grade has no terms at cells"));
@@ -40,7 +40,7 @@ pub(crate) fn lower_late(
     let bare = Board { data: Default::default(), ..view.board.clone() };
     let rest_view = if reads_data { view } else { View { board: &bare, ..view } };
     let (columns, itinerary) = lower_columns(&rest, rest_view, grades, Detail::Counts, limits, most_work)?;
-    let nodes = products.into_iter().map(|product| product.coefficient).collect();
-    let coefficients = Coefficients::new(view, nodes, &columns.feature_ranges, limits)?;
-    Ok((columns, itinerary, coefficients))
+    let coefficients = products.into_iter().map(|product| product.coefficient).collect();
+    let features = Features { coefficients, ranges: columns.feature_ranges.clone() };
+    Ok((columns, itinerary, features))
 }

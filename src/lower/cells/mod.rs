@@ -5,6 +5,7 @@
 //! into independent parts ([`split`]) and wait in the column of their next cell ([`symbol`]). A state is one symbol
 //! for each column, then the open sums ([`columns`], [`tally`]): it says what the future may do, not what the past was.
 //! A rule about what is joined adds the links across the frontier ([`ties`], [`plugs`]).
+//! For a sweep that stores no edges, the same layout becomes [`registers`].
 
 mod coefficients;
 mod columns;
@@ -17,6 +18,7 @@ mod layout;
 mod period;
 mod pieces;
 mod plugs;
+mod registers;
 mod site;
 mod split;
 mod sums;
@@ -30,7 +32,9 @@ pub(crate) use self::{
     columns::Columns,
     late::lower_late,
     pieces::{Piece, Pieces},
+    registers::{Cursor, Program, Registers, Scratch, Successors, Wanted},
     symbol::Symbol,
+    tally::Condition,
 };
 use self::{
     layout::{Layout, Purpose},
