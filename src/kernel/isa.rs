@@ -10,6 +10,9 @@ use crate::{
 /// A register, with its ways in and out of memory. The functions that make one require the processor to have its
 /// instruction set, so the operations on one that exists are safe.
 pub(super) trait Isa: Register {
+    /// Whether [`Self::expand`] and [`Self::compress`] are single instructions.
+    const EXPANDS: bool = false;
+
     /// # Safety
     /// The processor has the instruction set.
     unsafe fn zero() -> Self;
@@ -17,6 +20,20 @@ pub(super) trait Isa: Register {
     /// # Safety
     /// The processor has the instruction set, and the lanes can be read.
     unsafe fn load(start: *const u32) -> Self;
+
+    /// # Safety
+    /// As for [`Self::load`], for `N` registers in a row.
+    #[inline(always)]
+    unsafe fn load_all<const N: usize>(start: *const u32) -> [Self; N] {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let mut registers = [Self::zero(); N];
+            for (number, register) in registers.iter_mut().enumerate() {
+                *register = Self::load(start.add(number * LANES));
+            }
+            registers
+        }
+    }
 
     /// Has zeros in place of the first `skip <= LANES` lanes, which are not read.
     ///
@@ -76,14 +93,36 @@ pub(super) trait Isa: Register {
         }
     }
 
+    /// Each lane of `mask` takes one of the lanes of two registers, which are numbered in turn. The other lanes are zeros.
+    /// Lanes go in aligned pairs.
+    ///
+    /// # Safety
+    /// The processor has the instruction set, and both registers can be read.
     #[inline(always)]
-    fn transpose(mut square: [Self; LANES]) -> [Self; LANES] {
-        let mut columns = [[0; LANES]; LANES];
-        for (row, register) in square.iter().enumerate() {
-            columns.iter_mut().zip(register.lanes()).for_each(|(column, word)| column[row] = word);
+    unsafe fn pick(starts: [*const u32; 2], picks: &[u8; LANES], mask: u16) -> Self {
+        let mut pairs = [0u64; LANES / 2];
+        for (number, pair) in pairs.iter_mut().enumerate() {
+            let pick = usize::from(picks[2 * number]);
+            // SAFETY: the pair lies within one of the registers.
+            let picked = unsafe { starts[pick / LANES % 2].add(pick % LANES & !1).cast::<u64>().read_unaligned() };
+            *pair = std::hint::select_unpredictable(mask >> (2 * number) & 1 == 1, picked, 0);
         }
-        for (register, column) in square.iter_mut().zip(columns) {
-            *register = register.with_lanes(column);
+        // SAFETY: the processor has the instruction set.
+        unsafe { Self::zero() }.with_lanes(bytemuck::cast(pairs))
+    }
+
+    /// Transposes `N` registers, each taken as `N` words.
+    #[inline(always)]
+    fn transpose<const N: usize>(mut square: [Self; N]) -> [Self; N] {
+        let (mut columns, parts) = ([[0; LANES]; N], LANES / N);
+        for (row, register) in square.iter().enumerate() {
+            let lanes = register.lanes();
+            for (number, column) in columns.iter_mut().enumerate() {
+                column[row * parts..][..parts].copy_from_slice(&lanes[number * parts..][..parts]);
+            }
+        }
+        for (number, register) in square.iter_mut().enumerate() {
+            *register = register.with_lanes(columns[number]);
         }
         square
     }

@@ -240,6 +240,8 @@ impl Isa for Avx2 {
 }
 
 impl Isa for Avx512 {
+    const EXPANDS: bool = true;
+
     #[inline(always)]
     unsafe fn zero() -> Self {
         // SAFETY: the processor has the instruction set.
@@ -277,18 +279,35 @@ impl Isa for Avx512 {
         }
     }
 
-    /// Four perfect shuffles of 256 words.
     #[inline(always)]
-    fn transpose(mut square: [Self; LANES]) -> [Self; LANES] {
+    unsafe fn pick(starts: [*const u32; 2], picks: &[u8; LANES], mask: u16) -> Self {
+        // SAFETY: both registers can be read, and so can the sixteen picks.
+        unsafe {
+            let picks = _mm512_cvtepu8_epi32(_mm_loadu_si128(picks.as_ptr().cast()));
+            Self(_mm512_maskz_permutex2var_epi32(mask, Self::load(starts[0]).0, picks, Self::load(starts[1]).0))
+        }
+    }
+
+    /// As many perfect shuffles as `N` has binary digits after its first.
+    #[inline(always)]
+    fn transpose<const N: usize>(mut square: [Self; N]) -> [Self; N] {
+        let interleaved = const {
+            let (mut picks, mut lane, parts) = ([0; LANES], 0, LANES / N);
+            while lane < LANES {
+                picks[lane] = (lane / parts % 2 * LANES + lane / parts / 2 * parts + lane % parts) as u32;
+                lane += 1;
+            }
+            picks
+        };
         // SAFETY: see the module's note.
         unsafe {
-            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let low = square[0].with_lanes(interleaved).0;
             let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
-            for _ in 0..4 {
+            for _ in 0..const { N.ilog2() } {
                 let before = square;
-                for row in 0..LANES / 2 {
-                    square[2 * row] = Self(_mm512_permutex2var_epi32(before[row].0, low, before[row + 8].0));
-                    square[2 * row + 1] = Self(_mm512_permutex2var_epi32(before[row].0, high, before[row + 8].0));
+                for row in 0..N / 2 {
+                    square[2 * row] = Self(_mm512_permutex2var_epi32(before[row].0, low, before[row + N / 2].0));
+                    square[2 * row + 1] = Self(_mm512_permutex2var_epi32(before[row].0, high, before[row + N / 2].0));
                 }
             }
         }

@@ -16,6 +16,7 @@ mod ranked;
 mod regraded;
 mod shape;
 mod sparse;
+mod template;
 
 use std::{any::Any, sync::Arc};
 
@@ -120,6 +121,7 @@ pub trait Strategy: Send + Sync + Any {
 pub(crate) fn built_in() -> Vec<Arc<dyn Strategy>> {
     vec![
         Arc::new(sparse::CELLS),
+        Arc::new(template::TemplateStrategy),
         Arc::new(ranked::RankedStrategy),
         Arc::new(Long::Series),
         Arc::new(Long::Recurrence),

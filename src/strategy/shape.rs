@@ -84,7 +84,7 @@ impl Shape {
         self.basis == Basis::Built
     }
 
-    fn measure(graph: &Graph, grain: Grain, job: &Job) -> Self {
+    pub(super) fn measure(graph: &Graph, grain: Grain, job: &Job) -> Self {
         let (itinerary, grading) = (&graph.itinerary, &graph.grading);
         let repeats = itinerary.repeats(&job.longest()).to_f64().value().min(1e300);
         let swept = |of: &dyn Fn(usize) -> f64| {

@@ -7,12 +7,16 @@
 //! A rule about what is joined adds the links across the frontier ([`ties`], [`plugs`]).
 //! For a sweep that stores no edges, the same layout becomes [`registers`].
 
+mod coefficients;
 mod columns;
 mod compile;
+mod features;
 mod function;
 mod interval;
+mod late;
 mod layout;
 mod period;
+mod pieces;
 mod plugs;
 mod registers;
 mod site;
@@ -24,7 +28,10 @@ mod ties;
 mod tiles;
 
 pub(crate) use self::{
+    coefficients::Coefficients,
     columns::Columns,
+    late::lower_late,
+    pieces::{Piece, Pieces},
     registers::{Cursor, Program, Registers, Scratch, Successors, Wanted},
     symbol::Symbol,
     tally::Condition,

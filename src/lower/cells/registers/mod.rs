@@ -242,6 +242,7 @@ impl Registers {
         let account = |account| match account {
             Account::Grade(place) => format!("grade {place}"),
             Account::Sum(tally) => format!("sum {} {}", tally.counter, tally.condition),
+            Account::Feature { .. } => unreachable!("registers hold no features"),
         };
         let register = |&Register { due, holds, bits }: &Register| match holds {
             Holds::Cover => format!("{due} cover {bits}"),
