@@ -53,7 +53,8 @@ pub(super) fn compose(graph: &Graph, grades: &[usize], budget: Budget) -> Result
 
     let row_grades = graph.grading.rows.iter().map(|row| RowGrades { base: kept(&row.base), span: kept(&row.span) });
     let grading = Grading { grades: grades.to_vec(), units: kept(&graph.grading.units), rows: row_grades.collect() };
-    let effort = Effort { work: graph.effort.work + made, bytes: graph.effort.bytes + made as f64 * EDGE_BYTES };
+    let effort =
+        Effort { work: graph.effort.work + made, bytes: graph.effort.bytes + made as f64 * EDGE_BYTES, ..graph.effort };
     Ok(Graph {
         ports: graph.ports.clone(),
         rows,

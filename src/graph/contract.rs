@@ -27,7 +27,7 @@ impl Compiled {
         grades: &[usize],
         limits: &Limits,
     ) -> Result<Self> {
-        let (grading, effort) = (Grading::unscaled(grades), Effort { work: 0, bytes: 0.0 });
+        let (grading, effort) = (Grading::unscaled(grades), Effort::default());
         let mut graph = Graph {
             ports,
             rows,

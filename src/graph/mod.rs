@@ -64,11 +64,14 @@ pub(crate) struct Graph {
 }
 
 /// What building a graph took.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Effort {
     /// In the unit of [`Budget::work`].
     pub(crate) work: u64,
     pub(crate) bytes: f64,
+    /// The parts of those that went on compiling the rule, which hardly grow with the board.
+    pub(crate) compiling_work: u64,
+    pub(crate) compiling_bytes: f64,
 }
 
 impl Graph {

@@ -61,6 +61,8 @@ pub(crate) struct Shape {
     pub(super) period_edges: f64,
     pub(super) build_work: f64,
     pub(super) build_bytes: f64,
+    /// The parts of those two that go on compiling the rule. They follow no trend of narrower boards.
+    compiling: (f64, f64),
     /// About the binary digits of the total.
     pub(super) bits: f64,
     pub(super) extents: Vec<Extent>,
@@ -119,6 +121,7 @@ impl Shape {
             period_edges: itinerary.sums(|run| graph.rows[run.row].edges() as f64).1,
             build_work: graph.effort.work as f64,
             build_bytes: graph.effort.bytes,
+            compiling: (graph.effort.compiling_work as f64, graph.effort.compiling_bytes),
             bits: itinerary.total(repeats, |row| bits[row]),
             extents: grading.grades.iter().enumerate().map(extent).collect(),
             grain,
@@ -149,15 +152,16 @@ impl Shape {
         let earlier = (probes.len() > 2).then(|| Self::extrapolate(&probes[..probes.len() - 1], width).edges_swept);
         let change =
             earlier.map_or(f64::INFINITY, |earlier| (earlier / trend(|shape| shape.edges_swept, true)).ln().abs());
+        let exploring = trend(|shape| shape.build_work - shape.compiling.0, true);
+        let bytes_for_each = (last.build_bytes - last.compiling.1) / (last.build_work - last.compiling.0).max(1.0);
         Self {
             states: trend(|shape| shape.states, false),
             edges: trend(|shape| shape.edges, true),
             edges_swept: trend(|shape| shape.edges_swept, true),
             moves_swept: trend(|shape| shape.moves_swept, true),
             period_edges: trend(|shape| shape.period_edges, true),
-            build_work: trend(|shape| shape.build_work, true),
-            build_bytes: trend(|shape| shape.build_work, true)
-                * (last.build_bytes / last.build_work.max(1.0)).min(200.0),
+            build_work: exploring + last.compiling.0,
+            build_bytes: exploring * bytes_for_each.min(200.0) + last.compiling.1,
             bits: last.bits * wider,
             extents: last
                 .extents
@@ -188,6 +192,7 @@ impl Shape {
             period_edges: work,
             build_work: work,
             build_bytes: 0.0,
+            compiling: (0.0, 0.0),
             bits: 0.0,
             extents: Vec::new(),
             grain,
