@@ -96,22 +96,27 @@ fn assert_shows(rule: &Rule, board: &Board, query: &Query, grade: Option<i64>) {
     assert_eq!(used, all.iter().flat_map(|shown| &shown.tiles).counts());
 }
 
-fn assert_shows_every_question(rule: &Rule, board: &Board) {
-    assert_shows(rule, board, &Query::new(), None);
+fn assert_shows_every_question(rule: &Rule, board: &Board, strategy: &str) {
+    let query = || Query::new().strategy(strategy);
+    assert_shows(rule, board, &query(), None);
     let grades = brute_force(rule, board).unwrap().iter().map(|entry| entry.grades[0]).collect_vec();
     let middle = grades.get(grades.len() / 2).copied().unwrap_or(1);
-    assert_shows(rule, board, &Query::new().grade(middle), Some(middle));
-    assert_shows(rule, board, &Query::new().grade(1000), Some(1000));
-    assert_shows(rule, board, &Query::new().at_max(), grades.last().copied());
-    assert_shows(rule, board, &Query::new().at_min(), grades.first().copied());
+    assert_shows(rule, board, &query().grade(middle), Some(middle));
+    assert_shows(rule, board, &query().grade(1000), Some(1000));
+    assert_shows(rule, board, &query().at_max(), grades.last().copied());
+    assert_shows(rule, board, &query().at_min(), grades.first().copied());
 }
 
 proptest! {
     #![proptest_config(Config { cases: 250, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn random_rules_and_boards_match_brute_force(text in select(&RULES[..]), board in board()) {
-        assert_shows_every_question(&rule(text), &board);
+    fn random_rules_and_boards_match_brute_force(
+        text in select(&RULES[..]),
+        board in board(),
+        strategy in select(&["auto", "frontier"][..]),
+    ) {
+        assert_shows_every_question(&rule(text), &board, strategy);
     }
 }
 
@@ -167,7 +172,7 @@ impl Machine for Weighted {
 #[test]
 fn row_rules_and_machines_show_their_values() {
     for board in [Board::new(3, 3), Board::new(4, 2), Board::from_map("..#\n1..\n...").unwrap()] {
-        assert_shows_every_question(&Rule::from_rows(Slanted), &board);
+        assert_shows_every_question(&Rule::from_rows(Slanted), &board, "auto");
     }
     let all = listing(&Counter::new(Rule::from_machine(Weighted(3))), &Board::new(2, 1), &Query::new());
     let values = [0, 1, 1, 2, 2, 2].map(Some);
@@ -248,6 +253,34 @@ fn a_seed_fixes_the_samples_whatever_the_resources() {
     assert_eq!(draw(threads(3), 200).unwrap(), expected);
     assert_eq!(draw(threads(2).memory(20 << 20), 3).unwrap(), expected);
     assert_eq!(draw(threads(2).memory(1 << 20), 3).unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+/// The least limit leaves no room for the stages, so they are grown again from a few layers.
+#[test]
+fn stages_that_are_grown_again_show_the_same() {
+    for (number, (width, length), query) in [
+        (0, (7, 9), Query::new()),
+        (2, (4, 9), Query::new().at_max()),
+        (4, (9, 9), Query::new().grade(6)),
+        (5, (7, 7), Query::new()),
+        (7, (8, 8), Query::new()),
+        (12, (8, 9), Query::new()),
+    ] {
+        let board = Board::new(width, length);
+        let show = |settings, query: &Query| -> rowsweep::Result<_> {
+            let counter = Counter::new(rule(RULES[number])).with_settings(settings);
+            let samples: Vec<_> = counter.sample(&board, query, 3, 4)?.try_collect()?;
+            let listed: Vec<_> = counter.enumerate(&board, query, &77.into(), 3)?.try_collect()?;
+            Ok((samples, listed, counter.marginals(&board, query)?))
+        };
+        let (expected, query) = (show(Settings::new(), &query).unwrap(), query.strategy("frontier"));
+        assert_eq!(show(Settings::new(), &query).unwrap(), expected, "rule {number}");
+        let tightest = (16..30).find_map(|bits| match show(Settings::new().memory(1 << bits), &query) {
+            Err(error) if error.kind() == ErrorKind::TooLarge => None,
+            outcome => Some(outcome),
+        });
+        assert_eq!(tightest, Some(Ok(expected)), "rule {number}");
+    }
 }
 
 #[test]

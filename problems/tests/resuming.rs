@@ -33,11 +33,16 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "count 10x10 -k 40 --strategy ranked"),
         ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),
         ("dominoes", "max 14x300"),
+        ("knights", "count 9x60 --strategy frontier"),
+        ("kings", "table 11x14 --mod 1e9+7 --strategy frontier"),
+        ("dominoes", "max 12x300 --strategy frontier"),
+        ("paths", "count 10x20 --strategy frontier"),
         ("knights", "sequence 9xN N=20..900 --mod 1e9+7"),
         ("knights", "table 10x10 --shard 2/9 --strategy cells"),
     ] {
         let (folder, made) = (tempfile::tempdir().unwrap(), Arc::default());
-        let answer = output(problem, job, &stopping_after(usize::MAX, &made)).expect(job);
+        let whole = stopping_after(usize::MAX, &made).checkpoint(folder.path().join("whole"), std::time::Duration::MAX);
+        let answer = output(problem, job, &whole).expect(job);
         let (reports, notes) = (made.load(Relaxed), Arc::new(Mutex::new(Vec::new())));
         assert!(reports > 8, "{job}: {reports}");
         let finish = (0..40).find_map(|round| {

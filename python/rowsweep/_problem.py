@@ -266,7 +266,7 @@ class Problem:
         return marginals
 
     def explain(self, board: Grid = None, *, for_: str | None = None, **options: Unpack[Options]) -> Report:
-        """What each strategy would take for "count", "table", "max" or "min", and which is chosen. It counts nothing."""
+        """What each strategy would take for "count", "table", "max" or "min", and which is chosen, within about two seconds."""
         report: Report = self._ask(
             ["explain", *([f"--for={for_}"] if for_ else [])], board, options, lambda report: report
         )

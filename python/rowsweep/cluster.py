@@ -39,9 +39,10 @@ _Key = TypeVar("_Key")
 def _need(problem: Problem, board: Grid, question: str, options: Options) -> tuple[int, int]:
     """The bytes that a task should take, and the limit. It runs on a worker, which may have far more than the client."""
     report = problem.explain(board, for_=question, **options)
-    chosen = [route for route in report["routes"] if all(route[key] == report[key] for key in ("strategy", "turned"))]
-    # With no route open the run says why, with the right exception.
-    need = 2 * int(chosen[0]["estimate"]["bytes"]) + _MARGIN if chosen else report["memory"]
+    keys = ("strategy", "turned", "sums_as_grades")
+    chosen = [route["estimate"] for route in report["routes"] if all(route[key] == report[key] for key in keys)]
+    # With no route open the run says why, with the right exception. A size that is not known may be any.
+    need = 2 * int(chosen[0]["bytes"]) + _MARGIN if chosen and chosen[0]["known"] else report["memory"]
     return min(need, report["memory"]), report["memory"]
 
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from rowsweep import BadInput, Problem
+from rowsweep import BadInput, Problem, TooLarge
 
 
 def rows(width):
@@ -60,3 +60,23 @@ def test_ctrl_c_stops_a_run_that_has_released_the_gil():
             (8, 10**10), mod=7, strategy="cells", progress=lambda *_: os.kill(os.getpid(), signal.SIGINT)
         )
     assert Problem("knights").count((4, 4)) == 1365
+
+
+def stated(folder, text):
+    (folder / "rule.toml").write_text(text)
+    return Problem.from_file(folder / "rule.toml")
+
+
+def test_compiling_obeys_the_memory_limit_and_ctrl_c(tmp_path):
+    crowded = stated(tmp_path, 'values = 10\nrequire = "v == 0 or count(king, v) + count(knight, v) < 3"')
+    with pytest.raises(TooLarge, match="memory"):
+        crowded.count((8, 8), memory="8M")
+    with pytest.raises(KeyboardInterrupt):
+        crowded.count((8, 8), progress=lambda *_: os.kill(os.getpid(), signal.SIGINT))
+
+
+def test_frontier_counts_lights_out(tmp_path):
+    # OEIS A075462.
+    lights = stated(tmp_path, 'require = "(v + count(orth, 1)) % 2 == 1"')
+    assert lights.count((9, 9), strategy="frontier") == 256
+    assert len(lights.sample((9, 9), n=2, seed=1, strategy="frontier")) == 2

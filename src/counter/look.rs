@@ -9,8 +9,8 @@ use crate::{
     model::Board,
 };
 
-/// These take the configurations of the query's grades, or of its [best grade](Query::at_max). They sweep a graph of their own,
-/// whatever the query's strategy, and keep no checkpoint.
+/// These take the configurations of the query's grades, or of its [best grade](Query::at_max). They keep no checkpoint.
+/// They sweep a graph of their own, which the strategy `frontier` keeps them from storing. No strategy changes a result.
 impl Counter {
     /// `count` configurations, each drawn exactly uniformly and on its own; none if there is no configuration.
     ///
@@ -78,7 +78,7 @@ impl Counter {
         }
     }
 
-    /// With whether the board is turned.
+    /// Also says whether the board is turned.
     fn replay(&self, board: &Board, query: &Query, may_turn: bool, copies: f64) -> Result<(Replay, bool)> {
         self.settings.allowed(query.strategy.as_deref())?;
         if query.at.is_none() && !query.by.is_empty() {
@@ -87,7 +87,8 @@ impl Counter {
             ));
         }
         let (goal, _) = Query { at: None, ..query.clone() }.goal(query.at.unwrap_or(Question::Count), &self.rule)?;
-        let (trail, turned) = self.job(View { board, turned: false }, &goal, query)?.trail(may_turn, copies)?;
+        let job = self.job(View { board, turned: false }, &goal, query)?;
+        let (trail, turned) = job.trail(may_turn, query.strategy.as_deref() == Some("frontier"), copies)?;
         Ok((Replay::new(trail)?, turned))
     }
 }

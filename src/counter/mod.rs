@@ -151,6 +151,7 @@ impl Counter {
             cache,
             rival_seconds: f64::INFINITY,
             is_thorough: false,
+            is_forced: false,
             fixes_side: false,
             findings: Findings::default(),
         })

@@ -38,15 +38,15 @@ const CONDENSED_FROM: usize = 1 << 21;
 
 /// The times on one core: for a record of two words and for each further word, for its plugs, for a step of any size,
 /// for assembling a program, and for a unit of work on the rule's functions.
-const RECORD_SECONDS: f64 = 6e-9;
-const WORD_SECONDS: f64 = 1.5e-9;
-const PLUG_SECONDS: f64 = 25e-9;
-const STEP_SECONDS: f64 = 6e-7;
-const ASSEMBLY_SECONDS: f64 = 8e-6;
-const EFFORT_SECONDS: f64 = 6e-8;
+const RECORD_SECONDS: f64 = 18e-9;
+const WORD_SECONDS: f64 = 4e-9;
+const PLUG_SECONDS: f64 = 45e-9;
+const STEP_SECONDS: f64 = 7e-7;
+const ASSEMBLY_SECONDS: f64 = 2e-5;
+const EFFORT_SECONDS: f64 = 15e-8;
 
 /// Progress is reported after about this much work.
-const REPORTED_SECONDS: f64 = 2e-3;
+const REPORTED_SECONDS: f64 = 4e-3;
 
 /// The number of configurations for each value of the wanted grades. The one that is to be best has its best value there.
 pub(crate) type Sums = Vec<(Grades, UBig)>;

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// It fails once a port has this many times the states that are ever reached at once, and this many more.
-const MOST_SURPLUS: (usize, usize) = (8, 256);
+const MOST_SURPLUS: (usize, usize) = (16, 2048);
 
 pub(super) fn explore(
     automaton: Box<dyn Automaton>,

@@ -17,10 +17,15 @@ fn axis(route: &Route) -> String {
 }
 
 fn figures(estimate: &Estimate) -> [String; 4] {
-    let about = if estimate.exact { "" } else { "~" };
-    let [states, edges] = [estimate.states, estimate.edges].map(|number| format!("{about}{}", show_number(number)));
+    let size = |number: f64| match estimate {
+        Estimate { exact: true, .. } => show_number(number),
+        Estimate { is_floor: true, .. } if number <= 1.0 => "-".to_owned(),
+        Estimate { is_floor: true, .. } => format!(">{}", show_number(number)),
+        _ => format!("~{}", show_number(number)),
+    };
     let time = if estimate.known { show_seconds(estimate.seconds) } else { "unknown".to_owned() };
-    [states, edges, time, show_bytes(estimate.bytes)]
+    let memory = if estimate.is_floor { "unknown".to_owned() } else { show_bytes(estimate.bytes) };
+    [size(estimate.states), size(estimate.edges), time, memory]
 }
 
 impl Render for Explanation {
@@ -54,6 +59,7 @@ impl Render for Explanation {
             "routes": routes.collect_vec(),
             "strategy": chosen.map(|route| &route.strategy),
             "turned": chosen.map(|route| route.turned),
+            "sums_as_grades": chosen.map(|route| route.sums_as_grades),
             "reason": self.reason,
             "simd": self.simd.to_string(),
             "threads": self.threads,

@@ -2,7 +2,7 @@
 
 use super::{
     job::{Grain, Job},
-    shape::{BUILD_SECONDS, Basis, Shape},
+    shape::{Basis, Shape},
 };
 use crate::{arith::Narrow, sweep::Axis};
 
@@ -23,7 +23,7 @@ pub struct Estimate {
     /// Whether the time should be right to within a factor of four. If not, it is a guess or only a floor.
     pub known: bool,
     /// Whether the figures are only what the route was seen to pass.
-    pub(super) is_floor: bool,
+    pub(crate) is_floor: bool,
     /// The part of the time that estimating has already done.
     pub(super) seconds_done: f64,
     /// The graph whose size the figures rest on.
@@ -110,10 +110,6 @@ impl Load {
 }
 
 impl Shape {
-    pub(super) fn build_seconds(&self) -> f64 {
-        self.build_work * BUILD_SECONDS
-    }
-
     /// For a route that takes so long, and so much memory, once the graph is built.
     pub(super) fn estimate(&self, seconds: f64, bytes: f64) -> Estimate {
         let (seconds, bytes) = (self.build_seconds() + seconds, self.build_bytes.max(bytes));

@@ -63,7 +63,7 @@ impl Plan<'_> {
             let smaller = smaller.iter().filter(|way| way.0).map(|way| way.1).join(" or ");
             advice.extend((!smaller.is_empty()).then(|| format!("{smaller} would take less")));
         }
-        if obstacle.kind() == ErrorKind::TooLarge && self.is_forced {
+        if obstacle.kind() == ErrorKind::TooLarge && job.is_forced {
             advice.push("without --strategy the other routes are tried too".to_owned());
         }
         // The user may be able to mend what keeps the strategy for such jobs away.

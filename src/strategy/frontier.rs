@@ -12,11 +12,11 @@ use crate::{
 };
 
 /// The time to lay out one cell, and the least that its step then takes.
-const LAYOUT_SECONDS: f64 = 4e-7;
+pub(super) const LAYOUT_SECONDS: f64 = 6e-7;
 const STEP_SECONDS: f64 = 6e-7;
 
 /// The time and the memory for an edge and a state: of packed states, and of an automaton's.
-const PACKED: (f64, f64) = (5e-9, 32.0);
+const PACKED: (f64, f64) = (12e-9, 32.0);
 const UNPACKED: (f64, f64) = (1e-7, 500.0);
 
 /// A trial returns to the planner after about this much work.

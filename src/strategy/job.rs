@@ -49,6 +49,8 @@ pub struct Job<'a> {
     pub(crate) rival_seconds: f64,
     /// Whether every route is to be estimated, however quick the best one is.
     pub(crate) is_thorough: bool,
+    /// Whether there is only one strategy to choose from.
+    pub(crate) is_forced: bool,
     /// Whether the estimates choose the side that a seed's samples are drawn along. They then always go by narrower boards.
     pub(crate) fixes_side: bool,
     pub(crate) findings: Findings,

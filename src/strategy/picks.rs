@@ -41,7 +41,8 @@ impl<'a> Job<'a> {
 
     /// The caller will hold `copies` numbers as large as the total, and is refused now if those are sure not to fit.
     /// If it `may_turn`, the side is chosen by the sizes of graphs alone, since a seed's samples depend on it.
-    pub(crate) fn trail(&self, may_turn: bool, copies: f64) -> Result<(Trail, bool)> {
+    /// If it `shuns_storing`, a graph is stored only for a rule that has no form in cells.
+    pub(crate) fn trail(&self, may_turn: bool, shuns_storing: bool, copies: f64) -> Result<(Trail, bool)> {
         let View { board, .. } = self.view;
         if (&board.width * &board.length) > (MOST_CELLS as u64).into() {
             return Err(Error::too_large(format!(
@@ -105,7 +106,7 @@ impl<'a> Job<'a> {
         {
             return Job { view: first, ..self.clone() }.regrown();
         }
-        if !job.repays_storing(&shape)? {
+        if shuns_storing || !job.repays_storing(&shape)? {
             return job.regrown();
         }
         match job.stored(grain, &shape, copies, (8.0 * shape.build_work + 1e6) as u64) {

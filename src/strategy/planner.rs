@@ -26,7 +26,7 @@ const QUICK_SECONDS: f64 = 4e-3;
 const WEIGHING_SHARE: f64 = 0.1;
 
 /// Before anything is known, estimates are made as if there were a route of this many seconds.
-const FIRST_RIVAL: f64 = 0.04;
+const FIRST_RIVAL: f64 = 0.1;
 
 /// The longer side seldom makes the better row, so it is given this part of the work on estimates.
 const LONG_SIDE_SHARE: f64 = 1.0 / 16.0;
@@ -48,8 +48,6 @@ pub(crate) struct Plan<'a> {
     pub(super) courses: Vec<Course<'a>>,
     pub(super) candidates: Vec<Candidate<'a>>,
     regraded: Option<&'a Regraded>,
-    /// Whether there is only one strategy to choose from.
-    pub(super) is_forced: bool,
     /// The time of the best route when the strategies were last asked.
     rival_seconds: f64,
 }
@@ -80,7 +78,7 @@ impl Plan<'_> {
         }
         let (regraded, mut courses, mut candidates) = (Regraded::of(job), Vec::new(), Vec::new());
         for (place, view) in views.into_iter().enumerate() {
-            let plain = Job { view, findings: Findings::default(), ..job.clone() };
+            let plain = Job { view, is_forced: strategies.len() == 1, findings: Findings::default(), ..job.clone() };
             let graded = regraded.as_ref().map(|regraded| (regraded.job(&plain), true));
             for (job, is_regraded) in graded.into_iter().chain([(plain, false)]) {
                 let asked = strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job));
@@ -90,13 +88,7 @@ impl Plan<'_> {
                 courses.push(Course { job, is_long_side: place > 0, is_regraded });
             }
         }
-        then(&mut Plan {
-            courses,
-            candidates,
-            regraded: regraded.as_ref(),
-            is_forced: strategies.len() == 1,
-            rival_seconds: 0.0,
-        })
+        then(&mut Plan { courses, candidates, regraded: regraded.as_ref(), rival_seconds: 0.0 })
     }
 
     /// As [`Self::with`], once the routes have been weighed as far as they can be in a short time.
@@ -176,13 +168,14 @@ impl<'a> Plan<'a> {
     fn weigh(&mut self, rival_seconds: f64) -> Result<()> {
         self.rival_seconds = rival_seconds;
         self.courses.iter().for_each(|course| course.job.forget_guesses());
-        let (mut has_route_since, mut best) = (None, f64::INFINITY);
+        let (mut has_route_since, mut best, has_trial) = (None, f64::INFINITY, self.leading_trial().is_some());
         for place in 0..self.candidates.len() {
             let candidate = &mut self.candidates[place];
             let Course { job, is_long_side, .. } = &mut self.courses[candidate.course];
             job.rival_seconds = rival_seconds.min(best) * if *is_long_side { LONG_SIDE_SHARE } else { 1.0 };
             let weighing = has_route_since.map_or(0.0, |since: Instant| since.elapsed().as_secs_f64());
-            if !job.is_thorough && (job.rival_seconds < QUICK_SECONDS || best < weighing / WEIGHING_SHARE) {
+            let is_quick = job.rival_seconds < QUICK_SECONDS && (has_trial || best.is_finite());
+            if !job.is_thorough && (is_quick || best < weighing / WEIGHING_SHARE) {
                 break;
             }
             if candidate.is_unsettled() {

@@ -34,7 +34,7 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let most_work = (self.rival_seconds / 8.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
+        let most_work = (self.rival_seconds / 20.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
         let (columns, itinerary) =
             lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, 2 * most_work as u64)?;
         match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {

@@ -28,6 +28,13 @@ pub(super) const MOST_DOUBT: f64 = 16.0;
 /// The time of a unit of building work, from the `build` benchmark.
 pub(super) const BUILD_SECONDS: f64 = 80e-9;
 
+/// The same for work beyond the first [`CACHED_WORK`], when the graph has left the cache, and for work on compiling.
+pub(super) const SLOW_BUILD_SECONDS: f64 = 220e-9;
+const CACHED_WORK: f64 = 2e5;
+
+/// Building takes this many times as long if each edge also renumbers plugs.
+const PLUGS_FACTOR: f64 = 1.7;
+
 /// One tracked grade over the whole board.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Extent {
@@ -63,6 +70,7 @@ pub(crate) struct Shape {
     pub(super) build_bytes: f64,
     /// The parts of those two that go on compiling the rule. They follow no trend of narrower boards.
     compiling: (f64, f64),
+    has_plugs: bool,
     /// About the binary digits of the total.
     pub(super) bits: f64,
     pub(super) extents: Vec<Extent>,
@@ -84,6 +92,12 @@ pub(super) enum Basis {
 impl Shape {
     pub(super) fn is_exact(&self) -> bool {
         self.basis == Basis::Built
+    }
+
+    pub(super) fn build_seconds(&self) -> f64 {
+        let quick = (self.build_work - self.compiling.0).clamp(0.0, CACHED_WORK);
+        let seconds = quick * BUILD_SECONDS + (self.build_work - quick) * SLOW_BUILD_SECONDS;
+        seconds * if self.has_plugs && self.grain != Grain::Knots { PLUGS_FACTOR } else { 1.0 }
     }
 
     pub(super) fn measure(graph: &Graph, grain: Grain, job: &Job) -> Self {
@@ -122,6 +136,7 @@ impl Shape {
             build_work: graph.effort.work as f64,
             build_bytes: graph.effort.bytes,
             compiling: (graph.effort.compiling_work as f64, graph.effort.compiling_bytes),
+            has_plugs: job.has_plugs(),
             bits: itinerary.total(repeats, |row| bits[row]),
             extents: grading.grades.iter().enumerate().map(extent).collect(),
             grain,
@@ -193,6 +208,7 @@ impl Shape {
             build_work: work,
             build_bytes: 0.0,
             compiling: (0.0, 0.0),
+            has_plugs: job.has_plugs(),
             bits: 0.0,
             extents: Vec::new(),
             grain,
@@ -248,7 +264,7 @@ impl Job<'_> {
 
     /// Builds the graph if that takes no more than about `seconds`. Otherwise its shape is a floor from now on.
     pub(super) fn confirm(&self, grain: Grain, seconds: f64) -> Result<Shape> {
-        let work = (seconds / BUILD_SECONDS) as u64;
+        let work = (seconds / SLOW_BUILD_SECONDS) as u64;
         let shape = self.trial(grain, work).map(|built| built.unwrap_or_else(|| Shape::at_least(work, grain, self)));
         if self.limits.is_out_of_patience() { self.shape(grain) } else { self.remember(grain, shape) }
     }
@@ -287,7 +303,7 @@ impl Job<'_> {
     fn find_shape(&self, grain: Grain) -> Result<Shape> {
         // With no board there is nothing narrower to go by, and a knapsack's graph is bounded by its piles.
         let first = if self.rule.has_board() { FIRST_TRIAL } else { u64::MAX };
-        let affordable = ((self.rival_seconds / 40.0 / BUILD_SECONDS) as u64).clamp(FIRST_TRIAL, LAST_TRIAL);
+        let affordable = ((self.rival_work() / 40.0) as u64).clamp(FIRST_TRIAL, LAST_TRIAL);
         if self.binds_far_cells() && !self.fixes_side {
             let work = affordable.min(self.last_trial());
             return Ok(self.trial(grain, work)?.unwrap_or_else(|| Shape::at_least(work, grain, self)));
@@ -306,6 +322,15 @@ impl Job<'_> {
         self.rule
             .cell_rule()
             .is_some_and(|rule| !rule.sums.is_empty() || rule.tiles.iter().any(|tile| tile.uses.is_some()))
+    }
+
+    fn has_plugs(&self) -> bool {
+        self.rule.cell_rule().is_some_and(|rule| rule.connectivity.is_asked())
+    }
+
+    /// The building that would take as long as the best route.
+    fn rival_work(&self) -> f64 {
+        self.rival_seconds / if self.fixes_side { BUILD_SECONDS } else { SLOW_BUILD_SECONDS }
     }
 
     /// The grades and the digits alone, from the least probing. The rule must have a form in cells.
@@ -381,7 +406,7 @@ impl Job<'_> {
 
     /// A fortieth of the work of the real build, or of the best route so far. A hopeless one needs no fine estimate.
     fn probing_allowance(&self, probes: &[(f64, Shape)], target: usize) -> u64 {
-        let real = Shape::extrapolate(probes, target as f64).build_work.min(self.rival_seconds / BUILD_SECONDS);
+        let real = Shape::extrapolate(probes, target as f64).build_work.min(self.rival_work());
         ((real / 40.0) as u64).clamp(FIRST_TRIAL, if real > 1e18 { LAST_TRIAL / 8 } else { LAST_TRIAL })
     }
 }

@@ -8,9 +8,10 @@ use std::{cell::RefCell, rc::Rc};
 use super::{
     Assessment, Estimate, Outcome, Strategy,
     cost::Load,
+    frontier::LAYOUT_SECONDS,
     job::{Grain, Job},
     ranked::objection,
-    shape::{BUILD_SECONDS, Shape},
+    shape::{BUILD_SECONDS, SLOW_BUILD_SECONDS, Shape},
     sparse::CELLS,
 };
 use crate::{
@@ -65,11 +66,15 @@ fn late_grade(job: &Job, rule: &CellRule) -> Option<usize> {
     (is_late && job.goal.axes.iter().all(|axis| axis.grade != grade)).then_some(grade)
 }
 
+fn rows_repeat(job: &Job) -> bool {
+    job.terms > 1 || job.view.is_empty() || job.rule.family(job.view).is_some()
+}
+
 /// The rule, or why the strategy does not apply.
 fn applies<'a>(job: &Job<'a>) -> Result<&'a CellRule, &'static str> {
     let (view, rule) = (job.view, job.rule.cell_rule().ok_or_else(|| objection(job).unwrap_or_default())?);
-    if job.terms > 1 || view.is_empty() || job.rule.family(view).is_some() {
-        return Err("it is for boards whose rows differ, as those with a map or data do");
+    if rows_repeat(job) {
+        return Err("the rows repeat, so it would do what `cells` does");
     }
     if view.wraps().1 {
         return Err("the last row must not be joined to the first");
@@ -95,10 +100,12 @@ impl Draft {
         if let Some(known) = job.findings.template.get() {
             return Ok(known.clone());
         }
-        let work = ((job.rival_seconds / BUILD_SECONDS / 4.0) as u64).clamp(WORK[0], WORK[1]);
+        // The states of a very wide board are long, so each edge costs more.
+        let most_work = (WORK[1] / (job.view.columns()? as u64).div_ceil(32).pow(2)).max(WORK[0]);
+        let work = ((job.rival_seconds / SLOW_BUILD_SECONDS / 8.0) as u64).clamp(WORK[0], most_work);
         match Self::new(job, rule, work) {
             Ok(draft) => Ok(job.findings.template.get_or_init(|| draft.into()).clone()),
-            Err(error) if error.gave_up() && work == WORK[1] && !job.limits.is_out_of_patience() => {
+            Err(error) if error.gave_up() && work == most_work && !job.limits.is_out_of_patience() => {
                 Err(Error::too_large(format!("strategy `template` builds at most {work} edges: try a narrower board")))
             }
             Err(error) => Err(error),
@@ -135,15 +142,20 @@ impl Draft {
             }
         }
         let budget = Budget { limits, work };
-        draft(States::Stored(if is_local && rows.body.is_empty() {
+        if is_local && rows.body.is_empty() {
             limits.require(cells as f64 * 48.0, "the list of pieces")?;
             let pieces = Pieces::new(&columns, &rows);
-            Graph::of_pieces(columns, &pieces, &grades, budget)?
-        } else {
-            let repeats = u64::try_from(rows.repeats(view.length())).unwrap_or(u64::MAX);
-            let lowered = Lowered { automaton: Box::new(columns), itinerary: rows, shares_states: false };
-            Graph::build(lowered, &grades, repeats, budget)?
-        }))
+            match Graph::of_pieces(columns, &pieces, &grades, budget) {
+                // Where the pieces cannot be shared, each row can still be built on its own.
+                Err(error) if job.is_forced && error.kind() == ErrorKind::TooLarge && !error.gave_up() => {
+                    (columns, rows, _) = lower()?;
+                }
+                graph => return draft(States::Stored(graph?)),
+            }
+        }
+        let repeats = u64::try_from(rows.repeats(view.length())).unwrap_or(u64::MAX);
+        let lowered = Lowered { automaton: Box::new(columns), itinerary: rows, shares_states: false };
+        draft(States::Stored(Graph::build(lowered, &grades, repeats, budget)?))
     }
 
     /// An exact number of optima is taken to be small, so that one sweep finds it.
@@ -176,6 +188,10 @@ impl Draft {
         };
         let features = self.coefficients.as_ref().map_or(0, Coefficients::features);
         estimate.seconds += cells(job) * features as f64 * BINDING_SECONDS;
+        if matches!(&self.states, States::Stored(graph) if graph.itinerary.body.is_empty()) {
+            estimate.seconds += cells(job) * LAYOUT_SECONDS;
+            estimate.seconds_done += cells(job) * LAYOUT_SECONDS;
+        }
         // The graph is not the one that other strategies share.
         Estimate { graph: None, ..estimate }
     }
@@ -213,6 +229,7 @@ impl Strategy for TemplateStrategy {
 
     fn assess(&self, job: &Job) -> Result<Assessment> {
         let rule = match applies(job) {
+            Err(_) if job.is_forced && rows_repeat(job) => return CELLS.assess(job),
             Ok(rule) => rule,
             Err(reason) => return Ok(Assessment::Declines(reason.to_owned())),
         };
@@ -225,6 +242,9 @@ impl Strategy for TemplateStrategy {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome> {
+        if rows_repeat(job) {
+            return CELLS.run(job);
+        }
         let (draft, limits) = (Draft::of(job, applies(job).map_err(Error::bad_input)?)?, job.limits);
         let terms = match (&draft.states, &draft.coefficients) {
             (States::Stored(graph), Some(coefficients)) if job.goal.axes.is_empty() => {

@@ -1,10 +1,15 @@
 //! What happens at one cell: what it may hold, and what is born and closed there.
 
+use smallvec::SmallVec;
+
 use super::{
     function::{Function, Variable},
     plugs::Ties,
     tally::Tally,
 };
+
+/// A short list. Comparing two empty `Vec`s of numbers is slow on some processors, and every cell's site is compared.
+type Constraints = SmallVec<[Function; 4]>;
 
 /// Where an amount goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,7 +42,7 @@ pub(super) struct Choice {
     pub(super) covers: Vec<(Variable, u32)>,
     pub(super) amounts: Vec<(Account, i64)>,
     /// Constraints that come with it, and its flags for plugs across seams.
-    pub(super) demands: Vec<Function>,
+    pub(super) demands: Constraints,
     pub(super) gives: u8,
     /// 1 more than the value, or than the number of the tile's part that lies here. 0 if nothing is chosen.
     pub(super) pick: u32,
@@ -47,7 +52,7 @@ pub(super) struct Choice {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Site {
     pub(super) choices: Vec<Choice>,
-    pub(super) constraints: Vec<Function>,
+    pub(super) constraints: Constraints,
     pub(super) terms: Vec<(Account, Function)>,
     /// By letter; empty where nothing is linked.
     pub(super) ties: Vec<Ties>,

@@ -75,7 +75,7 @@ pub(super) fn fix_forced_cells(layout: &mut Layout, limits: &Limits) -> Result<(
         for function in site.constraints.iter_mut().chain(site.terms.iter_mut().map(|(_, term)| term)) {
             *function = domains.restrict(&mut layout.functions, place, *function);
         }
-        site.constraints.retain(|&constraint| constraint != TRUE);
+        site.constraints.retain(|constraint| *constraint != TRUE);
         layout.functions.check()?;
         layout.set_site(place, &mut site);
     }
