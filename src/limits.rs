@@ -112,7 +112,8 @@ impl Limits {
     /// Refuses if `bytes` do not fit. `what` is the subject of the refusal.
     pub(crate) fn require(&self, bytes: f64, what: &str) -> Result<()> {
         self.admit(bytes, |limit| {
-            format!("{what} needs about {} of memory, and the limit is {limit}", show_bytes(bytes))
+            let about = if bytes < 1e300 { "about " } else { "" };
+            format!("{what} needs {about}{} of memory, and the limit is {limit}", show_bytes(bytes))
         })
     }
 

@@ -21,6 +21,7 @@ fn figures(estimate: &Estimate) -> [String; 4] {
         Estimate { exact: true, .. } => show_number(number),
         Estimate { is_floor: true, .. } if number <= 1.0 => "-".to_owned(),
         Estimate { is_floor: true, .. } => format!(">{}", show_number(number)),
+        _ if number == 0.0 || number >= 1e300 => show_number(number),
         _ => format!("~{}", show_number(number)),
     };
     let time = if estimate.known { show_seconds(estimate.seconds) } else { "unknown".to_owned() };

@@ -18,6 +18,12 @@ pub(crate) const MOST_COLUMNS: usize = 512;
 /// No memory holds a vector of more states, and the diagram need not be finished to say so.
 const MOST_STATES: u64 = 1 << 48;
 
+/// The most operations on the diagram, a few seconds' worth.
+pub(crate) const MOST_WORK: usize = 12_000_000;
+
+/// Walking past this many children takes as long as an operation. On a long map, most walks make nothing new.
+const VISITS_PER_WORK: usize = 8;
+
 /// A row with fewer states is not worth a plan of its own.
 const PEELED_FROM: u64 = 1 << 14;
 
@@ -30,7 +36,7 @@ pub(super) struct Stretch {
 
 /// The ways to read a cell that leave the same residuals to other columns.
 struct Edit {
-    /// What becomes of the cell's own symbol.
+    /// What becomes of the cell's own symbol, in order of that symbol.
     changes: Vec<(Symbol, Symbol)>,
     /// By level.
     deposits: Vec<(usize, Symbol)>,
@@ -53,6 +59,7 @@ pub(crate) struct Census {
     /// Of stretches. It starts and ends with the set of the blank state alone.
     pub(super) itinerary: Itinerary,
     most_work: usize,
+    visits: usize,
 }
 
 impl Census {
@@ -76,6 +83,7 @@ impl Census {
             stretches: Vec::new(),
             itinerary: Itinerary::default(),
             most_work,
+            visits: 0,
         };
         if let Some(kind) = kinds.body.first().copied().or(kinds.head.first().map(|run| run.row)) {
             let edits = census.columns.edits(kind, 0, 0, &mut census.moves.labels)?;
@@ -276,7 +284,13 @@ impl Census {
         if let Some(&image) = if level > edit.last_level { Some(&set) } else { edit.known.get(&set) } {
             return Ok(image);
         }
-        if self.diagram.work() > self.most_work {
+        if self.diagram.work() > MOST_WORK {
+            return Err(Error::too_large(format!(
+                "the diagram of the states for strategy `ranked` takes more than {MOST_WORK} operations: try a narrower board, or `cells`"
+            )));
+        }
+        self.visits += self.diagram.children(set).len() + 2;
+        if self.diagram.work().max(self.visits / VISITS_PER_WORK) > self.most_work {
             return Err(Error::giving_up());
         }
         let deposit = edit.deposits.iter().find(|deposit| deposit.0 == level).map(|&(_, deposit)| deposit);
@@ -284,8 +298,10 @@ impl Census {
         for (symbol, child) in self.diagram.children(set).clone() {
             let known = children.len();
             match deposit {
-                _ if level == edit.level => children
-                    .extend(edit.changes.iter().filter(|change| change.0 == symbol).map(|&(_, next)| (next, child))),
+                _ if level == edit.level => {
+                    let changes = edit.changes[edit.changes.partition_point(|change| change.0 < symbol)..].iter();
+                    children.extend(changes.take_while(|change| change.0 == symbol).map(|&(_, next)| (next, child)));
+                }
                 Some(deposit) => children.extend(self.columns.join(symbol, deposit)?.map(|joined| (joined, child))),
                 None => children.push((symbol, child)),
             }

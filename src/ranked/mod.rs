@@ -15,7 +15,7 @@ use std::{
 use itertools::Itertools;
 use xxhash_rust::xxh3::Xxh3;
 
-pub(crate) use self::census::{Census, MOST_COLUMNS};
+pub(crate) use self::census::{Census, MOST_COLUMNS, MOST_WORK};
 use crate::{
     arith::{LANES, Ring},
     error::Result,

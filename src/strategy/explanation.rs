@@ -79,8 +79,24 @@ impl Plan<'_> {
         format!("`{}`{turned}{graded}", candidate.strategy.name())
     }
 
+    /// The open routes, the likeliest to give the answer first. One whose time is only a floor soon gives way to
+    /// a route whose time is known and not far above it.
+    fn likeliest(&self) -> Vec<usize> {
+        let mut open = self.open();
+        let least = open.first().map_or(0.0, |&first| self.candidates[first].seconds());
+        let is_sure = |&place: &usize| {
+            let candidate = &self.candidates[place];
+            candidate.estimate.is_some_and(|estimate| estimate.known) && candidate.seconds() <= 4.0 * least
+        };
+        let is_floor = |&place: &usize| self.candidates[place].estimate.is_some_and(|estimate| estimate.is_floor);
+        if let Some(sure) = open.iter().position(is_sure).filter(|&sure| open[..sure].iter().all(is_floor)) {
+            open[..=sure].rotate_right(1);
+        }
+        open
+    }
+
     pub(crate) fn explain(&self) -> Result<Explanation> {
-        let (open, limits) = (self.open(), self.courses[0].job.limits);
+        let (open, limits) = (self.likeliest(), self.courses[0].job.limits);
         let time = |place: usize| match self.candidates[place].estimate {
             Some(Estimate { known: true, seconds, .. }) => format!("about {}", show_seconds(seconds)),
             Some(Estimate { is_floor: true, seconds, .. }) => {

@@ -8,12 +8,11 @@ use crate::{
     checkpoint::Journal,
     error::{Error, ErrorKind, Result},
     lower::{Detail, lower_columns},
-    ranked::{Census, MOST_COLUMNS, Ranked},
+    ranked::{Census, MOST_COLUMNS, MOST_WORK, Ranked},
     sweep::{Entry, sweep, sweep_by_points},
 };
 
-/// The most operations on the diagram, a few seconds' worth, and the time of one.
-const MOST_WORK: f64 = 1.2e7;
+/// The time of an operation on the diagram.
 const WORK_SECONDS: f64 = 2e-7;
 
 /// The time for one state and one cell: with one word in a state, and for each vector of grades.
@@ -34,18 +33,12 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let most_work = (self.rival_seconds / 20.0 / WORK_SECONDS).clamp(1e4, MOST_WORK) as usize;
-        let (columns, itinerary) =
-            lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, 2 * most_work as u64)?;
-        match Census::new(columns, &itinerary, &grades, [self.view.length(), &self.longest()], most_work, self.limits) {
-            Ok(census) => Ok(self.findings.census.get_or_init(|| Rc::new(census.into())).clone()),
-            Err(error) if error.gave_up() && most_work == MOST_WORK as usize && !self.limits.is_out_of_patience() => {
-                Err(Error::too_large(format!(
-                    "the diagram of the states for strategy `ranked` takes more than {most_work} operations: try a narrower board, or `cells`"
-                )))
-            }
-            Err(error) => Err(error),
-        }
+        let most_work = (self.rival_seconds / 20.0 / WORK_SECONDS).max(1e4) as usize;
+        let lowering_work = 2 * most_work.min(MOST_WORK) as u64;
+        let (columns, itinerary) = lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, lowering_work)?;
+        let lengths = [self.view.length(), &self.longest()];
+        let census = Census::new(columns, &itinerary, &grades, lengths, most_work, self.limits)?;
+        Ok(self.findings.census.get_or_init(|| Rc::new(census.into())).clone())
     }
 }
 
