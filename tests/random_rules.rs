@@ -7,8 +7,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use common::{MODULI, assert_matches_brute_force, conditions, seeded, settings, strategies};
 use proptest::{collection::vec, prelude::*, sample::select};
 use rowsweep::{
-    Board, Cell, CellRule, Count, Counter, Knapsack, Machine, Orient, Query, Question, RowRule, Rule, Side, Simd, Step,
-    Tile, Transition, Wrap,
+    Arguments, Board, Cell, CellRule, Count, Counter, Knapsack, Machine, Orient, Problem, Query, Question, RowRule,
+    Rule, Side, Simd, Step, Tile, Transition, Wrap,
 };
 
 /// A number below `bound` that depends on `key` alone.
@@ -155,6 +155,24 @@ proptest! {
             uses.iter().copied().fold(Tile::new(&format!("tile{number}"), shape, *orient), Tile::uses)
         });
         assert_matches_brute_force(&CellRule::tiling(tiles).into(), &board, conditions);
+    }
+
+    /// All but the last of each list read one cell at a time, so `frontier` settles them as it places a tile.
+    #[test]
+    fn tilings_that_weigh_their_cells(
+        shape in "#{2,3}|#\\.#|[#.]#/#[#.]",
+        grade in select(&["v * (x - y)", "(at(1, 0) == 1) - 2 * placed(c)", "1 + (v == 0)", "v == at(0, 1)"][..]),
+        required in select(&["1", "v != 2 or x > 0", "at(0, -1) != 0 or x != 1", "v + at(1, 1) < 4"][..]),
+        sum in select(&["of = 'v'\nis = 's % 2 == 0'", "of = 'v == 2'\nis = 's < 5'", "of = 'v == 1'\nper = 'row'\nis = 's < 3'"][..]),
+        board in small_boards(),
+        conditions in conditions(),
+    ) {
+        let text = format!(
+            "require = '{required}'\ngrades.g = '{grade}'\n[[sum]]\n{sum}\n[[tile]]\nname = 'a'\nshape = '#'
+            [[tile]]\nname = 'b'\nshape = '##'\norient = 'all'\n[[tile]]\nname = 'c'\nshape = '{shape}'\norient = 'rotations'"
+        );
+        let rule = Problem::from_toml("p.toml", &text).unwrap().rule(&Arguments::new()).unwrap();
+        assert_matches_brute_force(&rule, &board, conditions);
     }
 }
 

@@ -5,6 +5,7 @@ use std::any::Any;
 use super::{
     Assessment, Estimate, Job, Strategy,
     frontier::{Frontier, Trial},
+    job::Grain,
 };
 use crate::{
     error::{Error, ErrorKind, Result},
@@ -14,10 +15,14 @@ use crate::{
 /// A route whose graph has outgrown a trial is ranked as if it took this many times as long.
 const FLOOR_HANDICAP: f64 = 16.0;
 
+/// Whole rows seldom make a smaller graph than cells do, so they are given this part of the work on such trials.
+const ROWS_SHARE: f64 = 0.25;
+
 pub(super) struct Candidate<'a> {
     pub(super) strategy: &'a dyn Strategy,
     /// Its place among the plan's courses.
     pub(super) course: usize,
+    side_share: f64,
     pub(super) estimate: Option<Estimate>,
     /// Of kind `BadInput` if the strategy does not apply, and `TooLarge` if it does not fit or is not estimated.
     pub(super) obstacle: Option<Error>,
@@ -30,11 +35,19 @@ pub(super) struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    pub(super) fn new(strategy: &'a dyn Strategy, course: usize, job: &Job) -> Self {
+    pub(super) fn new(strategy: &'a dyn Strategy, course: usize, side_share: f64, job: &Job) -> Self {
         let trial = (strategy as &dyn Any).is::<Frontier>().then(|| Trial::of(job)).flatten();
         let obstacle = Some(Error::giving_up());
-        let mut candidate =
-            Self { strategy, course, estimate: None, obstacle, excess: f64::INFINITY, has_failed: false, trial };
+        let mut candidate = Self {
+            strategy,
+            course,
+            side_share,
+            estimate: None,
+            obstacle,
+            excess: f64::INFINITY,
+            has_failed: false,
+            trial,
+        };
         if let Some(estimate) = candidate.trial.as_ref().map(Trial::estimate) {
             candidate.take(estimate, job);
         }
@@ -43,8 +56,19 @@ impl<'a> Candidate<'a> {
 
     /// The time that it should still take.
     pub(super) fn seconds(&self) -> f64 {
-        let Some(Estimate { seconds, seconds_done, is_floor, .. }) = self.estimate else { return f64::INFINITY };
-        (seconds - seconds_done).max(0.0) * if is_floor && self.trial.is_none() { FLOOR_HANDICAP } else { 1.0 }
+        let Some(Estimate { seconds, seconds_done, .. }) = self.estimate else { return f64::INFINITY };
+        (seconds - seconds_done).max(0.0) * if self.is_guess() { FLOOR_HANDICAP / self.share() } else { 1.0 }
+    }
+
+    /// Whether nothing is known of it but that its graph has outgrown a trial.
+    pub(super) fn is_guess(&self) -> bool {
+        self.trial.is_none() && self.estimate.is_some_and(|estimate| estimate.is_floor)
+    }
+
+    /// Its part of the work that a guess may be given, which is less if it is unlikely to come off.
+    pub(super) fn share(&self) -> f64 {
+        let is_of_rows = self.estimate.is_some_and(|estimate| estimate.graph == Some(Grain::Rows));
+        self.side_share * if is_of_rows { ROWS_SHARE } else { 1.0 }
     }
 
     /// Whether its figures rest on a graph that has not been built.

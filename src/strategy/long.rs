@@ -158,7 +158,10 @@ fn series(job: &Job) -> Result<(Estimate, Option<Sweeps>)> {
     let whole = |walks: Estimate, Sweeps { load, .. }: Sweeps| {
         let checking =
             walks.states * load.lanes * (load.lanes / 2.0 / LANES as f64 * VECTOR_SECONDS + 2e-9) * load.passes;
-        Estimate { seconds: walks.seconds + job.shared(checking) + raising(job, load.lanes, load.bits), ..walks }
+        // Several grades are cut off anew after every row.
+        let cutting = if job.goal.axes.len() > 1 { 3.0 * (walks.seconds - walks.seconds_done) } else { 0.0 };
+        let seconds = walks.seconds + cutting + job.shared(checking) + raising(job, load.lanes, load.bits);
+        Estimate { seconds, ..walks }
     };
     let by_ranks = || {
         let sweeps = sweeps(job.sketch()?);

@@ -28,6 +28,9 @@ const WEIGHING_SHARE: f64 = 0.1;
 /// Before anything is known, estimates are made as if there were a route of this many seconds.
 const FIRST_RIVAL: f64 = 0.1;
 
+/// If this many strategies come to no estimate then, the rule is costly to compile, and the rest wait for the sweep to prove slow.
+const FIRST_MISSES: usize = 2;
+
 /// The longer side seldom makes the better row, so it is given this part of the work on estimates.
 const LONG_SIDE_SHARE: f64 = 1.0 / 16.0;
 
@@ -40,7 +43,8 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 /// One way to put the job to the strategies.
 pub(super) struct Course<'a> {
     pub(super) job: Job<'a>,
-    is_long_side: bool,
+    /// Its part of the work on estimates.
+    share: f64,
     pub(super) is_regraded: bool,
 }
 
@@ -78,14 +82,15 @@ impl Plan<'_> {
         }
         let (regraded, mut courses, mut candidates) = (Regraded::of(job), Vec::new(), Vec::new());
         for (place, view) in views.into_iter().enumerate() {
+            let share = if place > 0 { LONG_SIDE_SHARE } else { 1.0 };
             let plain = Job { view, is_forced: strategies.len() == 1, findings: Findings::default(), ..job.clone() };
             let graded = regraded.as_ref().map(|regraded| (regraded.job(&plain), true));
             for (job, is_regraded) in graded.into_iter().chain([(plain, false)]) {
                 let asked = strategies.iter().sorted_by_key(|strategy| !strategy.goes_first(&job));
-                let routes = asked.map(|strategy| Candidate::new(&**strategy, courses.len(), &job));
+                let routes = asked.map(|strategy| Candidate::new(&**strategy, courses.len(), share, &job));
                 // `frontier` keeps grades in its states too.
                 candidates.extend(routes.filter(|route| !(is_regraded && route.trial.is_some())));
-                courses.push(Course { job, is_long_side: place > 0, is_regraded });
+                courses.push(Course { job, share, is_regraded });
             }
         }
         then(&mut Plan { courses, candidates, regraded: regraded.as_ref(), rival_seconds: 0.0 })
@@ -122,13 +127,7 @@ impl<'a> Plan<'a> {
         let leader = self.leading_trial();
         let seconds = |place: usize| {
             let candidate = &self.candidates[place];
-            let is_guess =
-                self.course(candidate).is_long_side && candidate.estimate.is_some_and(|estimate| estimate.is_floor);
-            match candidate.trial {
-                Some(_) if leader != Some(place) => f64::INFINITY,
-                None if is_guess => candidate.seconds() / LONG_SIDE_SHARE,
-                _ => candidate.seconds(),
-            }
+            if candidate.trial.is_some() && leader != Some(place) { f64::INFINITY } else { candidate.seconds() }
         };
         let open = self.candidates.iter().positions(|candidate| candidate.obstacle.is_none());
         open.sorted_by(|&a, &b| seconds(a).total_cmp(&seconds(b))).collect()
@@ -166,20 +165,27 @@ impl<'a> Plan<'a> {
 
     /// Asks the strategies that more work could tell more about, as if the best route took `rival_seconds`.
     fn weigh(&mut self, rival_seconds: f64) -> Result<()> {
+        let may_break_off = self.rival_seconds == 0.0 && rival_seconds.is_finite();
         self.rival_seconds = rival_seconds;
+        let mut misses = 0;
         self.courses.iter().for_each(|course| course.job.forget_guesses());
         let (mut has_route_since, mut best, has_trial) = (None, f64::INFINITY, self.leading_trial().is_some());
         for place in 0..self.candidates.len() {
             let candidate = &mut self.candidates[place];
-            let Course { job, is_long_side, .. } = &mut self.courses[candidate.course];
-            job.rival_seconds = rival_seconds.min(best) * if *is_long_side { LONG_SIDE_SHARE } else { 1.0 };
+            let Course { job, share, .. } = &mut self.courses[candidate.course];
+            job.rival_seconds = rival_seconds.min(best) * *share;
             let weighing = has_route_since.map_or(0.0, |since: Instant| since.elapsed().as_secs_f64());
             let is_quick = job.rival_seconds < QUICK_SECONDS && (has_trial || best.is_finite());
             if !job.is_thorough && (is_quick || best < weighing / WEIGHING_SHARE) {
                 break;
             }
+            if may_break_off && has_trial && !job.is_thorough && misses == FIRST_MISSES && best.is_infinite() {
+                self.rival_seconds = rival_seconds / 8.0;
+                break;
+            }
             if candidate.is_unsettled() {
                 candidate.assess(job)?;
+                misses += usize::from(candidate.is_guess() || candidate.obstacle.as_ref().is_some_and(Error::gave_up));
             }
             if candidate.obstacle.is_none()
                 && candidate.trial.is_none()
@@ -200,12 +206,11 @@ impl<'a> Plan<'a> {
             other.course == course && other.estimate.is_some_and(|estimate| estimate.graph == Some(grain))
         };
         let mut others = self.open().into_iter().map(|other| &self.candidates[other]);
-        let next = others.find(|other| {
-            !uses_it(other) && !other.estimate.is_some_and(|estimate| estimate.is_floor && other.trial.is_none())
-        });
+        let next = others.find(|other| !uses_it(other) && !other.is_guess()).map_or(f64::INFINITY, Candidate::seconds);
+        let share = if self.candidates[place].is_guess() { self.candidates[place].share() } else { 1.0 };
         let job = &self.courses[course].job;
         let expected = job.shape(grain).map_or(0.0, |shape| shape.build_seconds());
-        let seconds = (4.0 * expected).max(next.map_or(f64::INFINITY, Candidate::seconds) / 4.0);
+        let seconds = (4.0 * expected).max(share * next / 4.0);
         self.candidates.iter_mut().flat_map(|other| &mut other.trial).for_each(|trial| trial.make_room(job.limits));
         match job.confirm(grain, seconds) {
             Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),

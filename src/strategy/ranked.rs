@@ -33,7 +33,7 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let most_work = (self.rival_seconds / 20.0 / WORK_SECONDS).max(1e4) as usize;
+        let most_work = (self.rival_seconds / 12.0 / WORK_SECONDS).max(1e4) as usize;
         let lowering_work = 2 * most_work.min(MOST_WORK) as u64;
         let (columns, itinerary) = lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, lowering_work)?;
         let lengths = [self.view.length(), &self.longest()];

@@ -12,6 +12,7 @@ mod assemble;
 mod counters;
 mod forced;
 mod pieces;
+mod prepaid;
 mod program;
 mod residuals;
 mod table;
@@ -105,6 +106,8 @@ impl Registers {
         let mut layout = Layout::new(rule, &frame, &wanted.grades, Purpose::Registers, limits, u64::MAX)?;
         if rule.tiles.is_empty() {
             forced::fix_forced_cells(&mut layout, limits)?;
+        } else {
+            prepaid::prepay_tiles(&mut layout, limits)?;
         }
         let Layout { mut functions, sites, mut places, counters, span, bytes, .. } = layout;
         let mut sites = sites.into_values();
