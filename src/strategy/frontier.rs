@@ -157,15 +157,19 @@ impl Trial {
         self.estimate.seconds_done.max(self.cells as f64 * LAYOUT_SECONDS)
     }
 
+    pub(super) fn is_small(&self) -> bool {
+        self.estimate.bytes <= WAITING_BYTES
+    }
+
     /// Drops the layer. If the sweep is wanted again, it starts over.
     pub(super) fn put_away(&mut self) {
         (self.sweep, self.steps_left, self.estimate.seconds_done) = (None, self.cells + 1, 0.0);
     }
 
-    /// Is called when another route needs the memory.
-    pub(super) fn make_room(&mut self, limits: &Limits) {
-        if self.sweep.as_ref().is_some_and(|sweep| sweep.bytes() > WAITING_BYTES || !limits.fits(16.0 * sweep.bytes()))
-        {
+    /// Is called when another route needs the memory. For one that `is_long_shot`, it gives way only if memory is short.
+    pub(super) fn make_room(&mut self, is_long_shot: bool, limits: &Limits) {
+        let bytes = self.sweep.as_ref().map_or(0.0, |sweep| sweep.bytes());
+        if bytes > 0.0 && ((bytes > WAITING_BYTES && !is_long_shot) || !limits.fits(16.0 * bytes)) {
             self.put_away();
         }
     }

@@ -207,11 +207,15 @@ impl<'a> Plan<'a> {
         };
         let mut others = self.open().into_iter().map(|other| &self.candidates[other]);
         let next = others.find(|other| !uses_it(other) && !other.is_guess()).map_or(f64::INFINITY, Candidate::seconds);
-        let share = if self.candidates[place].is_guess() { self.candidates[place].share() } else { 1.0 };
+        let is_guess = self.candidates[place].is_guess();
+        let share = if is_guess { self.candidates[place].share() } else { 1.0 };
         let job = &self.courses[course].job;
         let expected = job.shape(grain).map_or(0.0, |shape| shape.build_seconds());
         let seconds = (4.0 * expected).max(share * next / 4.0);
-        self.candidates.iter_mut().flat_map(|other| &mut other.trial).for_each(|trial| trial.make_room(job.limits));
+        self.candidates
+            .iter_mut()
+            .flat_map(|other| &mut other.trial)
+            .for_each(|trial| trial.make_room(is_guess, job.limits));
         match job.confirm(grain, seconds) {
             Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
             _ => {}
@@ -230,8 +234,9 @@ impl<'a> Plan<'a> {
     /// Takes a sweep on for a moment, or until what is left of it would take `most_seconds`.
     fn advance(&mut self, place: usize, most_seconds: f64) -> Result<()> {
         let job = &self.courses[self.candidates[place].course].job;
+        let is_small = self.candidates[place].trial.as_ref().is_some_and(Trial::is_small);
         let others = self.candidates.iter_mut().enumerate().filter(|&(other, _)| other != place);
-        others.flat_map(|(_, other)| &mut other.trial).for_each(|trial| trial.make_room(job.limits));
+        others.flat_map(|(_, other)| &mut other.trial).for_each(|trial| trial.make_room(is_small, job.limits));
         let candidate = &mut self.candidates[place];
         let Some(trial) = &mut candidate.trial else { return Ok(()) };
         match trial.advance(job, most_seconds).map(|()| trial.estimate()) {

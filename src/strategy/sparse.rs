@@ -57,6 +57,8 @@ impl Sparse {
         };
         let swept = shape.edges_swept * self.kept_edges * (0.9e-9 + active * node_bytes * byte_seconds)
             + shape.rows_swept * 50e-9;
+        // In a small graph the moduli of an exact count spend most of their time between short loops.
+        let swept = swept * if is_batched && arena < 1e6 { 2.5 } else { 1.0 };
         let seconds = shape.edges * 15e-9 + if lanes == 0.0 { 0.0 } else { job.shared(swept * passes) };
         shape.estimate(seconds, shape.edges * 20.0 + arena)
     }
