@@ -104,7 +104,7 @@ pub(super) trait Isa: Register {
         for (number, pair) in pairs.iter_mut().enumerate() {
             let pick = usize::from(picks[2 * number]);
             // SAFETY: the pair lies within one of the registers.
-            let picked = unsafe { starts[pick / LANES % 2].add(pick % LANES & !1).cast::<u64>().read_unaligned() };
+            let picked = unsafe { starts[pick / LANES % 2].add((pick % LANES) & !1).cast::<u64>().read_unaligned() };
             *pair = std::hint::select_unpredictable(mask >> (2 * number) & 1 == 1, picked, 0);
         }
         // SAFETY: the processor has the instruction set.

@@ -55,8 +55,8 @@ pub(crate) struct Draft {
 }
 
 enum States {
-    Stored(Graph),
-    Ranked(RefCell<Census>),
+    Stored(Box<Graph>),
+    Ranked(Box<RefCell<Census>>),
 }
 
 /// The optimum's grade, if its coefficients can be bound late. Lanes are laid out early, so it must not be an axis too.
@@ -135,7 +135,7 @@ impl Draft {
         let is_one_score = late.is_some() && job.goal.axes.is_empty();
         if is_one_score && is_local && view.columns()? <= MOST_COLUMNS && rows.head.len() < LONG_FROM {
             match Census::new(columns, &rows, &grades, [view.length(); 2], work as usize / 2, limits) {
-                Ok(census) if is_better_ranked(&census, job) => return draft(States::Ranked(census.into())),
+                Ok(census) if is_better_ranked(&census, job) => return draft(States::Ranked(Box::new(census.into()))),
                 Err(error) if !error.gave_up() || !rows.body.is_empty() => return Err(error),
                 // The census has used the automaton up.
                 _ => (columns, rows, _) = lower()?,
@@ -150,12 +150,12 @@ impl Draft {
                 Err(error) if job.is_forced && error.kind() == ErrorKind::TooLarge && !error.gave_up() => {
                     (columns, rows, _) = lower()?;
                 }
-                graph => return draft(States::Stored(graph?)),
+                graph => return draft(States::Stored(graph?.into())),
             }
         }
         let repeats = u64::try_from(rows.repeats(view.length())).unwrap_or(u64::MAX);
         let lowered = Lowered { automaton: Box::new(columns), itinerary: rows, shares_states: false };
-        draft(States::Stored(Graph::build(lowered, &grades, repeats, budget)?))
+        draft(States::Stored(Graph::build(lowered, &grades, repeats, budget)?.into()))
     }
 
     /// An exact number of optima is taken to be small, so that one sweep finds it.

@@ -76,13 +76,13 @@ impl Assembler<'_> {
         );
         tables.retain(|table| !table.is_idle());
         tables.sort_by_key(|table| (table.field.word, table.field.shift, table.field.bits));
-        let join = |low: Table, high: Table| low.join(&high, words, self.table_bits).ok_or((low, high));
+        tables.dedup_by(|high, low| low.join(high, words, self.table_bits).map(|both| *low = both).is_some());
         Program {
             words: (self.before.words, words),
             tags: transition.ways.iter().map(|way| PASSED + u64::from(way.choice.pick)).collect(),
             columns: first_amount + additions.len(),
             moves: self.moves(),
-            tables: tables.into_iter().coalesce(join).collect(),
+            tables,
             clashes: self.clashes(),
             letters: self.letters,
             additions,

@@ -76,6 +76,9 @@ struct Circumstances {
     column: usize,
 }
 
+/// The registers before a cell, and its site.
+type Situation = (Arc<[Register]>, u32);
+
 type Programs = HashMap<Circumstances, Arc<Program>>;
 
 /// A rule on one board. It has a step for each place, and a last one that accepts.
@@ -89,8 +92,7 @@ pub(crate) struct Registers {
     counters: Counters,
     pieces: Option<Arc<Pieces>>,
     score: Option<(Account, i64)>,
-    /// By the registers before a cell, and its site.
-    remembered: HashMap<(Arc<[Register]>, u32), (Transition, Programs)>,
+    remembered: HashMap<Situation, (Transition, Programs)>,
     remembered_bytes: usize,
     fixed_bytes: usize,
     /// How many programs have been assembled.
