@@ -26,11 +26,13 @@ pub struct Error {
     shortage: Option<Shortage>,
 }
 
-/// What a route ran out of, where another route may need less.
+/// What a route ran out of, where it matters to the planner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Shortage {
     Work,
     Memory,
+    /// Room for a number of the answer, which every route would run out of.
+    Digits,
 }
 
 impl Error {
@@ -71,6 +73,15 @@ impl Error {
 
     pub(crate) fn is_out_of_memory(&self) -> bool {
         self.shortage == Some(Shortage::Memory)
+    }
+
+    pub(crate) fn out_of_digits(message: impl Into<String>) -> Self {
+        Self { shortage: Some(Shortage::Digits), ..Self::too_large(message) }
+    }
+
+    /// Whether a route has met a limit that another route may stay within.
+    pub(crate) fn is_limit_of_route(&self) -> bool {
+        self.kind == ErrorKind::TooLarge && matches!(self.shortage, None | Some(Shortage::Memory))
     }
 
     /// The same error, with the place where it arose in front.

@@ -59,6 +59,9 @@ impl FromStr for Simd {
     }
 }
 
+/// The address space of a thread's stack and allocator arena. Threads may take a quarter of what `ulimit` allows.
+const THREAD_ADDRESSES: u64 = 66 << 20;
+
 /// How far a run has come.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -145,7 +148,8 @@ impl Limits {
         // Threads beyond a few for each core only take memory.
         static CORES: OnceLock<usize> = OnceLock::new();
         let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
-        self.threads.map_or(cores, |asked| asked.get().min(4 * cores))
+        let room = address_limit().map_or(u64::MAX, |limit| limit / 4 / THREAD_ADDRESSES).max(1);
+        self.threads.map_or(cores, |asked| asked.get().min(4 * cores)).min(room.try_into().unwrap_or(usize::MAX))
     }
 
     /// The worker threads, started on first use. `None` if there is to be one thread, or the system gives no more.

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A sweep that holds less than this is not judged: it has cost little, and its growth may be only its start.
-const JUDGED_FROM_BYTES: f64 = (128 << 20) as f64;
+pub(crate) const JUDGED_FROM_BYTES: f64 = (128 << 20) as f64;
 
 /// The steps over which the rate of growth in a row is measured.
 const RECENT_STEPS: usize = 8;
@@ -32,12 +32,23 @@ pub(crate) struct Growth {
     /// The states before each step of the last two rows and one more, and their sum over the last row.
     recent: VecDeque<f64>,
     last_row: f64,
+    /// The states and the steps of all rows that it has seen.
+    seen: (f64, f64),
     pub(crate) widest: f64,
 }
 
 impl Growth {
     pub(crate) fn new(width: usize, span: usize, steps: usize, done: usize) -> Self {
-        Self { width, filling_rows: span + 1, steps, done, recent: VecDeque::new(), last_row: 0.0, widest: 1.0 }
+        Self {
+            width,
+            filling_rows: span + 1,
+            steps,
+            done,
+            recent: VecDeque::new(),
+            last_row: 0.0,
+            seen: (0.0, 0.0),
+            widest: 1.0,
+        }
     }
 
     /// Counts a step that was taken from so many states.
@@ -45,6 +56,7 @@ impl Growth {
         self.recent.push_front(states as f64);
         self.last_row += states as f64 - self.recent.get(self.width).unwrap_or(&0.0);
         self.recent.truncate((2 * self.width).max(RECENT_STEPS) + 1);
+        self.seen = (self.seen.0 + states as f64, self.seen.1 + 1.0);
         (self.done, self.widest) = (self.done + 1, self.widest.max(states as f64));
     }
 
@@ -62,10 +74,19 @@ impl Growth {
         if self.has_filled() { (self.last_row / self.width as f64).max(latest / 2.0) } else { latest }
     }
 
+    /// The same on average over the rest of the board. Where rows differ, the last one may be far from the mean.
+    pub(crate) fn typical_of_rest(&self) -> f64 {
+        let mean = self.seen.0 / self.seen.1.max(1.0);
+        if self.has_history() { self.typical().clamp(mean / 2.0, 2.0 * mean) } else { self.typical() }
+    }
+
+    fn has_history(&self) -> bool {
+        self.done > 16 * self.filling_rows * self.width
+    }
+
     /// Whether the states have stopped growing, so that [`Self::typical`] is an estimate and not just a floor.
     pub(crate) fn is_steady(&self) -> bool {
-        let has_history = self.done > 16 * self.filling_rows * self.width;
-        has_history
+        self.has_history()
             || self.has_filled() && self.ago(0).zip(self.ago(self.width)).is_some_and(|(now, then)| now < STEADY * then)
     }
 

@@ -18,7 +18,7 @@ mod worker;
 
 pub(crate) use self::{
     automaton::sweep_automaton,
-    growth::Growth,
+    growth::{Growth, JUDGED_FROM_BYTES},
     record::hash,
     sweep::{Sums, Sweep},
 };

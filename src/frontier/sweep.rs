@@ -40,7 +40,7 @@ const CONDENSED_FROM: usize = 1 << 21;
 /// for assembling a program, and for a unit of work on the rule's functions.
 const RECORD_SECONDS: f64 = 18e-9;
 const WORD_SECONDS: f64 = 4e-9;
-const PLUG_SECONDS: f64 = 45e-9;
+const PLUG_SECONDS: f64 = 20e-9;
 const STEP_SECONDS: f64 = 7e-7;
 const ASSEMBLY_SECONDS: f64 = 2e-5;
 const EFFORT_SECONDS: f64 = 15e-8;
@@ -155,7 +155,7 @@ impl Sweep {
         let (format, left, done) = (self.layer.format, self.steps_left() as f64, self.cursor.step.max(1) as f64);
         // Exact counts gain digits at an even rate.
         let limbs = if format.modulus == 0 { self.mass / 64.0 * (1.0 + left / done / 2.0) } else { 0.0 };
-        let records = self.growth.typical() * (self.records_swept / self.states_swept).clamp(1.0, 16.0);
+        let records = self.growth.typical_of_rest() * (self.records_swept / self.states_swept).clamp(1.0, 16.0);
         left * self.step_seconds(records, format.count_at() as f64 + limbs.max(1.0), limits)
     }
 

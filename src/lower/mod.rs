@@ -108,7 +108,7 @@ impl Label {
 }
 
 pub(crate) fn grade_overflow() -> Error {
-    Error::too_large("a grade or a sum can pass 2^62, the limit: scale its terms down")
+    Error::out_of_digits("a grade or a sum can pass 2^62, the limit: scale its terms down")
 }
 
 /// Where an automaton puts the ways to take one step.

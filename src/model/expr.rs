@@ -100,6 +100,7 @@ impl Binary {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn apply(self, left: i64, right: i64) -> Value {
         let floor = || {
             left.checked_div(right).map(|quotient| quotient - i64::from(left % right != 0 && (left < 0) != (right < 0)))

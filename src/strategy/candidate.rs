@@ -18,11 +18,15 @@ const FLOOR_HANDICAP: f64 = 16.0;
 /// Whole rows seldom make a smaller graph than cells do, so they are given this part of the work on such trials.
 const ROWS_SHARE: f64 = 0.25;
 
+/// A board of this many rows is long enough for a graph to be swept far more often than it is built.
+const SETTLING_ROWS: f64 = 256.0;
+
 pub(super) struct Candidate<'a> {
     pub(super) strategy: &'a dyn Strategy,
     /// Its place among the plan's courses.
     pub(super) course: usize,
-    side_share: f64,
+    /// Its part of the work on guesses, whatever its grain.
+    chance: f64,
     pub(super) estimate: Option<Estimate>,
     /// Of kind `BadInput` if the strategy does not apply, and `TooLarge` if it does not fit or is not estimated.
     pub(super) obstacle: Option<Error>,
@@ -41,7 +45,7 @@ impl<'a> Candidate<'a> {
         let mut candidate = Self {
             strategy,
             course,
-            side_share,
+            chance: side_share * chance_of_graph(job),
             estimate: None,
             obstacle,
             excess: f64::INFINITY,
@@ -68,7 +72,7 @@ impl<'a> Candidate<'a> {
     /// Its part of the work that a guess may be given, which is less if it is unlikely to come off.
     pub(super) fn share(&self) -> f64 {
         let is_of_rows = self.estimate.is_some_and(|estimate| estimate.graph == Some(Grain::Rows));
-        self.side_share * if is_of_rows { ROWS_SHARE } else { 1.0 }
+        self.chance * if is_of_rows { ROWS_SHARE } else { 1.0 }
     }
 
     /// Whether its figures rest on a graph that has not been built.
@@ -106,6 +110,22 @@ impl<'a> Candidate<'a> {
     pub(super) fn fail(&mut self, error: Error) {
         (self.obstacle, self.has_failed) = (Some(error), true);
         self.trial.iter_mut().for_each(Trial::put_away);
+    }
+}
+
+/// How likely a stored graph is to beat a sweep. It gains by taking rows again, or by lanes.
+fn chance_of_graph(job: &Job) -> f64 {
+    let rows = job.longest().0.to_f64().value();
+    if !job.goal.axes.is_empty() || job.is_forced {
+        1.0
+    } else if job.binds_far_cells() {
+        // The totals keep the states of different rows apart, at least for a while.
+        (rows / SETTLING_ROWS).clamp(1.0 / 16.0, 1.0)
+    } else if !job.view.board.is_uniform() && rows >= SETTLING_ROWS {
+        // `template` has taken the long maps whose rows have much in common.
+        0.25
+    } else {
+        1.0
     }
 }
 

@@ -327,7 +327,7 @@ impl<'a> Plan<'a> {
         Ok(self.settle()?.is_some())
     }
 
-    /// Takes the quickest route, and then the next if that runs out of memory.
+    /// Takes the quickest route, and then the next if that meets a limit.
     pub(crate) fn run(&mut self) -> Result<Finished> {
         loop {
             let best = self.settle()?.ok_or_else(|| self.refusal())?;
@@ -346,7 +346,7 @@ impl<'a> Plan<'a> {
                 }
             };
             match outcome {
-                Err(error) if error.is_out_of_memory() => candidate.fail(error),
+                Err(error) if error.is_limit_of_route() => candidate.fail(error),
                 outcome => {
                     let terms = match self.regraded.filter(|_| course.is_regraded) {
                         Some(regraded) => {

@@ -15,6 +15,10 @@ use crate::{
 /// The time of an operation on the diagram.
 const WORK_SECONDS: f64 = 2e-7;
 
+/// Past this many operations the diagram has left the cache, and each takes so many times as long.
+const CACHED_WORK: f64 = 3e5;
+const UNCACHED_SLOWDOWN: f64 = 5.0;
+
 /// The time for one state and one cell: with one word in a state, and for each vector of grades.
 const WORD_SECONDS: f64 = 0.35e-9;
 const VECTOR_SECONDS: f64 = 3.3e-9;
@@ -33,7 +37,8 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
-        let most_work = (self.rival_seconds / 12.0 / WORK_SECONDS).max(1e4) as usize;
+        let quick_work = (self.rival_seconds / 12.0 / WORK_SECONDS).max(1e4);
+        let most_work = quick_work.min(CACHED_WORK + quick_work / UNCACHED_SLOWDOWN) as usize;
         let lowering_work = 2 * most_work.min(MOST_WORK) as u64;
         let (columns, itinerary) = lower_columns(rule, self.view, &grades, Detail::Counts, self.limits, lowering_work)?;
         let lengths = [self.view.length(), &self.longest()];

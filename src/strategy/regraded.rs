@@ -27,7 +27,7 @@ const MOST_GRADE: i64 = 1 << 62;
 pub(super) struct Regraded {
     rule: Rule,
     goal: Goal,
-    /// The conditions of the new grades that are listed. Those come last in an entry.
+    /// The conditions of the new grades that are listed. Those come last in an entry, but for a best grade.
     conditions: Vec<Condition>,
 }
 
@@ -62,7 +62,7 @@ impl Regraded {
         for (term, (least, most), condition) in totals {
             let is_met = |condition: &Condition| least == most && condition.holds(least) == Ok(true);
             let listed = condition.filter(|condition| !is_met(condition));
-            if least > most || (listed.is_some() && goal.optimum.is_some()) {
+            if least > most {
                 return None;
             }
             let (least, most) =
@@ -90,9 +90,13 @@ impl Regraded {
             return Ok(entries);
         }
         let mut counts = BTreeMap::<Vec<i64>, Count>::new();
-        // A condition may fail to evaluate at a total that never occurs.
-        for Entry { mut grades, count } in entries.into_iter().filter(|entry| !entry.count.is_zero()) {
-            let totals = grades.split_off(grades.len() - self.conditions.len());
+        let optimum = job.goal.optimum;
+        // A condition may fail to evaluate at a total that never occurs. An optimum has entries only for those that do.
+        for Entry { mut grades, count } in
+            entries.into_iter().filter(|entry| optimum.is_some() || !entry.count.is_zero())
+        {
+            let end = grades.len() - usize::from(optimum.is_some());
+            let totals = grades.drain(end - self.conditions.len()..end);
             let verdicts: Vec<bool> =
                 self.conditions.iter().zip(totals).map(|(condition, total)| condition.holds(total)).try_collect()?;
             if !verdicts.contains(&false) {
@@ -100,6 +104,10 @@ impl Regraded {
             }
         }
         let reduced = |count: Count| job.modulus.map_or_else(|| count.clone(), |modulus| (&count.0 % modulus).into());
-        Ok(counts.into_iter().map(|(grades, count)| Entry { grades, count: reduced(count) }).collect())
+        let entries = counts.into_iter().map(|(grades, count)| Entry { grades, count: reduced(count) });
+        Ok(match optimum {
+            Some(optimum) => entries.max_by_key(|entry| optimum.sign * entry.grades[0]).into_iter().collect(),
+            None => entries.collect(),
+        })
     }
 }

@@ -253,6 +253,13 @@ impl Job<'_> {
         shape
     }
 
+    /// The states that narrower boards point to, if they have been built.
+    pub(super) fn trend_of_states(&self) -> Option<f64> {
+        let shapes = self.findings.shapes.borrow();
+        let shape = shapes.iter().find(|(grain, _)| *grain == Grain::Cells)?.1.as_ref().ok()?;
+        matches!(shape.basis, Basis::Trend { .. }).then_some(shape.states)
+    }
+
     /// Forgets the shapes that more work could better.
     pub(super) fn forget_guesses(&self) {
         let is_sure = |shape: &Result<Shape>| match shape {

@@ -11,8 +11,11 @@ use crate::{
     error::Result,
     graph::Budget,
     lower::Source,
-    sweep::{sweep, sweep_scattered},
+    sweep::{MOST_LANES, MOST_SCATTERED, sweep, sweep_scattered},
 };
+
+/// A value in a list takes about as long to sweep as this many lanes.
+const LANES_PER_LISTED: f64 = 1000.0;
 
 pub(super) struct Sparse {
     name: &'static str,
@@ -62,6 +65,13 @@ impl Sparse {
         let seconds = shape.edges * 15e-9 + if lanes == 0.0 { 0.0 } else { job.shared(swept * passes) };
         shape.estimate(seconds, shape.edges * 20.0 + arena)
     }
+
+    /// The estimate with a lane for each value of the grades, if those fit.
+    fn fitting_lanes(&self, job: &Job, shape: &Shape) -> Option<Estimate> {
+        let load = Load::of(job, shape);
+        Some(self.estimate(job, shape, load))
+            .filter(|estimate| load.lanes <= MOST_LANES as f64 && job.limits.fits(estimate.bytes))
+    }
 }
 
 impl Strategy for Sparse {
@@ -82,7 +92,10 @@ impl Strategy for Sparse {
         job.defer_to_template()?;
         let shape = job.shape(self.grain(job)?)?;
         Ok(Assessment::Applies(if is_scattered(job, &shape) {
-            shape.estimate(shape.edges_swept * 1e-4, 0.0)
+            // How many values occur is not known. Lanes are the worst case, if they fit.
+            let estimate =
+                self.fitting_lanes(job, &shape).unwrap_or_else(|| shape.estimate(shape.edges_swept * 1e-4, 0.0));
+            Estimate { known: false, ..estimate }
         } else {
             self.estimate(job, &shape, Load::of(job, &shape))
         }))
@@ -91,8 +104,15 @@ impl Strategy for Sparse {
     fn run(&self, job: &Job) -> Result<Outcome> {
         let grain = self.grain(job)?;
         let stored = job.graph(grain, Budget::full(job.limits))?;
-        if is_scattered(job, &job.shape(grain)?) {
-            return Ok(Outcome(vec![sweep_scattered(stored.ready(job.limits), job.request())?]));
+        let shape = job.shape(grain)?;
+        if is_scattered(job, &shape) {
+            let as_slow =
+                self.fitting_lanes(job, &shape).map(|_| Load::of(job, &shape).lanes * shape.states / LANES_PER_LISTED);
+            let most_values = as_slow.map_or(MOST_SCATTERED, |values| MOST_SCATTERED.min(values as usize));
+            match sweep_scattered(stored.ready(job.limits), job.request(), most_values) {
+                Err(error) if error.is_limit_of_route() && as_slow.is_some() => {}
+                entries => return Ok(Outcome(vec![entries?])),
+            }
         }
         sweep(stored.compiled(job.limits)?, job.request()).map(Outcome)
     }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The most lanes in a state.
-const MOST_LANES: usize = 1 << 28;
+pub(crate) const MOST_LANES: usize = 1 << 28;
 
 /// One grade over a whole board, as a function of how often the body is taken.
 #[derive(Debug, Clone)]

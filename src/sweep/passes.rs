@@ -199,7 +199,7 @@ pub(super) fn ceiling(bits: u64) -> UBig {
 /// The refusal of an exact count of about this many binary digits.
 pub(crate) fn too_many_digits(bits: f64) -> Error {
     let digits = |bits: f64| show_number(bits * std::f64::consts::LOG10_2);
-    Error::too_large(format!(
+    Error::out_of_digits(format!(
         "the exact count may have {} digits, and the limit is {}: ask for a residue with --mod",
         digits(bits),
         digits(MOST_BITS as f64)

@@ -12,10 +12,11 @@ use crate::{
 };
 
 /// The most values of the grades that the nodes of one layer may hold together.
-const MOST_VALUES: usize = 1 << 23;
+pub(crate) const MOST_SCATTERED: usize = 1 << 23;
 
 /// The entries for one term. Counts are exact throughout, since a best grade must be found even if its residue is 0.
-pub(crate) fn sweep_scattered(graph: &Graph, request: Request) -> Result<Vec<Entry>> {
+/// It refuses at a layer that would hold more than `most_values`.
+pub(crate) fn sweep_scattered(graph: &Graph, request: Request, most_values: usize) -> Result<Vec<Entry>> {
     let (itinerary, grading, limits) = (&graph.itinerary, &graph.grading, request.limits);
     let (repeats, ceilings) = (itinerary.repeats(request.length), ceilings(graph, request));
     let body = (0..u64::try_from(&repeats).unwrap_or(u64::MAX)).flat_map(|_| itinerary.body.iter().copied());
@@ -25,9 +26,9 @@ pub(crate) fn sweep_scattered(graph: &Graph, request: Request) -> Result<Vec<Ent
     for layer in layers {
         limits.report("sweeping", None)?;
         let values = layer.edges.iter().map(|edge| nodes[edge.source as usize].len()).sum::<usize>();
-        if values > MOST_VALUES {
+        if values > most_values {
             return Err(Error::too_large(format!(
-                "the grades take more than {MOST_VALUES} values on the way, the limit: try a smaller -k or --up-to, or ask for `max` or `min`"
+                "the grades take more than {most_values} values on the way, the limit: try a smaller -k or --up-to, or ask for `max` or `min`"
             )));
         }
         let digits = nodes.iter().flatten().map(|path| path.weight.bit_len()).max().unwrap_or(0);
@@ -101,10 +102,13 @@ pub(crate) fn entries_of_sums(Request { goal, modulus, .. }: Request, sums: Vec<
     let found = found.map(|(grades, count)| (shown.iter().map(|&grade| value(&grades, grade)).collect(), count));
     let reduced = |count: UBig| Count(modulus.map_or_else(|| count.clone(), |modulus| (&count % modulus).into()));
     let entries = gather(found, |grades, count| Entry { grades: grades.into_vec(), count: reduced(count) });
-    match goal.optimum {
-        Some(optimum) => entries.into_iter().max_by_key(|entry| optimum.sign * entry.grades[0]).into_iter().collect(),
-        None => entries,
-    }
+    let Some(optimum) = goal.optimum else { return entries };
+    let listed = shown.len() - 1;
+    let keep_best = |a: Entry, b: Entry| match a.grades[..listed] == b.grades[..listed] {
+        true => Ok(if optimum.sign > 0 { b } else { a }),
+        false => Err((a, b)),
+    };
+    entries.into_iter().coalesce(keep_best).collect()
 }
 
 /// Adds up the counts of equal grades, in ascending order.

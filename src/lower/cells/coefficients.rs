@@ -12,12 +12,15 @@ use crate::{
     lower::View,
     model::{
         Board, Cell,
-        expr::{Node, Value},
+        expr::{Binary, Node},
     },
 };
 
 /// About the coefficients of a block, which stay in the cache.
 const BLOCK: usize = 1 << 12;
+
+/// Stands for the result of an overflow or a division by zero. A true result that equals it is only taken for one.
+const NO_VALUE: i64 = i64::MIN;
 
 /// For each feature of a grade, its coefficient, and bounds on its own values.
 pub(crate) struct Features {
@@ -43,6 +46,7 @@ impl Coefficients {
     /// Fails with a mere reason if a coefficient has no value somewhere. The term itself may be sound, behind a guard.
     pub(crate) fn new(view: View, Features { coefficients: nodes, ranges }: Features, limits: &Limits) -> Result<Self> {
         let (columns, rows) = (view.columns()?, view.rows()?);
+        let nodes = nodes.into_iter().map(folded).collect();
         let this = Self { board: view.board.clone(), turned: view.turned, columns, rows, nodes, least: 0, most: 0 };
         let (mut least, mut most, mut block) = (0i64, 0i64, Vec::new());
         for first in (0..this.rows).step_by(this.block_rows()) {
@@ -92,18 +96,18 @@ impl Coefficients {
         };
         for (feature, node) in self.nodes.iter().enumerate() {
             for (cell, value) in self.evaluate(node, start..end)?.into_iter().enumerate() {
-                match value {
-                    Ok(value) => on_board[cell * features + feature] = value,
-                    Err(_) if self.view().cell(cell % self.columns, start + cell / self.columns) == Cell::Hole => {}
-                    Err(_) => return Err(Error::bad_input("a part of the grade can overflow or divide by zero")),
+                if value != NO_VALUE {
+                    on_board[cell * features + feature] = value;
+                } else if self.view().cell(cell % self.columns, start + cell / self.columns) != Cell::Hole {
+                    return Err(Error::bad_input("a part of the grade can overflow or divide by zero"));
                 }
             }
         }
         Ok(())
     }
 
-    fn evaluate(&self, node: &Node, rows: Range<usize>) -> Result<Vec<Value>> {
-        let constant = |value| vec![Ok(value); rows.len() * self.columns];
+    fn evaluate(&self, node: &Node, rows: Range<usize>) -> Result<Vec<i64>> {
+        let constant = |value| vec![value; rows.len() * self.columns];
         let positions = || {
             iproduct!(rows.clone(), 0..self.columns)
                 .map(|(row, column)| self.view().orient((column as i64, row as i64)))
@@ -113,20 +117,59 @@ impl Coefficients {
             Node::Int(value) => constant(*value),
             Node::Width => constant(width),
             Node::Length => constant(length),
-            Node::X => positions().map(|(x, _)| Ok(x)).collect(),
-            Node::Y => positions().map(|(_, y)| Ok(y)).collect(),
+            Node::X => positions().map(|(x, _)| x).collect(),
+            Node::Y => positions().map(|(_, y)| y).collect(),
             Node::Data(name, origin) => {
                 let grid = self.board.data.get(name).ok_or_else(|| origin(name))?;
                 let grid = if self.turned { grid.t() } else { grid.view() };
                 let block = grid.slice(s![rows, ..]);
-                block.as_standard_layout().as_slice().unwrap_or_default().iter().copied().map(Ok).collect()
+                block.as_standard_layout().as_slice().unwrap_or_default().to_vec()
             }
-            Node::Unary(op, inner) => self.evaluate(inner, rows)?.into_iter().map(|value| op.apply(value?)).collect(),
+            Node::Unary(op, inner) => {
+                let apply = |value| if value == NO_VALUE { NO_VALUE } else { op.apply(value).unwrap_or(NO_VALUE) };
+                self.evaluate(inner, rows)?.into_iter().map(apply).collect()
+            }
             Node::Binary(op, left, right) => {
-                let pairs = self.evaluate(left, rows.clone())?.into_iter().zip(self.evaluate(right, rows)?);
-                pairs.map(|(left, right)| op.short_circuit(left?).map_or_else(|| op.apply(left?, right?), Ok)).collect()
+                let (mut left, right) = (self.evaluate(left, rows.clone())?, self.evaluate(right, rows)?);
+                // The commonest operators have loops of their own, with no choice of operator inside.
+                match op {
+                    Binary::Add => combine(Binary::Add, &mut left, &right),
+                    Binary::Subtract => combine(Binary::Subtract, &mut left, &right),
+                    Binary::Multiply => combine(Binary::Multiply, &mut left, &right),
+                    _ => combine(*op, &mut left, &right),
+                }
+                left
             }
             _ => unreachable!("a coefficient reads no cell"),
         })
     }
+}
+
+/// Puts the results in `left`.
+#[inline(always)]
+fn combine(op: Binary, left: &mut [i64], right: &[i64]) {
+    for (left, &right) in left.iter_mut().zip(right).filter(|(left, _)| **left != NO_VALUE) {
+        *left = match op.short_circuit(*left) {
+            Some(result) => result,
+            None if right == NO_VALUE => NO_VALUE,
+            None => op.apply(*left, right).unwrap_or(NO_VALUE),
+        };
+    }
+}
+
+/// The same expression with its constant parts worked out. Taking a term case by case leaves many.
+fn folded(node: Node) -> Node {
+    let node = match node {
+        Node::Unary(op, inner) => Node::Unary(op, folded(*inner).into()),
+        Node::Binary(op, left, right) => Node::Binary(op, folded(*left).into(), folded(*right).into()),
+        _ => return node,
+    };
+    let value = match &node {
+        Node::Unary(op, inner) if let Node::Int(inner) = **inner => op.apply(inner).ok(),
+        Node::Binary(op, left, right) if let (Node::Int(left), Node::Int(right)) = (&**left, &**right) => {
+            op.apply(*left, *right).ok()
+        }
+        _ => None,
+    };
+    value.map_or(node, Node::Int)
 }

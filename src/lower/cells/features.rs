@@ -94,17 +94,17 @@ fn expand(node: &Node, values: u32) -> Option<Vec<Product>> {
     (products.len() <= MOST_PRODUCTS).then_some(products)
 }
 
-/// A product for each combination of values of the largest parts that read only cells.
+/// A product for each combination of values of some parts that read only cells.
 fn cases(node: &Node, values: u32) -> Option<Vec<Product>> {
     let mut parts: Vec<&Node> = Vec::new();
-    with_parts(node, &mut |part| {
+    with_parts(node, values, &mut |part| {
         if !parts.iter().any(|known| is_same_part(known, part)) {
             parts.push(part);
         }
         ONE
     });
     let ranges = parts.iter().map(|part| range(part, values)).collect_vec();
-    let count = ranges.iter().fold(1i128, |count, range| count.saturating_mul(range.high - range.low + 1));
+    let count = ranges.iter().fold(1i128, |count, range| count.saturating_mul(range.len()));
     if count > MOST_PRODUCTS as i128 || ranges.iter().any(|range| range.magnitude() == Interval::FAR) {
         return None;
     }
@@ -113,7 +113,7 @@ fn cases(node: &Node, values: u32) -> Option<Vec<Product>> {
         let tests =
             parts.iter().zip(&case).map(|(&part, &value)| binary(Binary::Equal, part.clone(), Node::Int(value)));
         Product {
-            coefficient: with_parts(node, &mut |part| Node::Int(value(part))),
+            coefficient: with_parts(node, values, &mut |part| Node::Int(value(part))),
             feature: tests.fold(ONE, |all, test| binary(Binary::Multiply, all, test)),
         }
     };
@@ -124,16 +124,27 @@ fn is_same_part(a: &Node, b: &Node) -> bool {
     std::ptr::eq(a, b) || matches!((a, b), (Node::At(a), Node::At(b)) if a == b)
 }
 
-/// The expression with each largest part that reads only cells replaced.
-fn with_parts<'a>(node: &'a Node, replace: &mut impl FnMut(&'a Node) -> Node) -> Node {
+/// The expression with its parts that read only cells replaced. `40 * v` takes fewer cases by its `v`, and `v + at(1, 0)` as a whole.
+fn with_parts<'a>(node: &'a Node, values: u32, replace: &mut impl FnMut(&'a Node) -> Node) -> Node {
+    let is_part = || is_feature(node) && fewest_cases(node, values) == range(node, values).len();
     match node {
         _ if is_coefficient(node) => node.clone(),
-        Node::Unary(op, inner) if !is_feature(node) => Node::Unary(*op, with_parts(inner, replace).into()),
-        Node::Binary(op, left, right) if !is_feature(node) => {
-            Node::Binary(*op, with_parts(left, replace).into(), with_parts(right, replace).into())
+        Node::Unary(op, inner) if !is_part() => Node::Unary(*op, with_parts(inner, values, replace).into()),
+        Node::Binary(op, left, right) if !is_part() => {
+            Node::Binary(*op, with_parts(left, values, replace).into(), with_parts(right, values, replace).into())
         }
         _ => replace(node),
     }
+}
+
+/// The cases of a feature that is taken as a whole, or those of its operands if they are fewer.
+fn fewest_cases(feature: &Node, values: u32) -> i128 {
+    let of_operands = match feature {
+        Node::Unary(_, inner) => fewest_cases(inner, values),
+        Node::Binary(_, left, right) => fewest_cases(left, values).saturating_mul(fewest_cases(right, values)),
+        _ => i128::MAX,
+    };
+    range(feature, values).len().min(of_operands)
 }
 
 fn range(feature: &Node, values: u32) -> Interval {

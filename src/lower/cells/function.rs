@@ -22,7 +22,7 @@ pub(super) type Variable = i32;
 pub(super) const FALSE: Function = 0;
 pub(super) const TRUE: Function = 1;
 
-/// The most branches and remembered results, and the memory of one while its tables double.
+/// The most leaves, branches and remembered results, and the memory of one while its tables double.
 const MOST_WORK: usize = 1 << 23;
 const WORK_BYTES: usize = 96;
 
@@ -144,7 +144,10 @@ impl Functions {
     }
 
     pub(super) fn leaf(&mut self, value: Value) -> Function {
-        self.shapes.number(Shape::Leaf(value))
+        let known = self.shapes.values().len();
+        let leaf = self.shapes.number(Shape::Leaf(value));
+        self.work += self.shapes.values().len() - known;
+        leaf
     }
 
     /// The function that reads `variable` and goes on with `child` of its value.

@@ -30,6 +30,10 @@ impl Interval {
         (self.low == self.high && self.low.abs() < Self::FAR).then_some(self.low)
     }
 
+    pub(super) fn len(self) -> i128 {
+        self.high - self.low + 1
+    }
+
     pub(super) fn magnitude(self) -> i128 {
         self.low.abs().max(self.high.abs())
     }

@@ -6,11 +6,10 @@
 use std::sync::Arc;
 
 use itertools::izip;
-use smallvec::SmallVec;
 
 use super::{
     counters::Update,
-    pieces::{Names, Pieces},
+    pieces::Pieces,
     table::{Field, PAGE, Table},
 };
 use crate::{
@@ -82,12 +81,29 @@ pub(crate) struct Scratch {
     allowed: Vec<u64>,
     successors: Successors,
     is_kept: Vec<bool>,
-    names: Names,
 }
 
 fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
     list.clear();
     list.extend(items);
+}
+
+impl Linking {
+    /// `words` is room for the plugs of one state.
+    #[inline(always)]
+    fn apply(&self, words: &mut [u64], states: &[Vec<u64>], successors: &mut Successors, is_kept: &mut [bool]) {
+        let Successors { sources, ways, columns } = successors;
+        let (states, columns) = (&states[..words.len()], &mut columns[..words.len()]);
+        for (place, is_kept) in is_kept.iter_mut().enumerate().filter(|(_, is_kept)| **is_kept) {
+            words.iter_mut().zip(states).for_each(|(word, list)| *word = list[sources[place] as usize]);
+            let Some(column) = self.column else {
+                *is_kept = self.pieces.accepts(words);
+                continue;
+            };
+            *is_kept = self.pieces.tie(self.ties[ways[place] as usize], column, words);
+            words.iter().zip(&mut *columns).for_each(|(&word, list)| list[place] = word);
+        }
+    }
 }
 
 impl Program {
@@ -197,8 +213,8 @@ impl Program {
     }
 
     /// Does what no table can, and drops the successors that fail at it.
-    fn sift(&self, Scratch { states, successors, is_kept, names, .. }: &mut Scratch) -> Result<()> {
-        let Successors { sources, ways, columns } = successors;
+    fn sift(&self, Scratch { states, successors, is_kept, .. }: &mut Scratch) -> Result<()> {
+        let Successors { sources, columns, .. } = successors;
         refill(is_kept, std::iter::repeat_n(true, sources.len()));
         for &(word, lowest) in &self.clashes {
             // Adding 1 to the low bits of a register carries into its top bit only if they are all set.
@@ -217,19 +233,13 @@ impl Program {
                 }
             }
         }
-        if let Some(Linking { pieces, column, ties }) = &self.linking {
-            let mut room = SmallVec::<[u64; 4]>::from_elem(0, pieces.words);
-            let words = room.as_mut_slice();
-            for (place, is_kept) in is_kept.iter_mut().enumerate().filter(|(_, is_kept)| **is_kept) {
-                words.iter_mut().zip(&*states).for_each(|(word, list)| *word = list[sources[place] as usize]);
-                let Some(column) = *column else {
-                    *is_kept = pieces.accepts(words);
-                    continue;
-                };
-                *is_kept = pieces.tie(ties[ways[place] as usize], column, words, names);
-                words.iter().zip(&mut *columns).for_each(|(&word, list)| list[place] = word);
-            }
+        match &self.linking {
+            // With the length in sight, the compiler keeps a single word in a register.
+            Some(linking) if linking.pieces.words == 1 => linking.apply(&mut [0], states, successors, is_kept),
+            Some(linking) => linking.apply(&mut vec![0; linking.pieces.words], states, successors, is_kept),
+            None => {}
         }
+        let Successors { sources, ways, columns } = successors;
         if is_kept.contains(&false) {
             [sources, ways].into_iter().for_each(|list| keep(list, is_kept));
             columns[..self.columns - self.additions.len()].iter_mut().for_each(|list| keep(list, is_kept));
