@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::{
     error::{Error, Result},
     limits::{Limits, show_bytes, show_number},
-    lower::Registers,
+    lower::{Cursor, Registers},
 };
 
 /// A sweep that holds less than this is not judged: it has cost little, and its growth may be only its start.
@@ -91,12 +91,21 @@ impl Growth {
     }
 
     /// Refuses a sweep whose growth is plainly past the limit.
-    pub(crate) fn judge(&self, bytes: f64, registers: &Registers, limits: &Limits) -> Result<()> {
+    pub(crate) fn judge(&self, bytes: f64, registers: &mut Registers, cursor: &Cursor, limits: &Limits) -> Result<()> {
         if bytes < JUDGED_FROM_BYTES {
             return Ok(());
         }
         let ((in_run, in_row), in_board) = (self.factors_in_row(registers), self.factor_in_board());
-        if limits.fits(bytes * (in_run / RUN_MARGIN).max(in_row / ROW_MARGIN).max(in_board / BOARD_MARGIN)) {
+        let fits = |in_run: f64, in_row: f64| {
+            limits.fits(bytes * (in_run / RUN_MARGIN).max(in_row / ROW_MARGIN).max(in_board / BOARD_MARGIN))
+        };
+        if fits(in_run, in_row) {
+            return Ok(());
+        }
+        // States that double at each cell stop doing so once their registers are full.
+        let most = registers.most_states(cursor, self.rest_of_row().len(), limits)? / self.recent[0].max(1.0);
+        let (in_run, in_row) = (in_run.min(most), in_row.min(most));
+        if fits(in_run, in_row) {
             return Ok(());
         }
         Err(Error::out_of_memory(format!(
@@ -115,12 +124,15 @@ impl Growth {
     fn factors_in_row(&self, registers: &Registers) -> (f64, f64) {
         let rate = |steps: usize| Some((self.ago(0)? / self.ago(steps)?).powf(1.0 / steps as f64));
         let rate = rate(2).unwrap_or(1.0).min(rate(RECENT_STEPS.min(self.recent.len() - 1)).unwrap_or(1.0));
-        // The states of the last row only dwindle.
-        let end = self.done.next_multiple_of(self.width).min(self.steps.saturating_sub(self.width));
         let recent = self.done.saturating_sub(RECENT_STEPS)..self.done;
         let is_familiar = |step: &usize| recent.clone().any(|earlier| registers.site(earlier) == registers.site(*step));
         let factor = |step| rate.min(registers.choices(step) as f64);
-        ((self.done..end).take_while(is_familiar).map(factor).product(), (self.done..end).map(factor).product())
+        (self.rest_of_row().take_while(is_familiar).map(factor).product(), self.rest_of_row().map(factor).product())
+    }
+
+    /// It is empty in the last row, whose states only dwindle.
+    fn rest_of_row(&self) -> std::ops::Range<usize> {
+        self.done..self.done.next_multiple_of(self.width).min(self.steps.saturating_sub(self.width))
     }
 
     /// The last row's growth, slowing as it did from the row before, kept up to the middle of the board.

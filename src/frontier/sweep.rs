@@ -64,8 +64,9 @@ pub(crate) struct Sweep {
     pub(super) records: usize,
     pub(super) mass: f64,
     pub(super) growth: Growth,
-    /// The time that the steps have taken, reckoned from their work; and the work for each state, and that of all steps.
+    /// The time that the steps have taken, reckoned from their work.
     stepping_seconds: f64,
+    /// The states that all steps have read, and the records that they have written.
     states_swept: f64,
     records_swept: f64,
     unreported_seconds: f64,
@@ -112,8 +113,9 @@ impl Sweep {
         outlet.copy(&first, format, &sweep.store, limits)?;
         outlet.close(&mut sweep.layer);
         if let Some(journal) = &limits.journal {
-            sweep.saver = Some(Saver::new(journal.clone(), name));
-            sweep.saver.clone().map_or(Ok(()), |saver| saver.resume(&mut sweep, limits))?;
+            let saver = Saver::new(journal.clone(), name);
+            sweep.saver = Some(saver.clone());
+            saver.resume(&mut sweep, limits)?;
         }
         Ok(sweep)
     }
@@ -168,7 +170,8 @@ impl Sweep {
     /// Takes one step. After an error the sweep is of no more use.
     pub(crate) fn step(&mut self, limits: &Limits) -> Result<()> {
         let program = self.registers.step(&mut self.cursor, self.records, limits)?;
-        self.store.resize(std::mem::replace(&mut self.rule_bytes, self.registers.bytes()), self.rule_bytes, limits)?;
+        self.store.resize(self.rule_bytes, self.registers.bytes(), limits)?;
+        self.rule_bytes = self.registers.bytes();
         let (from, written) = (self.layer.format, self.records);
         let to = Format { words: program.words.1, limbs: self.limbs_after(&program)?, ..from };
         self.advance(&program, to, limits)?;
@@ -195,7 +198,7 @@ impl Sweep {
             }
             outcome?;
         }
-        self.growth.judge(self.bytes(), &self.registers, limits)
+        self.growth.judge(self.bytes(), &mut self.registers, &self.cursor, limits)
     }
 
     /// Every count is at most the layer's mass, and a step multiplies that by at most its number of ways.

@@ -120,8 +120,8 @@ impl Regrowth {
             survey.most_edges = survey.most_edges.max(stage.edges.len());
             survey.bytes += stage.bytes() + size_of_val(&*stage.effects) as f64;
             growth.record(stage.sources());
-            // Any replay holds several times as much as one step does.
-            growth.judge(4.0 * self.working_bytes, &self.registers, limits)?;
+            // Any replay holds at least twice as much as one step does.
+            growth.judge(2.0 * self.working_bytes, &mut self.registers, &next.cursor, limits)?;
             survey.stages = survey.stages.filter(|_| is_ample(survey.bytes, limits));
             if let Some(stages) = &mut survey.stages {
                 stages.push(stage.into());

@@ -19,7 +19,7 @@ const FLOOR_HANDICAP: f64 = 16.0;
 const ROWS_SHARE: f64 = 0.25;
 
 /// A board of this many rows is long enough for a graph to be swept far more often than it is built.
-const SETTLING_ROWS: f64 = 256.0;
+pub(super) const SETTLING_ROWS: f64 = 256.0;
 
 pub(super) struct Candidate<'a> {
     pub(super) strategy: &'a dyn Strategy,

@@ -67,7 +67,9 @@ impl Plan<'_> {
             advice.push("without --strategy the other routes are tried too".to_owned());
         }
         // The user may be able to mend what keeps the strategy for such jobs away.
-        let is_hope = |other: &&Candidate| other.course == nearest.course && other.strategy.goes_first(job);
+        let is_hope = |other: &&Candidate| {
+            other.course == nearest.course && other.strategy.goes_first(job) && !job.binds_far_cells()
+        };
         let mut reasons = self.candidates.iter().filter(is_hope).flat_map(|other| &other.obstacle);
         advice.extend(reasons.find(|reason| reason.kind() != obstacle.kind()).map(Error::to_string));
         Error::new(obstacle.kind(), std::iter::once(obstacle.to_string()).chain(advice).join("; "))
@@ -91,6 +93,9 @@ impl Plan<'_> {
         let is_floor = |&place: &usize| self.candidates[place].estimate.is_some_and(|estimate| estimate.is_floor);
         if let Some(sure) = open.iter().position(is_sure).filter(|&sure| open[..sure].iter().all(is_floor)) {
             open[..=sure].rotate_right(1);
+        } else if let Some(first) = open.iter().position(|&place| !self.candidates[place].is_guess()) {
+            // A graph that has outgrown one trial is only a long shot.
+            open[..=first].rotate_right(1);
         }
         open
     }
@@ -100,7 +105,7 @@ impl Plan<'_> {
         let time = |place: usize| match self.candidates[place].estimate {
             Some(Estimate { known: true, seconds, .. }) => format!("about {}", show_seconds(seconds)),
             Some(Estimate { is_floor: true, seconds, .. }) => {
-                format!("an unknown time, over {}", show_seconds(seconds))
+                format!("an unknown time (at least {})", show_seconds(seconds))
             }
             _ => "an unknown time".to_owned(),
         };

@@ -25,9 +25,6 @@ const TURN_SECONDS: f64 = 1e-3;
 /// A sweep that waits gives up its layer if that takes more than this, or more than a sixteenth of the limit.
 const WAITING_BYTES: f64 = (16 << 20) as f64;
 
-/// A sweep that is still growing is refused if narrower boards put it at this many times the limit.
-const TREND_MARGIN: f64 = 1e4;
-
 pub(super) struct Frontier;
 
 impl Job<'_> {
@@ -181,7 +178,8 @@ impl Trial {
     pub(super) fn advance(&mut self, job: &Job, most_seconds: f64) -> Result<()> {
         refuse_by_census(job)?;
         if self.estimate.is_floor && self.estimate.bytes >= JUDGED_FROM_BYTES {
-            refuse_by_trend(job)?;
+            // Its own growth shows only as far as the end of its row.
+            job.refuse_by_trend(Frontier.name(), PACKED.1)?;
         }
         let (mut sweep, known_seconds) = match self.sweep.take() {
             Some(sweep) => (sweep, 0.0),
@@ -226,15 +224,4 @@ fn refuse_by_census(job: &Job) -> Result<()> {
         show_bytes(limit),
         job.limits.remedy(needed)
     )))
-}
-
-/// A sweep's own growth shows only as far as the end of its row. Narrower boards show where the later rows lead.
-fn refuse_by_trend(job: &Job) -> Result<()> {
-    let states = job.trend_of_states().filter(|_| job.view.board.is_uniform() && job.goal.axes.is_empty());
-    let needed = states.unwrap_or(0.0) * PACKED.1;
-    if job.limits.fits(needed / TREND_MARGIN) {
-        Ok(())
-    } else {
-        job.limits.require(needed, "strategy `frontier`, to judge by narrower boards,")
-    }
 }

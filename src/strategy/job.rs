@@ -1,7 +1,7 @@
 //! One question about one board, swept along one axis.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     rc::Rc,
     sync::Arc,
 };
@@ -60,6 +60,8 @@ pub struct Job<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
     pub(super) shapes: RefCell<Vec<(Grain, Result<Shape>)>>,
+    /// The states that narrower boards point to, or 0 if none have been built.
+    pub(super) trend_of_states: Cell<f64>,
     pub(super) sketch: OnceCell<Shape>,
     pub(super) census: OnceCell<Rc<RefCell<Census>>>,
     pub(super) template: OnceCell<Rc<Draft>>,

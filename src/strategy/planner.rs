@@ -11,7 +11,13 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Findings, Job, Strategy, candidate::Candidate, frontier::Trial, regraded::Regraded, shape::MOST_DOUBT};
+use super::{
+    Findings, Job, Strategy,
+    candidate::{Candidate, SETTLING_ROWS},
+    frontier::Trial,
+    regraded::Regraded,
+    shape::MOST_DOUBT,
+};
 use crate::{
     error::{Error, ErrorKind, Result},
     limits::Limits,
@@ -37,6 +43,20 @@ const LONG_SIDE_SHARE: f64 = 1.0 / 16.0;
 /// A sweep along the longer side may take this part of the other's time to show that it is better.
 const SECOND_TRIAL_SHARE: f64 = 0.02;
 
+/// A graph of which nothing is known may take this part of the time of the best route, and any graph this many times its estimate.
+const GUESS_SHARE: f64 = 0.25;
+const OVERRUN: f64 = 4.0;
+
+/// Once the sweeps have run out, such a graph is tried for its share of this many seconds.
+const LAST_CHANCE_SECONDS: f64 = 4.0;
+
+/// The strategies are asked again when the best route has become this many times slower: a sweep, and any other.
+const SWEEP_SLOWDOWN: f64 = 4.0;
+const ROUTE_SLOWDOWN: f64 = 2.0;
+
+/// Asking them takes about this part of the time of the best route.
+const ASKING_SHARE: f64 = 1.0 / 8.0;
+
 /// A plan that is only looked at is cut short after this time.
 const PATIENCE: Duration = Duration::from_millis(1500);
 
@@ -52,7 +72,7 @@ pub(crate) struct Plan<'a> {
     pub(super) courses: Vec<Course<'a>>,
     pub(super) candidates: Vec<Candidate<'a>>,
     regraded: Option<&'a Regraded>,
-    /// The time of the best route when the strategies were last asked.
+    /// The time of the best route when the strategies were last asked, or 0 before that.
     rival_seconds: f64,
 }
 
@@ -180,7 +200,7 @@ impl<'a> Plan<'a> {
                 break;
             }
             if may_break_off && has_trial && !job.is_thorough && misses == FIRST_MISSES && best.is_infinite() {
-                self.rival_seconds = rival_seconds / 8.0;
+                self.rival_seconds = rival_seconds * ASKING_SHARE;
                 break;
             }
             if candidate.is_unsettled() {
@@ -198,6 +218,14 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// Why the sweeps ran out, if they have, and a graph of this job has about as many states as they had.
+    /// It has fewer if they kept grades in their states, or met the same ones in very many rows.
+    fn end_of_sweeps(&self, job: &Job) -> Option<&Error> {
+        let is_alike = job.goal.axes.is_empty() && job.longest().0.to_f64().value() < SETTLING_ROWS;
+        let failed = self.candidates.iter().find(|candidate| candidate.trial.is_some() && candidate.has_failed);
+        failed.filter(|_| is_alike)?.obstacle.as_ref()
+    }
+
     /// Builds the graph of a route, for a few times as long as that should take, and asks again the strategies that use it.
     fn confirm(&mut self, place: usize) -> Result<()> {
         let (course, estimate) = (self.candidates[place].course, self.candidates[place].estimate);
@@ -211,7 +239,11 @@ impl<'a> Plan<'a> {
         let share = if is_guess { self.candidates[place].share() } else { 1.0 };
         let job = &self.courses[course].job;
         let expected = job.shape(grain).map_or(0.0, |shape| shape.build_seconds());
-        let seconds = (4.0 * expected).max(share * next / 4.0);
+        let last_chance = self.end_of_sweeps(job).filter(|_| is_guess && next.is_infinite()).cloned();
+        let seconds = match last_chance {
+            Some(_) => share * LAST_CHANCE_SECONDS,
+            None => (OVERRUN * expected).max(share * GUESS_SHARE * next),
+        };
         self.candidates
             .iter_mut()
             .flat_map(|other| &mut other.trial)
@@ -224,6 +256,10 @@ impl<'a> Plan<'a> {
             .iter_mut()
             .filter(|other| uses_it(other) && other.is_unconfirmed())
             .try_for_each(|other| other.assess(job))?;
+        if let Some(error) = last_chance.filter(|_| !job.limits.is_out_of_patience()) {
+            let guesses = self.candidates.iter_mut().filter(|other| uses_it(other) && other.is_guess());
+            guesses.for_each(|guess| guess.fail(error.clone()));
+        }
         // A strategy of the user's may give the same figures again.
         if self.candidates[place].estimate == estimate && !job.limits.is_out_of_patience() {
             self.candidates[place].estimate.iter_mut().for_each(|estimate| estimate.graph = None);
@@ -261,9 +297,10 @@ impl<'a> Plan<'a> {
             let is_due = match trial {
                 // The sweep is the cheaper way to learn more until it has cost as much as the last weighing.
                 Some(trial) => {
-                    seconds > 4.0 * self.rival_seconds && trial.seconds_committed() > self.rival_seconds / 8.0
+                    seconds > SWEEP_SLOWDOWN * self.rival_seconds
+                        && trial.seconds_committed() > ASKING_SHARE * self.rival_seconds
                 }
-                None => seconds > 2.0 * self.rival_seconds,
+                None => seconds > ROUTE_SLOWDOWN * self.rival_seconds,
             };
             match best {
                 _ if is_due => self.weigh(seconds)?,

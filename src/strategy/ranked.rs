@@ -37,6 +37,10 @@ impl Job<'_> {
             )));
         }
         let (rule, grades) = (self.rule.cell_rule().expect("the strategy applies"), self.goal.grades());
+        if self.rival_seconds.is_infinite() {
+            // Nothing else would bound the census, which can take seconds to pass its limits.
+            self.refuse_by_trend(RankedStrategy.name(), 8.0)?;
+        }
         let quick_work = (self.rival_seconds / 12.0 / WORK_SECONDS).max(1e4);
         let most_work = quick_work.min(CACHED_WORK + quick_work / UNCACHED_SLOWDOWN) as usize;
         let lowering_work = 2 * most_work.min(MOST_WORK) as u64;

@@ -25,6 +25,9 @@ const ROWS_WEIGHED_FROM: f64 = 0.02;
 /// A route whose extrapolated memory is more than this many times the limit is refused untried.
 pub(super) const MOST_DOUBT: f64 = 16.0;
 
+/// The same for a route that stores no graph, whose states may be far fewer than the graph's.
+const TREND_MARGIN: f64 = 1e4;
+
 /// The time of a unit of building work, from the `build` benchmark.
 pub(super) const BUILD_SECONDS: f64 = 80e-9;
 
@@ -247,17 +250,23 @@ impl Job<'_> {
     }
 
     fn remember(&self, grain: Grain, shape: Result<Shape>) -> Result<Shape> {
+        if let (Grain::Cells, Ok(Shape { basis: Basis::Trend { .. }, states, .. })) = (grain, &shape) {
+            self.findings.trend_of_states.set(*states);
+        }
         let shapes = &mut self.findings.shapes.borrow_mut();
         shapes.retain(|(known, _)| *known != grain);
         shapes.push((grain, shape.clone()));
         shape
     }
 
-    /// The states that narrower boards point to, if they have been built.
-    pub(super) fn trend_of_states(&self) -> Option<f64> {
-        let shapes = self.findings.shapes.borrow();
-        let shape = shapes.iter().find(|(grain, _)| *grain == Grain::Cells)?.1.as_ref().ok()?;
-        matches!(shape.basis, Basis::Trend { .. }).then_some(shape.states)
+    /// Refuses a route that takes so many bytes for a state, if narrower boards put it past all doubt.
+    /// Clues and small grades rule states out, so it refuses nothing that has those.
+    pub(super) fn refuse_by_trend(&self, strategy: &str, state_bytes: f64) -> Result<()> {
+        let needed = self.findings.trend_of_states.get() * state_bytes;
+        if !self.view.board.is_uniform() || !self.goal.axes.is_empty() || self.limits.fits(needed / TREND_MARGIN) {
+            return Ok(());
+        }
+        self.limits.require(needed, &format!("strategy `{strategy}`, to judge by narrower boards,"))
     }
 
     /// Forgets the shapes that more work could better.

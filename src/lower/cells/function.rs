@@ -126,7 +126,9 @@ impl Functions {
         if self.effort > self.most_effort {
             return Err(Error::giving_up());
         }
-        self.limits.require_more(self.bytes() as f64, "compiling the rule")?;
+        self.limits.require_more(self.bytes() as f64, "compiling the rule").map_err(|error| {
+            Error::too_large(format!("{error}; constraints that read fewer cells, or fewer values, would take less"))
+        })?;
         self.limits.report("building", None)
     }
 

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::{
     Site,
-    transition::{Transition, bits_for},
+    transition::{Flow, Transition, bits_for},
 };
 use crate::{
     error::Result,
@@ -100,7 +100,7 @@ pub(super) struct Counters {
     pub(super) conditions: Arc<[Condition]>,
     /// By site, the accounts that it adds to or closes, with the range of the terms and tiles that are born there.
     born: Vec<Vec<(Account, Range)>>,
-    /// In the order in which they open.
+    /// In the order in which they open. [`Self::new`] and [`Self::advance`] both take that order from `born`.
     targets: Vec<Target>,
 }
 
@@ -179,7 +179,7 @@ impl Counters {
         let flows = transition.flows.iter().map(|(&account, &flow)| (account, flow));
         let mut updates = Vec::new();
         // An account that is not paid here is ending, so its registers owe nothing.
-        for (account, (paid, owed)) in flows.chain(unpaid.map(|&(account, _)| (account, ((0, 0), 0)))) {
+        for (account, Flow { paid, owed }) in flows.chain(unpaid.map(|&(account, _)| (account, Flow::default()))) {
             let Some(open) = totals.open.get_mut(&account) else { continue };
             let closes = site.closes.iter().find(|&&tally| Account::Sum(tally) == account).map(|tally| tally.condition);
             updates.push(Update { closes, ..open.advance(account, paid, owed) });

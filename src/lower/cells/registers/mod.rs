@@ -26,7 +26,7 @@ use itertools::Itertools;
 pub(crate) use self::program::{Program, Scratch, Successors};
 use self::{
     assemble::{Assembler, Fields},
-    counters::{Counters, Range, Totals, Update},
+    counters::{Counters, Range, Totals, Update, window_bits},
     pieces::Pieces,
     program::Linking,
     residuals::Residuals,
@@ -227,6 +227,21 @@ impl Registers {
             Arc::new(program)
         };
         Ok(programs.entry(circumstances).or_insert_with_key(assemble).clone())
+    }
+
+    /// A bound on the states after each of the next steps, from the bits that they take.
+    pub(crate) fn most_states(&mut self, cursor: &Cursor, steps: usize, limits: &Limits) -> Result<f64> {
+        if self.has_plugs() {
+            return Ok(f64::INFINITY);
+        }
+        let (mut cursor, mut most_bits) = (cursor.clone(), 0);
+        for _ in 0..steps {
+            self.step(&mut cursor, 0, limits)?;
+            let registers = cursor.registers.iter().map(|register| register.bits);
+            let totals = cursor.totals.windows().into_iter().map(|(_, window)| window_bits(window));
+            most_bits = registers.chain(totals).sum::<u32>().max(most_bits);
+        }
+        Ok(f64::from(most_bits).exp2())
     }
 
     /// The values of the grades that are kept in a state, by their places, and 0 for the others.

@@ -66,8 +66,16 @@ pub(super) struct Transition {
     pub(super) readers: Vec<Reader>,
     /// The registers that keep their contents, by their places before and after.
     pub(super) carried: Vec<(usize, usize)>,
-    /// For each account that is added to: the least and the greatest amount, and the most that its registers then owe.
-    pub(super) flows: BTreeMap<Account, ((i64, i64), i64)>,
+    pub(super) flows: BTreeMap<Account, Flow>,
+}
+
+/// What a cell adds to one account.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flow {
+    /// The least and the greatest amount.
+    pub(super) paid: (i64, i64),
+    /// The most that the account's registers can still add afterwards.
+    pub(super) owed: i64,
 }
 
 /// Where a register after the cell comes from.
@@ -185,24 +193,19 @@ fn registers_after(
 }
 
 /// No sum here overflows, since the totals of the whole board were found not to.
-fn flows(
-    ways: &[Way],
-    readers: &[Reader],
-    after: &[Register],
-    residuals: &mut Residuals,
-) -> BTreeMap<Account, ((i64, i64), i64)> {
-    let mut flows = BTreeMap::<Account, ((i64, i64), i64)>::new();
+fn flows(ways: &[Way], readers: &[Reader], after: &[Register], residuals: &mut Residuals) -> BTreeMap<Account, Flow> {
+    let mut flows = BTreeMap::<Account, Flow>::new();
     for &(account, amount) in ways.iter().flat_map(|way| &way.choice.amounts) {
-        let ((least, most), _) = flows.entry(account).or_default();
+        let (least, most) = &mut flows.entry(account).or_default().paid;
         (*least, *most) = (amount.min(*least), amount.max(*most));
     }
     for (account, (low, high)) in readers.iter().filter_map(|reader| Some((reader.account?, reader.reading.amounts))) {
-        let ((least, most), _) = flows.entry(account).or_default();
+        let (least, most) = &mut flows.entry(account).or_default().paid;
         (*least, *most) = (*least + low, *most + high);
     }
     for register in after {
         if let Holds::Residual(Some(account), alphabet) = register.holds
-            && let Some((_, owed)) = flows.get_mut(&account)
+            && let Some(Flow { owed, .. }) = flows.get_mut(&account)
         {
             *owed += residuals.most(alphabet);
         }
