@@ -97,6 +97,44 @@ fn a_sum_over_the_board_is_as_cheap_as_a_grade() {
 }
 
 #[test]
+fn an_optimum_under_a_budget_is_the_best_of_its_table() {
+    let (board, rule) = (Board::new(6, 12), format!("{HARD_SQUARES}\ngrades.gain = 'v * ((x + 2 * y) % 5 - 1)'"));
+    let cost = "v * (1 + (3 * x + y) % 4)";
+    let table =
+        counter(&format!("{rule}\ngrades.cost = '{cost}'")).table(&board, &Query::new().by("gain").by("cost")).unwrap();
+    let allowed = table.iter().filter(|entry| !entry.count.is_zero() && (20..=40).contains(&entry.grades[1]));
+    let best = allowed.clone().map(|entry| entry.grades[0]).max().unwrap();
+    let ways: Count = allowed.filter(|entry| entry.grades[0] == best).map(|entry| &entry.count).sum();
+
+    let counter = counter(&format!("{rule}\n[[sum]]\nof = '{cost}'\nis = 's >= 20 and s <= 40'"));
+    for strategy in ["auto", "cells", "rows", "ranked", "frontier"] {
+        // Modulo 1 every count is 0, and the best grade must still be found.
+        for (query, ways) in [(Query::new(), ways.clone()), (Query::new().modulo(1), 0.into())] {
+            let found = counter.answer(Question::Max, &board, &query.strategy(strategy)).unwrap().entries;
+            assert_eq!((found.len(), &found[0].grades[..], &found[0].count), (1, &[best][..], &ways), "{strategy}");
+        }
+    }
+}
+
+/// The subsets have too many different sums to list, but a lane for each sum fits.
+#[test]
+fn a_subset_sum_with_large_weights_is_not_refused() {
+    const TARGET: usize = 11_000_000;
+    let weights: Vec<i64> = (1..=32i64).map(|item| 300_000 + item.pow(7) % 1_000_003).collect();
+    let mut ways = vec![0u32; TARGET + 1];
+    ways[0] = 1;
+    for &weight in &weights {
+        (weight as usize..=TARGET).rev().for_each(|sum| ways[sum] += ways[sum - weight as usize]);
+    }
+    let rows: Vec<Vec<i64>> = weights.chunks(4).map(<[i64]>::to_vec).collect();
+    let board = Board::new(4, 8).with_data("w", &rows).unwrap();
+    let counter = counter(&format!("[[sum]]\nof = 'v * w'\nis = 's == {TARGET}'"));
+    let found = counter.count(&board, &Query::new().modulo(1 << 30).strategy("cells"));
+    assert_eq!(found, Ok(u64::from(ways[TARGET]).into()));
+    assert!(ways[TARGET] > 0);
+}
+
+#[test]
 fn sums_by_row_and_column_fit_a_small_limit() {
     // These are the layouts of two-star Star Battle, with no regions.
     for (side, count) in [(8, 2), (10, 146_510)] {

@@ -26,6 +26,8 @@ fn rules() -> Vec<(CellRule, usize)> {
         (graded(CellRule::new(2).forbid("1../..1", Orient::All), "-a * v"), 7),
         (graded(dominoes, "a * joined(0, 0, 1, 0) + b * joined(0, 0, 0, 1) + placed(single) * length"), 10),
         (graded(CellRule::new(3), "abs(v - a % 3) + max(v * b, at(0, 1)) + (a > 0 and v == at(1, 0))"), 7),
+        (graded(CellRule::new(3), "abs(4000 * v - 7 * at(1, 0) - a) + min(b, 3 * (v + at(0, 1)))"), 7),
+        (graded(hard_squares().sum("v * (1 + x % 3)", "board", "s <= 9 and s != 4"), "a * v"), 8),
         (graded(CellRule::new(2), "v * count(orth, a % 2) + b * (count(diag, 1) == 2)"), 5),
         (graded(hard_squares().require("v == 0 or a != b"), "b * v"), 14),
         (graded(CellRule::new(2).sum("v", "row", "s % 2 == 0"), GLASS), 7),

@@ -173,6 +173,9 @@ fn jobs_that_cannot_fit_are_refused() {
 fn a_limit_on_address_space_is_heeded() {
     assert_refused("ulimit -v 500000; rowsweep count knights 60x60", 3, "memory");
     assert_eq!(printed("ulimit -v 500000; rowsweep count knights 8x8"), "101693175442");
+    // Each thread takes address space, so fewer are started.
+    let wide = "rowsweep count knights 12x12 --strategy frontier";
+    assert_eq!(printed(&format!("ulimit -v 200000; {wide} --threads 8")), printed(wide));
 }
 
 #[test]

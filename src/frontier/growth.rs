@@ -90,8 +90,9 @@ impl Growth {
             || self.has_filled() && self.ago(0).zip(self.ago(self.width)).is_some_and(|(now, then)| now < STEADY * then)
     }
 
-    /// Refuses a sweep whose growth is plainly past the limit.
+    /// Refuses a sweep whose growth is plainly past the limit. Its widest layer took `bytes`.
     pub(crate) fn judge(&self, bytes: f64, registers: &mut Registers, cursor: &Cursor, limits: &Limits) -> Result<()> {
+        let bytes = bytes * self.ago(0).unwrap_or(1.0) / self.widest;
         if bytes < JUDGED_FROM_BYTES {
             return Ok(());
         }
@@ -146,5 +147,36 @@ impl Growth {
         }
         let (slowing, rows) = ((last / previous).min(0.9), (self.steps / 2).saturating_sub(self.done) / self.width);
         (last * slowing * (1.0 - slowing.powi(rows.min(1000) as i32)) / (1.0 - slowing)).exp()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Board, CellRule,
+        lower::{View, Wanted},
+    };
+
+    /// Judges each step of three rows, in which no two cells at this distance are both 1, as if a state took 32 bytes.
+    fn judge_rows(reach: usize) -> Result<()> {
+        let (width, limits) = (2 * reach + 2, Limits { memory: Some(1 << 30), ..Limits::default() });
+        let (rule, board) =
+            (CellRule::new(2).require(&format!("v + at({reach}, 0) < 2")), Board::new(width as u64, 3u64));
+        let wanted = Wanted { grades: Vec::new(), ranges: Vec::new(), score: None };
+        let mut registers = Registers::new(&rule, View { board: &board, turned: false }, &wanted, &limits)?;
+        let (mut growth, mut cursor) = (Growth::new(width, 0, registers.steps(), 0), Cursor::default());
+        for column in (0..width).cycle().take(3 * width) {
+            registers.step(&mut cursor, 0, &limits)?;
+            growth.record(1 << column.min(reach).min(width - column));
+            growth.judge(32.0 * growth.widest, &mut registers, &cursor, &limits)?;
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn growth_that_levels_off_is_refused_only_if_that_comes_too_late() {
+        assert_eq!(judge_rows(23), Ok(()));
+        assert!(judge_rows(40).is_err_and(|error| error.is_out_of_memory()));
     }
 }
