@@ -161,7 +161,7 @@ fn hopeless_jobs_are_refused_with_advice() {
     for (text, side) in [(CROWDED, 8), (STARS, 30), (LIGHTS_OUT, 40)] {
         let error = within(8 << 20, text).count(&Board::new(side, side), &Query::new()).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::TooLarge);
-        assert!(error.to_string().contains("memory") && error.to_string().contains("narrower board"), "{error}");
+        assert!(error.to_string().contains("memory") && error.to_string().contains("would take less"), "{error}");
     }
 }
 

@@ -34,7 +34,7 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),
         ("dominoes", "max 14x300"),
         ("knights", "count 9x60 --strategy frontier"),
-        ("kings", "table 11x14 --mod 1e9+7 --strategy frontier"),
+        ("kings", "table 14x16 --mod 1e9+7 --strategy frontier"),
         ("dominoes", "max 12x300 --strategy frontier"),
         ("paths", "count 10x20 --strategy frontier"),
         ("knights", "sequence 9xN N=20..900 --mod 1e9+7"),

@@ -333,6 +333,10 @@ impl<'a> Plan<'a> {
     /// Why no route applies, if none does.
     pub(crate) fn decline(&mut self) -> Result<Option<Error>> {
         self.weigh(FIRST_RIVAL)?;
+        if self.open().is_empty() {
+            // A strategy that has given up may yet decline.
+            self.weigh(f64::INFINITY)?;
+        }
         Ok(self.open().is_empty().then(|| self.refusal()).filter(|refusal| refusal.kind() == ErrorKind::BadInput))
     }
 
