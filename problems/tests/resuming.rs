@@ -36,7 +36,7 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "count 9x60 --strategy frontier"),
         ("kings", "table 14x16 --mod 1e9+7 --strategy frontier"),
         ("dominoes", "max 12x300 --strategy frontier"),
-        ("paths", "count 10x20 --strategy frontier"),
+        ("paths", "count 11x20 --strategy frontier"),
         ("knights", "sequence 9xN N=20..900 --mod 1e9+7"),
         ("knights", "table 10x10 --shard 2/9 --strategy cells"),
     ] {
