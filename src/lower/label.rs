@@ -57,7 +57,7 @@ impl Hash for Label {
 pub(crate) enum Pick {
     /// The site is a hole, or an earlier tile covers it.
     Nothing,
-    /// A value, a part of a tile or a row, as the rule's [`Legend`](super::Legend) explains.
+    /// A value, a part of a tile or a row, as the rule's [`Decoder`](super::Decoder) explains.
     Number(u32),
 }
 

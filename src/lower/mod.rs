@@ -13,9 +13,9 @@
 mod automaton;
 mod cells;
 mod connectivity;
+mod decoder;
 mod knapsack;
 mod label;
-mod legend;
 mod plugins;
 mod schedule;
 mod source;
@@ -26,7 +26,7 @@ pub(crate) use self::cells::{
     Symbol, TrackedGrades, lower_columns, lower_late, placements,
 };
 pub(crate) use self::connectivity::{Demands, FINISHED, Partition, PartitionUpdate};
+pub(crate) use self::decoder::{Decoder, Meaning, Style};
 pub(crate) use self::label::{Grades, Label, Labels, Pick, grade_overflow};
-pub(crate) use self::legend::{Legend, Meaning, Style};
 pub(crate) use self::schedule::{Periodicity, RowSchedule, Run};
 pub(crate) use self::source::Source;

@@ -17,7 +17,7 @@ use super::size::{Basis, GraphSize};
 use super::trial::{Trial, packed_places, wanted};
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::{Budget, Graph};
-use crate::lower::{Detail, Legend, Registers, Source};
+use crate::lower::{Decoder, Detail, Registers, Source};
 use crate::model::Form;
 use crate::sample::LayeredGraph;
 use crate::topology::{MOST_CELLS, Topology};
@@ -133,7 +133,7 @@ impl Method<LayeredGraph> for StoredPicks {
             let lowered = source.lower(&job.topology, &grades, Detail::Picks, job.context, work)?;
             let repeats = u64::try_from(lowered.schedule.repeats(job.length())).unwrap_or(u64::MAX);
             let graph = Graph::unmerged(lowered, &grades, repeats, Budget { context: job.context, work })?;
-            LayeredGraph::new(graph, Legend::new(source, &job.topology, job.context)?, job.task())
+            LayeredGraph::new(graph, Decoder::new(source, &job.topology, job.context)?, job.task())
         }))
     }
 }
@@ -151,8 +151,8 @@ impl Method<LayeredGraph> for RegrownPicks {
             drop(sweep);
             let rule = job.rule.cell_rule().expect("the rule has cells");
             let registers = Registers::new(rule, &job.topology, &wanted(job), job.context, u64::MAX)?;
-            let legend = Legend::new(Source::Cells(rule, None), &job.topology, job.context)?;
-            LayeredGraph::of_registers(registers, legend, job.task())
+            let decoder = Decoder::new(Source::Cells(rule, None), &job.topology, job.context)?;
+            LayeredGraph::of_registers(registers, decoder, job.task())
         })
     }
 

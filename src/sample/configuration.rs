@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ndarray::Array2;
 
 use crate::arith::Count;
-use crate::lower::{Legend, Meaning, Pick, Style};
+use crate::lower::{Decoder, Meaning, Pick, Style};
 use crate::model::{Offset, Tile};
 use crate::topology::Gluing;
 
@@ -44,7 +44,7 @@ pub struct Placement {
 impl Placement {
     /// Decodes the pick of a site. A pick numbers the cells of all shapes of all tiles in turn, so it says which tile
     /// covers the site, in which orientation and with which of its cells.
-    pub(super) fn read(legend: &Legend, tiles: &[Tile], site: usize, pick: u32) -> Self {
+    pub(super) fn read(decoder: &Decoder, tiles: &[Tile], site: usize, pick: u32) -> Self {
         let mut part = pick as usize;
         let mut shapes = tiles
             .iter()
@@ -52,9 +52,9 @@ impl Placement {
             .flat_map(|(number, tile)| tile.shapes.iter().enumerate().map(move |shape| (number, shape)));
         let found = shapes.find(|(_, (_, shape))| part.checked_sub(shape.0.len()).map(|rest| part = rest).is_none());
         let (tile, (orientation, shape)) = found.expect("the pick is of these tiles");
-        let (position, (here, _)) = (legend.order.position(site), shape.0[part]);
+        let (position, (here, _)) = (decoder.order.position(site), shape.0[part]);
         let cells =
-            shape.offsets().filter_map(|to| legend.order.gluing().step(position, (to.0 - here.0, to.1 - here.1)));
+            shape.offsets().filter_map(|to| decoder.order.gluing().step(position, (to.0 - here.0, to.1 - here.1)));
         Self {
             name: tiles[tile].name.clone(),
             tile,
@@ -70,7 +70,7 @@ impl Placement {
     }
 }
 
-impl Legend {
+impl Decoder {
     /// Returns the rows of a grid, with `None` at the holes.
     pub(super) fn rows<T: Clone>(&self, grid: &Array2<T>) -> Vec<Vec<Option<T>>> {
         let rows = grid.rows().into_iter().zip(self.holes.rows());
@@ -100,25 +100,25 @@ impl Legend {
 
 impl Configuration {
     /// Reads a configuration from the pick of each step. A knapsack's piles are left empty, since they must be drawn.
-    pub(super) fn read(legend: &Legend, picks: &[Pick]) -> Self {
-        let (mut values, mut placed) = (Array2::zeros(legend.holes.dim()), Vec::new());
+    pub(super) fn read(decoder: &Decoder, picks: &[Pick]) -> Self {
+        let (mut values, mut placed) = (Array2::zeros(decoder.holes.dim()), Vec::new());
         for (step, &pick) in picks.iter().enumerate() {
             let Pick::Number(pick) = pick else { continue };
-            legend.values(step, pick, |place, value| values[place] = value);
-            if let Meaning::Tiles(tiles) = &legend.meaning {
-                let placement = Placement::read(legend, tiles, step, pick);
+            decoder.values(step, pick, |place, value| values[place] = value);
+            if let Meaning::Tiles(tiles) = &decoder.meaning {
+                let placement = Placement::read(decoder, tiles, step, pick);
                 placement.cells.iter().for_each(|&(x, y)| values[[y, x]] = placement.tile as u32);
                 placed.push(placement);
             }
         }
         let tiles = placed.into_iter().sorted_by_key(Placement::key).collect();
         Self {
-            cells: legend.rows(&values),
+            cells: decoder.rows(&values),
             tiles,
             piles: Vec::new(),
             layout: None,
-            style: legend.style,
-            gluing: legend.order.gluing(),
+            style: decoder.style,
+            gluing: decoder.order.gluing(),
         }
     }
 

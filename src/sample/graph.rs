@@ -10,7 +10,7 @@ use super::regrow::{LayerGrower, is_ample};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Graph, Row};
-use crate::lower::{Legend, Registers, grade_overflow};
+use crate::lower::{Decoder, Registers, grade_overflow};
 use crate::platform::lock;
 use crate::sweep::{Lanes, SweepTask, each_row};
 
@@ -34,7 +34,7 @@ pub(crate) struct LayeredGraph {
     pub(super) lanes: Vec<Range<usize>>,
     /// Whether only the paths of the best score count.
     pub(super) is_scored: bool,
-    pub(super) legend: Legend,
+    pub(super) decoder: Decoder,
     pub(super) context: Context,
     /// The memory of the graph, apart from the snapshots that layers are grown from.
     bytes: f64,
@@ -42,7 +42,7 @@ pub(crate) struct LayeredGraph {
 
 impl LayeredGraph {
     /// Lays out a stored graph, which must be unmerged, along the schedule of its rows.
-    pub(crate) fn new(graph: Graph, legend: Legend, task: SweepTask) -> Result<Self> {
+    pub(crate) fn new(graph: Graph, decoder: Decoder, task: SweepTask) -> Result<Self> {
         let Graph { ports, rows, labels, schedule, grading, .. } = graph;
         let repeats = schedule.repeats(task.length);
         let lanes = Lanes::new(&schedule, &grading, task.goal, [&repeats; 2], |_| Ok(i64::MAX))?;
@@ -87,14 +87,14 @@ impl LayeredGraph {
             layers: LayerSource::Stored(steps),
             lanes,
             is_scored: task.goal.optimum.is_some(),
-            legend,
+            decoder,
             context: task.context.clone(),
         })
     }
 
     /// Grows the graph from packed states, and stores its layers only if they are small. The fixed grades are part of
     /// the states, so there is one lane.
-    pub(crate) fn of_registers(registers: Registers, legend: Legend, task: SweepTask) -> Result<Self> {
+    pub(crate) fn of_registers(registers: Registers, decoder: Decoder, task: SweepTask) -> Result<Self> {
         let is_scored = task.goal.optimum.is_some();
         let mut grower = LayerGrower::new(registers, is_scored);
         let (mut nodes, mut most_terms, mut stored, mut bytes) = (Vec::new(), 0, Vec::new(), 0.0);
@@ -112,7 +112,7 @@ impl LayeredGraph {
             nodes,
             most_terms,
             is_scored,
-            legend,
+            decoder,
             context: task.context.clone(),
         })
     }

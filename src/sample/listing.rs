@@ -75,8 +75,8 @@ impl Configurations {
         let (total, context) = (replay.total(), &replay.graph.context);
         let bytes_each = (8 * replay.graph.len() + total.bit_len() / 4 + 256) as f64;
         // Beside the batch, one configuration at a time is expanded into cells and printed.
-        let legend = &replay.graph.legend;
-        let shown_bytes = legend.holes.len() as f64 * if legend.style == Style::Tiles { 1800.0 } else { 500.0 };
+        let decoder = &replay.graph.decoder;
+        let shown_bytes = decoder.holes.len() as f64 * if decoder.style == Style::Tiles { 1800.0 } else { 500.0 };
         context.require(replay.bytes + 2.0 * bytes_each + shown_bytes, "a configuration")?;
         let room = (context.limits.memory() as f64 - replay.bytes - shown_bytes).min(2.0 * BATCH_BYTES);
         let most_batch = (room / 2.0 / bytes_each).clamp(1.0, 65536.0) as u64;
@@ -96,7 +96,7 @@ impl Configurations {
 
     /// The width and the length of each configuration, or two zeros if they have no cells.
     pub fn size(&self) -> (usize, usize) {
-        (self.replay.graph.legend.holes.ncols(), self.replay.graph.legend.holes.nrows())
+        (self.replay.graph.decoder.holes.ncols(), self.replay.graph.decoder.holes.nrows())
     }
 
     /// Unranks the next batch. If that fails, nothing is left, so the error is the last item.
@@ -125,9 +125,9 @@ impl Iterator for Configurations {
             return Some(Err(error));
         }
         let (number, picks) = (self.found - self.ready.len() as u64, self.ready.pop_front()?);
-        let legend = &self.replay.graph.legend;
-        let mut configuration = Configuration::read(legend, &picks);
-        if let (Meaning::Piles(knapsack), RankOrder::Random { seed, layout }) = (&legend.meaning, &self.order) {
+        let decoder = &self.replay.graph.decoder;
+        let mut configuration = Configuration::read(decoder, &picks);
+        if let (Meaning::Piles(knapsack), RankOrder::Random { seed, layout }) = (&decoder.meaning, &self.order) {
             // The piles use the sample's stream from where the draw of its rank ended, so that draw is repeated.
             let mut random = stream(*seed, number);
             uniform_below(&self.total.0, &mut random);

@@ -59,7 +59,7 @@ fn label_sums(step: BackwardStep, ways: &CountVector, edges: &[Edge], is_wanted:
 /// and pick may come in several parts. Picks of the value 0 are left out, since no marginal needs them.
 fn count_picks(replay: &Replay, mut each: impl FnMut(usize, u32, UBig) + Send) -> Result<()> {
     let graph = &replay.graph;
-    let least_pick = Some(Pick::Number(matches!(graph.legend.meaning, Meaning::Values).into()));
+    let least_pick = Some(Pick::Number(matches!(graph.decoder.meaning, Meaning::Values).into()));
     let (mut ways, mut next, mut site) = (CountVector::unit(graph.lanes[0].clone()), CountVector::default(), 0);
     replay.play(0, |step| {
         let (edges, labels) = (&step.layer.edges, &*step.layer.labels);
@@ -90,19 +90,19 @@ fn count_picks(replay: &Replay, mut each: impl FnMut(usize, u32, UBig) + Send) -
 /// Computes the marginals. For a tiling, `fitting` has the site and the pick of each placement that fits the board, so
 /// that those in no tiling are listed too. Otherwise it is empty.
 pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Option<u64>) -> Result<Marginals> {
-    let (legend, total) = (&replay.graph.legend, replay.total());
-    let on_edges = legend.style == Style::Edges;
-    let (counts, bits) = (legend.holes.len() * (1 + usize::from(on_edges)), modulus.map_or(total.bit_len(), |_| 64));
+    let (decoder, total) = (&replay.graph.decoder, replay.total());
+    let on_edges = decoder.style == Style::Edges;
+    let (counts, bits) = (decoder.holes.len() * (1 + usize::from(on_edges)), modulus.map_or(total.bit_len(), |_| 64));
     // Each count is also printed, which takes several times its own memory.
     let bytes = counts.max(fitting.len()) as f64 * (300 + bits) as f64 + 1800.0 * fitting.len() as f64;
     replay.graph.context.require(replay.bytes + bytes, "the table of marginals")?;
     let reduced = |count: UBig| Count(count).reduced(modulus);
-    let mut grids = vec![Array2::from_elem(legend.holes.dim(), UBig::ZERO); 1 + usize::from(on_edges)];
+    let mut grids = vec![Array2::from_elem(decoder.holes.dim(), UBig::ZERO); 1 + usize::from(on_edges)];
     let mut placed: BTreeMap<(usize, u32), UBig> = fitting.into_iter().map(|key| (key, UBig::ZERO)).collect();
     if !total.is_zero() {
         count_picks(replay, |site, pick, count| {
             let Count(count) = reduced(count);
-            legend.values(site, pick, |place, value| {
+            decoder.values(site, pick, |place, value| {
                 let used = if on_edges { [value & 1, value & 2] } else { [value, 0] };
                 grids.iter_mut().zip(used).filter(|&(_, used)| used != 0).for_each(|(grid, _)| grid[place] += &count);
             });
@@ -110,18 +110,18 @@ pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Op
         })?;
     }
 
-    let mut grids = grids.into_iter().map(|grid| legend.rows(&grid.mapv(reduced)));
+    let mut grids = grids.into_iter().map(|grid| decoder.rows(&grid.mapv(reduced)));
     let mut grid_if = |applies: bool| applies.then(|| grids.next()).flatten().unwrap_or_default();
-    let tiles = if let Meaning::Tiles(tiles) = &legend.meaning { &tiles[..] } else { &[] };
+    let tiles = if let Meaning::Tiles(tiles) = &decoder.meaning { &tiles[..] } else { &[] };
     let placements =
-        placed.into_iter().map(|((site, pick), count)| (Placement::read(legend, tiles, site, pick), reduced(count)));
+        placed.into_iter().map(|((site, pick), count)| (Placement::read(decoder, tiles, site, pick), reduced(count)));
     Ok(Marginals {
         total: reduced(total),
-        cells: grid_if(!on_edges && legend.style != Style::Tiles),
+        cells: grid_if(!on_edges && decoder.style != Style::Tiles),
         right: grid_if(on_edges),
         down: grid_if(on_edges),
         placements: placements.sorted_by_key(|(placement, _)| placement.key()).collect(),
-        style: legend.style,
-        holes: legend.holes.clone(),
+        style: decoder.style,
+        holes: decoder.holes.clone(),
     })
 }

@@ -81,7 +81,7 @@ impl Replay {
     }
 
     pub(crate) fn order(&self) -> &SweepOrder {
-        &self.graph.legend.order
+        &self.graph.decoder.order
     }
 
     /// Returns the number of configurations.

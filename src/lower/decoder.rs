@@ -1,4 +1,4 @@
-//! A legend says how to read a configuration off the picks along a path, and how to draw it.
+//! A decoder says how to read a configuration off the picks along a path, and how to draw it.
 
 use ndarray::Array2;
 
@@ -32,7 +32,7 @@ pub(crate) enum Style {
     Piles,
 }
 
-pub(crate) struct Legend {
+pub(crate) struct Decoder {
     pub(crate) meaning: Meaning,
     pub(crate) style: Style,
     pub(crate) order: SweepOrder,
@@ -40,7 +40,7 @@ pub(crate) struct Legend {
     pub(crate) holes: Array2<bool>,
 }
 
-impl Legend {
+impl Decoder {
     pub(crate) fn new(source: Source, topology: &Topology, context: &Context) -> Result<Self> {
         let order = match source {
             Source::Cells(rule, _) => with_region(rule, SweepOrder::whole(topology)?)?,
