@@ -61,6 +61,18 @@ impl Context {
         self.admit(bytes, |limit| format!("{what} needs more memory than the limit of {limit}"))
     }
 
+    /// Counts a result against the limit until the job ends. Results may take three quarters of it, since a sweep with
+    /// less room than the rest would crawl. `what` names them all, such as "the terms so far".
+    pub(crate) fn keep(&self, bytes: usize, what: &str) -> Result<()> {
+        self.limits.keep(bytes as u64);
+        let kept = self.limits.kept() as f64;
+        if self.limits.fits(kept / 3.0) {
+            return Ok(());
+        }
+        let (limit, remedy) = (show_bytes(self.limits.whole_memory() as f64), self.limits.remedy(kept / 0.75));
+        Err(Error::too_large(format!("{what} take {} of memory, and the limit is {limit}: {remedy}", show_bytes(kept))))
+    }
+
     fn admit(&self, bytes: f64, complaint: impl FnOnce(String) -> String) -> Result<()> {
         if !self.limits.fits(bytes) {
             let complaint = complaint(show_bytes(self.limits.memory() as f64));

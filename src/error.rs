@@ -34,6 +34,8 @@ enum Setback {
     /// It has spent the work that the planner allowed it. It has given up, and may succeed with more.
     Work,
     Memory,
+    /// The answer does not fit in memory. Fewer terms of a sequence at a time would.
+    Answer,
     /// A number of the answer is too long, as it would be on every route.
     Digits,
 }
@@ -85,6 +87,15 @@ impl Error {
 
     pub(crate) fn is_out_of_memory(&self) -> bool {
         self.setback == Some(Setback::Memory)
+    }
+
+    /// The same refusal, as one of the answer and not of the work towards it.
+    pub(crate) fn of_answer(self) -> Self {
+        Self { setback: Some(Setback::Answer), ..self }
+    }
+
+    pub(crate) fn is_of_answer(&self) -> bool {
+        self.setback == Some(Setback::Answer)
     }
 
     pub(crate) fn out_of_digits(message: impl Into<String>) -> Self {

@@ -48,12 +48,12 @@ pub use counter::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use model::{
-    Arguments, Board, Catalogue, Cell, CellRule, Entry, Knapsack, Machine, Orient, Problem, RowRule, Rule, Step, Tile,
-    Transition, Wrap, bit_masks,
+    Arguments, Board, Catalogue, Cell, CellRule, Entry, Knapsack, Machine, Notation, Orient, Problem, RowRule, Rule,
+    Step, Tile, Transition, Wrap, bit_masks,
 };
 pub use plan::{Assessment, Estimate, Explanation, Job, Link, Matrix, Outcome, Paths, Route, Strategy};
 pub use platform::Simd;
-pub use plot::Plot;
+pub use plot::{Overlay, Plot};
 pub use request::Request;
 #[doc(hidden)]
 pub use request::bindings;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ import numpy as np
 from . import _native
 from ._errors import BadInput
 from ._integers import integer, word
-from ._request import Request
+from ._request import Options, Request
 from ._results import Drawable, Plot
 
 HOLE = -1
@@ -25,24 +26,38 @@ FREE = -2
 Grid: TypeAlias = Any
 """A path, text with a line for each row, or a two-dimensional array or list."""
 
+Legend: TypeAlias = Mapping[Any, str | int] | str
+"""The meaning of each character of a map: "free", "hole", or the value to pin. Text is read as `--legend` reads it."""
+
 _SIZE = re.compile(r"[\dN][\de_^+-]*[xX×][\dN][\de_^+-]*")
+
+
+def _field(value: Any, what: str, *, is_map: bool) -> int | str:
+    """Returns one cell of a grid as an integer, or as text for the engine to read."""
+    if isinstance(value, bool | np.bool_):
+        return (FREE if value else HOLE) if is_map else int(value)
+    is_float = isinstance(value, float | np.floating)
+    if not is_map and (
+        value is None or (is_float and math.isnan(value)) or (isinstance(value, str) and not value.strip())
+    ):
+        return "?"
+    if is_float and not float(value).is_integer():
+        raise BadInput(f"a cell of {what} is {value}, which is no integer: round the array, or scale it")
+    if is_float and abs(value) > 2**53:
+        raise BadInput(f"a cell of {what} is {value}, and so large a float may have been rounded: give integers")
+    return int(value) if is_float else integer(value, f"a cell of {what}")
 
 
 def _read(grid: Grid, what: str, *, is_map: bool) -> np.ndarray[Any, Any] | str:
     """Returns the rows of a grid as an array of integers, or as text for the engine to read if any of them holds text."""
-    rows = grid.tolist() if hasattr(grid, "tolist") else grid
+    rows = _rows(grid)
     if not isinstance(rows, list | tuple) or not all(hasattr(row, "__iter__") for row in rows):
         sizes = "; a size is a tuple, such as (4, 4)" if is_map else ""
         raise BadInput(f"{what} is {grid!r:.60}: give a two-dimensional array, a list of rows, or a path{sizes}")
-
-    def field(value: Any) -> int | str:
-        if isinstance(value, bool | np.bool_):
-            return (FREE if value else HOLE) if is_map else int(value)
-        if isinstance(value, float):
-            raise BadInput(f"a cell of {what} is {value}, which is no integer: convert the array with `astype(int)`")
-        return integer(value, f"a cell of {what}")
-
-    rows = [[row] if isinstance(row, str) and not is_map else [field(value) for value in row] for row in rows]
+    rows = [
+        [row] if isinstance(row, str) and not is_map else [_field(value, what, is_map=is_map) for value in row]
+        for row in rows
+    ]
     if not any(rows) or any(isinstance(value, str) for row in rows for value in row):
         if is_map and any(len(word(value)) != 1 and value not in (FREE, HOLE) for row in rows for value in row):
             raise BadInput(
@@ -53,6 +68,37 @@ def _read(grid: Grid, what: str, *, is_map: bool) -> np.ndarray[Any, Any] | str:
         return np.array(rows, dtype=np.int64)
     except (ValueError, OverflowError):
         raise BadInput(f"{what} is no grid: give rows of equal length, and integers from -2^63 to 2^63-1") from None
+
+
+def _rows(grid: Grid) -> Any:
+    return grid.tolist() if hasattr(grid, "tolist") else grid
+
+
+def _size_of_fields(grid: Grid) -> tuple[int, int] | None:
+    """Returns the size of a grid whose rows list their fields. That of a text is for the engine to find."""
+    rows = _rows(grid)
+    has_fields = (
+        isinstance(rows, list | tuple) and rows and all(isinstance(row, list | tuple | np.ndarray) for row in rows)
+    )
+    return (len(rows[0]), len(rows)) if has_fields else None
+
+
+def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: bool) -> np.ndarray[Any, Any] | str:
+    """Returns a grid's array, or the name under which its text is put in `files`. The engine words the error for a bad file."""
+    if not isinstance(source, str | os.PathLike):
+        source = _read(source, what, is_map=is_map)
+    if isinstance(source, np.ndarray):
+        return source
+    if isinstance(source, str) and "\n" in source:
+        files[label] = source
+        return label
+    path = os.path.join(os.curdir, source)
+    if os.path.isfile(path) and os.path.getsize(path) <= 16 << 20:
+        try:
+            files[path] = Path(path).read_text("utf-8")
+        except (OSError, UnicodeError):
+            pass
+    return path if isinstance(source, os.PathLike) or path in files else str(source)
 
 
 def grid_text(rows: list[list[Any]], *, is_map: bool) -> str:
@@ -66,47 +112,45 @@ class Board(Drawable):
 
     `shape` is a size, as `(width, length)` or `"6x100"`, or a map. A map is the path of a map file, its text, a list of
     its lines, or an array by `[y, x]`: of booleans, which are true at the cells, or of `FREE`, `HOLE` and pinned values.
-    `wrap` names the sides to join, such as "x" or "torus". `data` gives grids of integers by name, as arrays or paths.
-    Files are read at once.
+    `wrap` names the sides to join, such as "x" or "torus". `legend` says what a map's characters mean, as in
+    `{"P": "free", "H": "hole", "#": 1}`. `data` gives grids of integers by name, as arrays, texts or paths. It gives the
+    size too if there is no `shape`. Files are read at once.
     """
 
-    def __init__(self, shape: Grid, *, wrap: str | None = None, data: Mapping[str, Grid] | None = None) -> None:
+    def __init__(
+        self,
+        shape: Grid = None,
+        *,
+        wrap: str | None = None,
+        data: Mapping[str, Grid] | None = None,
+        legend: Legend | None = None,
+    ) -> None:
         self._files: dict[str, str] = {}
         self._options: list[tuple[str, Any]] = []
         self._shape: Any
         if isinstance(shape, Board):
             self._shape, self._options, self._files = shape._shape, list(shape._options), dict(shape._files)
-        elif isinstance(shape, str) and _SIZE.fullmatch(shape):
+        elif shape is None or (isinstance(shape, str) and _SIZE.fullmatch(shape)):
             self._shape = shape
         elif isinstance(shape, tuple) and len(shape) == 2 and not all(hasattr(side, "__iter__") for side in shape):
             self._shape = integer(shape[0], "width"), integer(shape[1], "length")
             if any(side.startswith("-") if isinstance(side, str) else side < 0 for side in self._shape):
                 raise BadInput("a side of the board is negative: give 0 or more")
         else:
-            self._shape = self._hold(shape, "the board", "(map)")
+            self._shape = hold(shape, "the board", "(map)", self._files, is_map=True)
         if wrap is not None:
             self._options.append(("wrap", wrap))
+        if isinstance(legend, Mapping):
+            self._options.extend(("legend", f"{mark}={meaning}") for mark, meaning in legend.items())
+        elif legend is not None:
+            self._options.append(("legend", legend))
         if not isinstance(data, Mapping | None):
             raise BadInput("`data` must give each grid a name: write it like data={'weight': grid}")
         for name, grid in ({} if data is None else data).items():
-            self._options.append(("data", (name, self._hold(grid, f"the data `{name}`", f"(data {name})"))))
-
-    def _hold(self, source: Grid, what: str, label: str) -> np.ndarray[Any, Any] | str:
-        """Returns a grid's array, or the name under which its text is kept. The engine words the error for a bad file."""
-        if not isinstance(source, str | os.PathLike):
-            source = _read(source, what, is_map=label == "(map)")
-        if isinstance(source, np.ndarray):
-            return source
-        if isinstance(source, str) and "\n" in source:
-            self._files[label] = source
-            return label
-        path = os.path.join(os.curdir, source)
-        if os.path.isfile(path) and os.path.getsize(path) <= 16 << 20:
-            try:
-                self._files[path] = Path(path).read_text("utf-8")
-            except (OSError, UnicodeError):
-                pass
-        return path if isinstance(source, os.PathLike) or path in self._files else str(source)
+            held = hold(grid, f"the data `{name}`", f"(data {name})", self._files, is_map=False)
+            self._options.append(("data", (name, held)))
+            if self._shape is None:
+                self._shape = _size_of_fields(grid)
 
     def _at(self, n: int) -> Board:
         """Returns the board with `n` for each side that is N."""
@@ -117,9 +161,18 @@ class Board(Drawable):
 
     def plot(self) -> Plot:
         """The board with its holes and pins."""
-        return Plot(_native.draw_board(Request("count", self._shape, [], [], self._files)))
+        if self._shape is None:
+            raise BadInput("this board takes its size from a file of data: draw a sample of it, with `plot_data`")
+        legend = [option for option in self._options if option[0] == "legend"]
+        return Plot(_native.draw_board(Request("count", self._shape, [], legend, self._files)))
 
     def __repr__(self) -> str:
-        shape = "(map)" if isinstance(self._shape, np.ndarray) else word(self._shape, "x")
+        shape = "(map)" if isinstance(self._shape, np.ndarray) else word(self._shape or "(of its data)", "x")
         options = (f" {key}={value[0] if key == 'data' else value}" for key, value in self._options)
         return f"<Board {shape + ''.join(options):.200}>"
+
+
+def with_board_options(board: Grid, options: Options) -> tuple[Board, Options]:
+    """Returns the board with the options that describe it, and the other options."""
+    board = Board(board, wrap=options.get("wrap"), data=options.get("data"), legend=options.get("legend"))
+    return board, {**options, "wrap": None, "data": None, "legend": None}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -111,7 +113,20 @@ class Samples(_Drawn):
         return (self[index] for index in range(len(self)))
 
 
+@cache
+def _have_dask_pickle() -> None:
+    """Dask sends only the values of an array. It falls back on a pickle, which keeps the rest, if its own way declines."""
+    from distributed.protocol.serialize import dask_serialize
+
+    def decline(array: _Drawn) -> NoReturn:
+        raise NotImplementedError
+
+    dask_serialize.register(_Drawn, decline)
+
+
 def _array(kind: type[_Array], values: np.ndarray[Any, Any], attributes: dict[str, Any]) -> _Array:
+    if "distributed" in sys.modules:
+        _have_dask_pickle()
     array = values.view(kind)
     vars(array).update(attributes)
     array.flags.writeable = False

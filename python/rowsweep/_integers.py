@@ -28,6 +28,15 @@ def integer(value: Integer, name: str) -> int | str:
     return value if isinstance(value, str) else whole(value, name)
 
 
+def span(values: range, name: str) -> tuple[int, int]:
+    """Returns the first and the last value of a range."""
+    if not isinstance(values, range) or values.step != 1 or not values:
+        raise BadInput(
+            f"`{name}` is {values!r:.60}: give a range that is not empty, with a step of 1, such as range(1, 21)"
+        )
+    return values.start, values.stop - 1
+
+
 def word(value: object, separator: str = "=") -> str:
     """Returns a value as it would be typed, with `separator` within a pair. `str` alone stops at 4,300 digits."""
     if isinstance(value, tuple):

@@ -16,14 +16,12 @@ import tomli_w
 from typing_extensions import Unpack
 
 from . import _native, _results
-from ._board import Board, Grid
+from ._board import Grid, hold, with_board_options
 from ._configurations import Configuration, Samples, configuration, samples
-from ._errors import BadInput, Error, TooLarge
-from ._integers import Integer, integer, natural, word
+from ._errors import BadInput, Error
+from ._integers import Integer, integer, natural, span, word
 from ._request import Observer, Options, Request, each_option
 from ._results import Counts, Drawable, Formula, Growth, Marginals, Optimum, Report
-
-_MOST_SAMPLE_BYTES = 8 << 30
 
 _Result = TypeVar("_Result")
 
@@ -52,19 +50,18 @@ def _plain(value: Any) -> Any:
         return {key: _plain(inner) for key, inner in value.items() if inner is not None}
     if isinstance(value, list | tuple | np.ndarray):
         return [_plain(inner) for inner in value]
-    return operator.index(value) if isinstance(value, SupportsIndex) and not isinstance(value, bool) else value
+    if not isinstance(value, SupportsIndex) or isinstance(value, bool):
+        return value
+    # The writer of TOML uses `str`, which refuses long integers. A problem file takes them as text too.
+    try:
+        return int(str(operator.index(value)))
+    except ValueError:
+        return word(operator.index(value))
 
 
 def catalogue() -> list[str]:
     """The names of the built-in problems."""
     return _native.catalogue()
-
-
-def span(n: range) -> tuple[int, int]:
-    """Returns the first and the last value of N."""
-    if not isinstance(n, range) or n.step != 1 or not n:
-        raise BadInput(f"`n` is {n!r:.60}: give a range that is not empty, with a step of 1, such as range(1, 21)")
-    return n.start, n.stop - 1
 
 
 class Problem:
@@ -73,10 +70,11 @@ class Problem:
     `Problem("knights")` is from the catalogue, and further keywords are its parameters. With no name the keywords are
     the keys of a problem file: `Problem(forbid="11", orient="all")`. `from_file` and `from_rows` are the other ways.
 
-    A question takes a `Board` or its shape, unless the problem has none, and the options of its command as keywords:
-    `k=3` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `wrap`, `data`, `strategy`, `threads`, `memory`, `checkpoint`
-    and `checkpoint_every`. `progress=True` shows progress on standard error, and a callable is given the stage and the
-    part that is done. Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
+    A question takes a `Board` or its shape, unless the problem has none or `data` gives its size. It takes the options
+    of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `wrap`, `legend`,
+    `data`, `plot_data`, `plot_regions`, `strategy`, `threads`, `memory`, `checkpoint` and `checkpoint_every`.
+    `progress=True` shows progress on standard error, and a callable is given the stage and the part that is done.
+    Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
 
     A problem keeps the graphs that it builds, and shares them with the problems that `with_parameters` makes from it.
     """
@@ -158,13 +156,14 @@ class Problem:
 
     def _request(self, command: str, board: Grid, options: Options, **own: Any) -> Request:
         """Builds a request. `own` holds the options that only this command has, and the range `N`."""
-        request = Request(command, None, list(self._parameters.items()), [], {}, self._name)
-        if board is not None:
-            board = Board(board, wrap=options.get("wrap"), data=options.get("data"))
-            request = request._replace(shape=board._shape, options=board._options, files=board._files)
-            options = {**options, "wrap": None, "data": None}
+        board, options = with_board_options(board, options)
+        request = Request(
+            command, board._shape, list(self._parameters.items()), board._options, board._files, self._name
+        )
         request.options.extend(each_option(options))
         for name, value in own.items():
+            if name == "of" and command == "rank" and not isinstance(value, _native.Shown):
+                value = hold(value, "the configuration", "(configuration)", request.files, is_map=True)
             if value is not None:
                 (request.named if name == "N" else request.options).append((name, value))
         is_stored = any(keyword in ("checkpoint", "part") for keyword, _ in request.options)
@@ -194,7 +193,7 @@ class Problem:
 
     def sequence(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
         """The count for each N in `n`. N stands for a side, as in "4xN", or for a parameter whose value is "N"."""
-        return self._ask("sequence", board, options, Counts, N=span(n))
+        return self._ask("sequence", board, options, Counts, N=span(n, "n"))
 
     def _optimum(self, command: str, board: Grid, options: Options) -> Optimum | None:
         return next((Optimum(*entry) for entry in self._ask(command, board, options, _results.table).items()), None)
@@ -224,17 +223,15 @@ class Problem:
         listing: _native.Listing = self._ask("sample", board, options, lambda listing: listing, seed=seed, n=n)
         with Observer(options.get("progress")) as observer:
             shown = listing.take(observer, 1)
-            if any(n * _room(first) > _MOST_SAMPLE_BYTES for first in shown):
-                raise TooLarge(
-                    "so many samples take more than 8 GiB, the limit: draw them in parts, with a seed for each"
-                )
+            for first in shown:
+                listing.require_room(min(n, 2**64) * _room(first))
             while more := listing.take(observer, 4096):
                 shown += more
         return samples(shown, (self._title, f"seed {seed}"), seed, listing.total, listing.size)
 
     def enumerate(
         self,
-        board: Grid,
+        board: Grid = None,
         *,
         from_: SupportsIndex = 0,
         limit: SupportsIndex | None = None,
@@ -254,9 +251,20 @@ class Problem:
 
         return each()
 
-    def marginals(self, board: Grid, **options: Unpack[Options]) -> Marginals:
-        """For each cell, edge or placement of a tile, the number of configurations that use it."""
-        return self._ask("marginals", board, options, _results.marginals)
+    def rank(self, board: Grid = None, *, of: Grid, **options: Unpack[Options]) -> int:
+        """The index at which `enumerate` gives a configuration. `of` is a `Configuration`, or a map that pins every cell."""
+        # Only the engine's own configuration tells apart tilings whose cells have the same kinds of tile.
+        shown = of._shown[0] if isinstance(of, Configuration) and of._shown else None
+        return self._ask("rank", board, options, int, of=shown if isinstance(shown, _native.Shown) else of)
+
+    def marginals(self, board: Grid = None, *, of: str | None = None, **options: Unpack[Options]) -> Marginals:
+        """For each cell, edge or placement of a tile, the number of configurations that use it.
+
+        With `of`, such as "v == 2", it is for each cell the number in which that holds there.
+        """
+        marginals: Marginals = self._ask("marginals", board, options, _results.marginals, of=of)
+        marginals._is_reduced = options.get("mod") is not None
+        return marginals
 
     def explain(self, board: Grid = None, *, for_: str | None = None, **options: Unpack[Options]) -> Report:
         """What each strategy would take for "count", "table", "max" or "min", and which is chosen, within about two seconds."""
@@ -264,7 +272,7 @@ class Problem:
 
     def bench(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Report:
         """Times each strategy on a count, for at most `budget` seconds; with `n`, on each term of a sequence."""
-        return self._ask("bench", board, options, Report, N=None if n is None else span(n))
+        return self._ask("bench", board, options, Report, N=None if n is None else span(n, "n"))
 
     def check(self, board: Grid = None, **options: Unpack[Options]) -> Report:
         """Compares every strategy with brute force, and runs the known answers. Raises `Error` if anything differs."""

@@ -12,19 +12,22 @@ from typing import Any, NamedTuple
 
 from typing_extensions import Self, TypedDict
 
-from ._integers import Integer, integer
+from ._integers import Integer, integer, span, word
 
 
 class Options(TypedDict, total=False):
     """The options of the command line, with `_` for `-`. One that is None is left out."""
 
-    k: Integer | Mapping[str, Integer] | None
+    k: Integer | range | Mapping[str, Integer | range] | None
     mod: Integer | None
     by: str | Sequence[str] | None
     up_to: Integer | None
     at: str | None
     wrap: str | None
     data: Mapping[str, Any] | None
+    legend: Mapping[Any, str | int] | str | None
+    plot_data: str | None
+    plot_regions: str | None
     strategy: str | None
     budget: float | None
     threads: Integer | None
@@ -58,6 +61,11 @@ class Request(NamedTuple):
         return [value for value in values if isinstance(value, str)]
 
 
+def _grades(value: Integer | range) -> int | str:
+    """Returns a value of `k`. A range becomes the command line's, which includes both ends."""
+    return word(span(value, "k"), "..") if isinstance(value, range) else integer(value, "k")
+
+
 def each_option(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yields the keyword and the value of each option for the engine."""
     for name, value in options.items():
@@ -67,10 +75,12 @@ def each_option(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             guess = "".join(f"did you mean `{near}`? " for near in get_close_matches(name, Options.__annotations__, 1))
             raise TypeError(f"unknown option `{name}`: {guess}A problem's parameters go to `with_parameters`")
         if name == "k" and isinstance(value, Mapping):
-            yield from (("k", (grade, integer(number, "k"))) for grade, number in value.items())
+            yield from (("k", (grade, _grades(grades))) for grade, grades in value.items())
+        elif name == "k":
+            yield name, _grades(value)
         elif name == "by" and not isinstance(value, str):
             yield from (("by", grade) for grade in value)
-        elif name in ("k", "mod", "up_to", "threads", "memory"):
+        elif name in ("mod", "up_to", "threads", "memory"):
             yield name, integer(value, name)
         else:
             yield name, os.fspath(value) if name == "checkpoint" else value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -126,6 +127,24 @@ class Marginals(Drawable):
     right: NDArray[Any] | None = None
     down: NDArray[Any] | None = None
     placements: dict[Placement, int] | None = None
+    _is_reduced: bool = field(default=False, init=False, repr=False)
+
+    @property
+    def shares(self) -> Any:
+        """Each count over the `total`, as floats, however large the counts are. They are NaN if the total is 0.
+
+        It is an array like `cells`, or for edges an array of the two like `right` and `down`, or a dict like `placements`.
+        """
+        if self._is_reduced:
+            raise BadInput("residues give no shares of the total: drop mod=")
+
+        def share(count: int) -> float:
+            return count / self.total if self.total else math.nan
+
+        if self.placements is not None:
+            return {placement: share(count) for placement, count in self.placements.items()}
+        counts = np.array([self.right, self.down], dtype=object) if self.cells is None else self.cells
+        return np.vectorize(share, otypes=[float])(counts)
 
 
 def table(reply: tuple[list[str], list[tuple[list[int], int]]]) -> Counts:

@@ -7,110 +7,52 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import os
 import re
-import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from distributed import Client, Future, as_completed
+from distributed import Client
 from typing_extensions import Unpack
 
 from . import _native
-from ._board import Board, Grid, grid_text
+from ._board import Board, Grid, grid_text, with_board_options
 from ._errors import BadInput, Error, TooLarge
-from ._integers import natural, word
-from ._problem import Problem, span
+from ._integers import natural, span, word
+from ._problem import Problem
 from ._request import Options
 from ._results import Counts, merge
+from ._tasks import Task, Workers
 
 __all__ = ["count", "sequence", "table"]
-
-_RESOURCE = "MEMORY"
 
 # Beside twice the planner's estimate, for what it leaves out.
 _MARGIN = 64 << 20
 
-_Key = TypeVar("_Key")
 
-
-def _need(problem: Problem, board: Grid, question: str, options: Options) -> tuple[int, int]:
-    """Returns the bytes that a task should take, and the limit. It runs on a worker, whose memory is what counts."""
+def _need(problem: Problem, board: Board, question: str, is_given: bool, **options: Unpack[Options]) -> int:
+    """Returns the bytes that a task should take: the limit if the user gave one. It runs on a worker, whose memory counts."""
     report = problem.explain(board, for_=question, **options)
     keys = ("strategy", "turned", "sums_as_grades")
     chosen = [route["estimate"] for route in report["routes"] if all(route[key] == report[key] for key in keys)]
+    limit: int = report["memory"]
     # With no route open the run says why, with the right exception. A size that is not known may be any.
-    need = 2 * int(chosen[0]["bytes"]) + _MARGIN if chosen and chosen[0]["known"] else report["memory"]
-    return min(need, report["memory"]), report["memory"]
+    if is_given or not chosen or not chosen[0]["known"]:
+        return limit
+    return min(2 * int(chosen[0]["bytes"]) + _MARGIN, limit)
 
 
-class _Cluster:
-    """The workers of a client, and the memory that each may give to tasks."""
-
-    def __init__(self, client: Client, options: Options) -> None:
-        if options.get("checkpoint") is not None:
-            raise BadInput("tasks cannot share a checkpoint: keep finished shards with `folder`")
-        client.wait_for_workers(1)
-        workers = client.run_on_scheduler(
-            lambda dask_scheduler: [
-                (name, worker.resources.get(_RESOURCE), worker.memory_limit, worker.nthreads)
-                for name, worker in dask_scheduler.workers.items()
-            ]
-        )
-        self.client = client
-        self.slots: int = sum(threads for *_, threads in workers)
-        self.has_resource = any(declared for _, declared, _, _ in workers)
-        # Dask pauses a worker at four fifths of its limit, and reads a limit of 0 as none.
-        self.rooms: dict[str, int] = {
-            name: int(declared or 0 if self.has_resource else (limit or 2**62) * 3 // 4)
-            for name, declared, limit, _ in workers
-        }
-        self.report = options.get("progress")
-        self.is_memory_given = options.get("memory") is not None
-        given: Any = {name: value for name, value in options.items() if value is not None}
-        self.options: Options = {"threads": 1, "memory": max(self.rooms.values())} | given | {"progress": None}
-
-    def need(self, problem: Problem, board: Grid, question: str) -> Future[Any]:
-        roomiest = max(self.rooms, key=self.rooms.__getitem__)
-        return self.client.submit(
-            _need, problem, board, question, self.options, workers=[roomiest], allow_other_workers=True, pure=False
-        )
-
-    def submit(self, task: Callable[..., Any], board: Grid, need: tuple[int, int], **more: Any) -> Future[Any]:
-        declared = need[1] if self.is_memory_given else need[0]
-        able = [name for name, room in self.rooms.items() if room >= declared]
-        if not able:
-            raise TooLarge(f"a task may take {declared} bytes, and no worker has so many: give less `memory`")
-        place: dict[str, Any] = {}
-        if self.has_resource:
-            place["resources"] = {_RESOURCE: declared}
-        elif len(able) < len(self.rooms):
-            place.update(workers=able, allow_other_workers=True)
-        return self.client.submit(task, board, pure=False, **place, **more, **{**self.options, "memory": declared})
-
-    def finished(self, futures: dict[Future[Any], _Key]) -> Iterator[tuple[_Key, Any]]:
-        try:
-            for done, future in enumerate(as_completed(futures, loop=self.client.loop), 1):
-                yield futures[future], future.result()
-                if callable(self.report):
-                    self.report("tasks", done / len(futures))
-                elif self.report:
-                    print(f"{done} of {len(futures)} tasks are done", file=sys.stderr)
-        finally:
-            self.client.cancel(list(futures))
+def _needs(workers: Workers, jobs: dict[int, tuple[Problem, Board]], question: str, options: Options) -> dict[int, int]:
+    is_given = options.get("memory") is not None
+    return workers.estimates({key: partial(_need, *job, question, is_given) for key, job in jobs.items()})
 
 
-def _fixed(board: Grid, options: Options) -> tuple[Board | None, Options]:
-    """Returns the board with its files read, since the workers may not have them."""
-    if board is None:
-        return None, options
-    return Board(board, wrap=options.get("wrap"), data=options.get("data")), {**options, "wrap": None, "data": None}
-
-
-def _digest(problem: Problem, question: str, board: Board | None, options: Options) -> str:
+def _digest(problem: Problem, question: str, board: Board, options: Options) -> str:
     """Returns a hash of all that decides the answer, so that one folder can serve many jobs.
 
     Kept shards are found by it, so it must never change. It hashes the job as a command line, with arrays as files.
@@ -126,7 +68,7 @@ def _digest(problem: Problem, question: str, board: Board | None, options: Optio
         files[label] = str(rows) if is_map and grid.max() > 9 else grid_text(rows, is_map=is_map)
         return label
 
-    if board is not None:
+    if request.shape is not None:
         found.append(word(filed(request.shape, "(map)"), "x"))
     for keyword, value in request.options:
         text = word((value[0], filed(value[1], f"(data {value[0]})")) if keyword == "data" else value)
@@ -158,8 +100,9 @@ def _sharded(
     folder: str | os.PathLike[str] | None,
     options: Options,
 ) -> Any:
-    board, options = _fixed(board, options)
-    cluster, stem = _Cluster(client, options), f"shard-{_digest(problem, question, board, options)}"
+    # The board's files are read here, since the workers may not have them.
+    board, options = with_board_options(board, options)
+    workers, stem = Workers(client, options), f"shard-{_digest(problem, question, board, options)}"
     if folder is not None:
         try:
             os.makedirs(folder, exist_ok=True)
@@ -168,7 +111,7 @@ def _sharded(
         # A restarted run goes on with the split that it began, whatever the cluster is now.
         splits = (re.fullmatch(rf"{stem}-\d+-of-(\d+)\.json", name) for name in sorted(os.listdir(folder)))
         parts = next((int(split[1]) for split in splits if split), None) if parts is None else parts
-    parts = cluster.slots if parts is None else natural(parts, "parts")
+    parts = workers.slots if parts is None else natural(parts, "parts")
     if parts == 0:
         raise BadInput("`parts` is 0: give 1 or more")
 
@@ -177,14 +120,13 @@ def _sharded(
     for path in shards.values():
         _native.verify_shard(path)
     if missing := sorted(paths.keys() - shards.keys()):
-        need = cluster.need(problem, board, question).result()
-        futures = {
-            cluster.submit(problem.shard, board, need, part=part, parts=parts, for_=question): part for part in missing
-        }
-        for part, text in cluster.finished(futures):
-            shards[part] = text
-            if folder is not None:
-                _keep(paths[part], text)
+        need = _needs(workers, {0: (problem, board)}, question, options)[0]
+        shard = partial(problem.shard, board, parts=parts, for_=question)
+        with closing(workers.results({part: Task(partial(shard, part=part), need) for part in missing})) as results:
+            for part, text in results:
+                shards[part] = text
+                if folder is not None:
+                    _keep(paths[part], text)
     return merge(shards.values())
 
 
@@ -197,13 +139,21 @@ def count(
     folder: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> int:
-    """As `Problem.count`, exactly, in `parts` shards: by default one for each thread of the cluster.
+    """As `Problem.count`, in `parts` shards: by default one for each thread of the cluster.
 
     Finished shards are kept in `folder`, on the client's side, and a later call computes only those that are missing.
     `threads` and `memory` are for each task: by default 1, and twice the planner's estimate.
+    A count with `mod` cannot be split, so it is one task, and nothing is kept.
     """
-    total: int = _sharded("count", client, problem, board, parts, folder, options)
-    return total
+    if options.get("mod") is None:
+        total: int = _sharded("count", client, problem, board, parts, folder, options)
+        return total
+    logging.getLogger("rowsweep").warning("a single residue cannot be split into shards: it runs as one task")
+    board, options = with_board_options(board, options)
+    workers = Workers(client, options)
+    need = _needs(workers, {0: (problem, board)}, "count", options)[0]
+    residues: dict[int, int] = dict(workers.results({0: Task(partial(problem.count, board), need)}))
+    return residues[0]
 
 
 def table(
@@ -222,20 +172,16 @@ def table(
 
 def sequence(client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
     """As `Problem.sequence`, with a task for each term. A refusal has the finished terms as its `partial`."""
-    span(n)
-    board, options = _fixed(board, options)
-    cluster = _Cluster(client, options)
+    span(n, "n")
+    board, options = with_board_options(board, options)
+    workers = Workers(client, options)
 
-    def instance(term: int) -> tuple[Problem, Board | None]:
+    def instance(term: int) -> tuple[Problem, Board]:
         varied = {name: term for name, value in problem._parameters.items() if value == "N"}
-        return problem.with_parameters(**varied), None if board is None else board._at(term)
+        return problem.with_parameters(**varied), board._at(term)
 
-    needs = client.gather([cluster.need(*instance(term), "count") for term in n])
-    futures = {
-        cluster.submit(_term, board, need, problem=problem, term=term): term
-        for term, need in zip(n, needs, strict=True)
-    }
-    found = dict(cluster.finished(futures))
+    needs = _needs(workers, {term: instance(term) for term in n}, "count", options)
+    found = dict(workers.results({term: Task(partial(_term, problem, board, term), needs[term]) for term in n}))
     terms = Counts((term, found[term]) for term in n if not isinstance(found[term], TooLarge))
     if n.start >= 0:
         terms._picture = _native.draw_sequence(list(terms.items()), problem._title)
@@ -245,7 +191,7 @@ def sequence(client: Client, problem: Problem, board: Grid = None, *, n: range, 
     return terms
 
 
-def _term(board: Grid, *, problem: Problem, term: int, **options: Unpack[Options]) -> int | TooLarge:
+def _term(problem: Problem, board: Board, term: int, **options: Unpack[Options]) -> int | TooLarge:
     try:
         return problem.sequence(board, n=range(term, term + 1), **options)[term]
     except TooLarge as refusal:

@@ -8,12 +8,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use pyo3::{PyTraverseError, PyVisit, prelude::*};
-use rowsweep::bindings::{CounterCache, Reply};
+use rowsweep::bindings::{CounterCache, Input, Reply};
 use rowsweep::{CellRule, ErrorKind, Plot, Problem, Request, Rule, Settings};
 
 use crate::Picture;
 use crate::convert::{Int, board_input, input};
 use crate::errors::raised;
+use crate::listing::Shown;
 use crate::reply::to_python;
 use crate::rows::{Callables, Rows};
 use crate::watch::Watch;
@@ -88,7 +89,12 @@ impl RequestFields<'_> {
             request.set_named(name, &input(value)?).map_err(raised)?;
         }
         for (keyword, value) in &self.options {
-            request.set_keyword(keyword, &input(value)?).map_err(raised)?;
+            let value = match value.cast::<Shown>() {
+                Ok(shown) => Input::Configuration(shown.get().0.clone().into()),
+                Err(_) if keyword == "of" => board_input(value)?,
+                Err(_) => input(value)?,
+            };
+            request.set_keyword(keyword, &value).map_err(raised)?;
         }
         self.files.iter().fold(request, |request, (path, text)| request.with_file(path, text)).finish().map_err(raised)
     }
@@ -149,6 +155,7 @@ impl Engine {
 fn read_terms(reply: &mut Reply, terms: &mut Vec<(Int, Int)>) -> rowsweep::Result<()> {
     let Reply::Sequence(sequence) = reply else { return Ok(()) };
     sequence.prepare_picture();
+    sequence.prepare_collection();
     sequence.for_each(|n, count| {
         terms.push((Int(n), Int::from(&count)));
         Ok(())

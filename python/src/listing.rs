@@ -1,13 +1,16 @@
 //! Configurations are handed to Python a batch at a time, and keep what it takes to print and draw them.
 
+use std::sync::Arc;
+
 use pyo3::prelude::*;
-use rowsweep::{Configuration, Configurations, Placement, Plot};
+use rowsweep::{Configuration, Configurations, Overlay, Placement, Plot};
 
 use crate::{Picture, convert::Int, engine::Lease, errors::raised};
 
 #[pyclass(module = "rowsweep._native")]
 pub(crate) struct Listing {
     pub(crate) found: Configurations,
+    pub(crate) overlays: Arc<[Overlay]>,
     pub(crate) lease: Lease,
 }
 
@@ -24,12 +27,18 @@ impl Listing {
     }
 
     fn take(&mut self, observer: &Bound<PyAny>, most: usize) -> PyResult<Vec<Shown>> {
-        self.lease.watch.run(observer, &[], || self.found.by_ref().take(most).map(|shown| shown.map(Shown)).collect())
+        let shown = |configuration| Shown(configuration, self.overlays.clone());
+        self.lease.watch.run(observer, &[], || self.found.by_ref().take(most).map(|found| found.map(shown)).collect())
+    }
+
+    fn require_room(&self, bytes: f64) -> PyResult<()> {
+        self.found.require_room(bytes).map_err(|error| raised(&error, &[]))
     }
 }
 
+/// A configuration, and what its picture shows besides.
 #[pyclass(frozen, module = "rowsweep._native")]
-pub(crate) struct Shown(Configuration);
+pub(crate) struct Shown(pub(crate) Configuration, Arc<[Overlay]>);
 
 /// A placement's name, orientation and cells.
 type Tile<'a> = (&'a str, usize, &'a [(usize, usize)]);
@@ -69,5 +78,7 @@ impl Shown {
 #[pyfunction]
 pub(crate) fn draw(shown: Vec<PyRef<Shown>>, title: &str, subtitle: &str) -> PyResult<Picture> {
     let all: Vec<Configuration> = shown.iter().map(|shown| shown.0.clone()).collect();
-    Plot::of_configurations(&all).map(|plot| Picture(plot.titled(title, subtitle))).map_err(|error| raised(&error, &[]))
+    let mut overlays = shown.iter().take(1).flat_map(|shown| shown.1.iter());
+    let plot = Plot::of_configurations(&all).and_then(|plot| overlays.try_fold(plot, Plot::with_overlay));
+    plot.map(|plot| Picture(plot.titled(title, subtitle))).map_err(|error| raised(&error, &[]))
 }

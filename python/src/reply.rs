@@ -25,8 +25,11 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
         Reply::Growth(Growth { per_row, per_cell, bounds, converged, .. }) => {
             (per_row, per_cell, bounds, converged).into_py_any(py)
         }
-        Reply::Listing(listing) => Listing { found: listing.rest, lease }.into_py_any(py),
-        Reply::Marginals(marginals) => {
+        Reply::Listing(listing) => {
+            Listing { found: listing.rest, overlays: listing.overlays.into(), lease }.into_py_any(py)
+        }
+        Reply::Rank(rank) => Int::from(&rank).into_py_any(py),
+        Reply::Marginals(marginals, _) => {
             let int = |count: &Option<Count>| count.as_ref().map_or(Int(0.into()), Int::from);
             let row = |row: &Vec<_>| row.iter().map(int).collect::<Vec<_>>();
             let grids = marginals.grids().into_iter().map(|(name, grid)| (name, Vec::from_iter(grid.iter().map(row))));

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 
 import pytest
@@ -12,10 +13,12 @@ from rowsweep import FREE, HOLE, BadInput, Problem, TooLarge, cluster
 KNIGHTS = Problem("knights")
 
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+
+
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "resources": {"MEMORY": 2**30}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as workers, Client(workers) as client:
+    with LocalCluster(n_workers=2, resources={"MEMORY": 2**30}, **LOOPBACK) as workers, Client(workers) as client:
         yield client
 
 
@@ -60,8 +63,8 @@ def test_shards_of_arrays_keep_their_names(client, tmp_path):
 
 
 def test_refusals_come_back_as_they_are(client):
-    with pytest.raises(BadInput, match="single residue"):
-        cluster.count(client, KNIGHTS, (4, 4), mod=7)
+    with pytest.raises(BadInput, match="unknown grade"):
+        cluster.count(client, KNIGHTS, (4, 4), k={"kings": 1})
     with pytest.raises(TooLarge):
         cluster.count(client, KNIGHTS, (30, 30))
 
@@ -81,3 +84,61 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
     progress = lambda *_: (tmp_path / "estimated").touch()
     answer = cluster.count(client, rule, (6, 200), parts=12, progress=progress)
     assert marker.exists() and answer == Problem("hard-squares").count((6, 200))
+
+
+def test_a_residue_is_one_task(client):
+    assert cluster.count(client, KNIGHTS, (4, 4), mod=1000) == 365
+
+
+def test_data_gives_the_size_and_k_may_be_a_range(client):
+    heavy = Problem(grades={"g": "v * w"})
+    assert cluster.count(client, heavy, data={"w": "12\n48\n"}, k=range(3, 9)) == 6
+
+
+def test_samples_come_back_whole(client):
+    samples = client.submit(Problem("dominoes").sample, (4, 4), n=2, seed=5).result()
+    assert (samples.total, samples.seed, len(samples[1].tiles)) == (36, 5, 8)
+
+
+def test_ctrl_c_stops_the_shards_that_are_running(client):
+    def busy():
+        return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+    def interrupt():
+        while busy() < 2:
+            time.sleep(0.05)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    # Each shard would take hours.
+    with pytest.raises(KeyboardInterrupt):
+        cluster.count(client, KNIGHTS, (10, 200000), parts=4, strategy="cells")
+    assert client.submit(int, "7").result(timeout=100) == 7
+
+
+def dying_once(marker):
+    """Hard squares, whose first use kills its worker."""
+
+    def profiles(width):
+        if not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return range(2**width)
+
+    return Problem.from_rows(profiles, 1, lambda rows, row: not row & (row >> 1 | sum(rows)), name="apart")
+
+
+@pytest.mark.parametrize("limits", [["2G"], ["2G", "1G"]])
+def test_a_run_outlives_the_only_worker_that_suits_it(limits, tmp_path):
+    with LocalCluster(n_workers=0, **LOOPBACK) as workers, Client(workers) as client:
+        for count, limit in enumerate(limits, 1):
+            workers.new_spec["options"] = workers.new_spec["options"] | {"memory_limit": limit}
+            workers.scale(count)
+            client.wait_for_workers(count)
+        assert cluster.count(client, dying_once(tmp_path / "killed"), (4, 4), parts=2) == 1234
+
+
+def test_an_adaptive_cluster_starts_from_no_worker():
+    with LocalCluster(n_workers=0, **LOOPBACK) as workers, Client(workers) as client:
+        workers.adapt(minimum=0, maximum=2, interval="100ms")
+        assert cluster.count(client, KNIGHTS, (4, 4), parts=3) == 1365

@@ -203,8 +203,8 @@ def test_floats_and_stray_keywords_are_refused():
 def test_slips_are_met_with_advice_in_pythons_terms():
     with pytest.raises(TypeError, match="did you mean `threads`"):
         KNIGHTS.count((4, 4), thread=2)
-    with pytest.raises(BadInput, match="astype"):
-        KNIGHTS.count(np.zeros((2, 2)))
+    with pytest.raises(BadInput, match="round the array"):
+        KNIGHTS.count(np.full((2, 2), 0.5))
     with pytest.raises(BadInput, match="tuple"):
         KNIGHTS.count([4, 4])
     with pytest.raises(BadInput, match="count or a table"):

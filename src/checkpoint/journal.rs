@@ -49,6 +49,13 @@ pub(crate) struct SavedAnswer {
     pub(crate) terms: Vec<Vec<(Vec<i64>, Bytes)>>,
 }
 
+impl SavedAnswer {
+    /// Returns about the memory that it takes in the ledger, with the allocator's overhead.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.terms.iter().flatten().map(|(_, count)| 160 + count.0.len() as u64).sum::<u64>() + 200
+    }
+}
+
 /// The finished work of a job. Every key is the digest of a question, a sweep or a pass.
 #[derive(Default, Serialize, Deserialize)]
 struct Ledger {
@@ -59,6 +66,9 @@ struct Ledger {
     /// only be used with states that are built in the same way.
     #[serde(default)]
     keeps_apart: bool,
+    /// The memory limit under which the latest route was chosen. Release 0.1.0 did not record it.
+    #[serde(default)]
+    memory: Option<u64>,
     /// For a sweep, the layout of its states. For a question, whether its grades are taken as `points` or as `lanes`.
     layouts: BTreeMap<String, String>,
     /// The result of each finished pass.
@@ -101,7 +111,9 @@ impl Journal {
             Error::new(kind, format!("cannot keep a checkpoint in {name}: {error}. {advice}"))
         };
         fs::create_dir_all(folder).map_err(unusable)?;
-        let lock_file = File::options().append(true).create(true).open(folder.join(LOCK)).map_err(unusable)?;
+        // Windows cannot lock a file that is open only for appending.
+        let lock_file = File::options().read(true).write(true).create(true).truncate(false).open(folder.join(LOCK));
+        let lock_file = lock_file.map_err(unusable)?;
         let asked = Instant::now();
         while let Err(error) = lock_file.try_lock() {
             match error {
@@ -183,8 +195,12 @@ impl Journal {
         state.ledger.routes.get(&state.question).cloned()
     }
 
-    pub(crate) fn take_route(&self, strategy: &str, direction: Direction) {
+    /// Records the route of the question in hand, and the memory limit if that route is newly chosen.
+    pub(crate) fn take_route(&self, strategy: &str, direction: Direction, memory: u64) {
         let state = &mut *lock(&self.state);
+        if !state.ledger.routes.contains_key(&state.question) {
+            state.ledger.memory = Some(memory);
+        }
         state.ledger.keeps_apart |= state.ledger.routes.is_empty();
         state.ledger.routes.insert(state.question.clone(), (strategy.to_owned(), direction));
         state.is_dirty = true;
@@ -193,6 +209,14 @@ impl Journal {
     pub(crate) fn drop_route(&self) {
         let state = &mut *lock(&self.state);
         state.ledger.routes.remove(&state.question);
+        state.ledger.layouts.remove(&state.question);
+    }
+
+    /// Returns whether the route was chosen under a limit well below this one. Free memory is never the same twice, so
+    /// a small difference does not count. Where no limit is recorded, points show that memory was short.
+    pub(crate) fn had_less_memory(&self, memory: u64) -> bool {
+        let earlier = lock(&self.state).ledger.memory;
+        earlier.map_or_else(|| self.took_points() == Some(true), |earlier| earlier < memory / 4 * 3)
     }
 
     /// Returns whether the route of the question in hand was taken by release 0.1.0, which combined residuals.

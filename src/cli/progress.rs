@@ -12,9 +12,15 @@ const DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 const RESOLUTION: u64 = 1_000_000;
 
-pub(super) struct ProgressDisplay {
-    started: Instant,
-    shown: Mutex<Option<VisibleBar>>,
+/// Reports that follow each other more closely than this are dropped, since a sequence may make millions.
+const INTERVAL: Duration = Duration::from_millis(20);
+
+pub(super) struct ProgressDisplay(Mutex<DisplayState>);
+
+struct DisplayState {
+    /// Reports are dropped until this time.
+    due: Instant,
+    shown: Option<VisibleBar>,
 }
 
 struct VisibleBar {
@@ -25,17 +31,19 @@ struct VisibleBar {
 
 impl ProgressDisplay {
     pub(super) fn new() -> Self {
-        Self { started: Instant::now(), shown: Mutex::new(None) }
+        Self(Mutex::new(DisplayState { due: Instant::now() + DELAY, shown: None }))
     }
 
     pub(super) fn report(&self, progress: Progress) {
-        if self.started.elapsed() < DELAY {
+        // Another report is never far off, so a worker does not wait for its turn.
+        let Ok(mut state) = self.0.try_lock() else { return };
+        let now = Instant::now();
+        if now < state.due {
             return;
         }
-        // Another report is never far off, so a worker does not wait for its turn.
-        let Ok(mut shown) = self.shown.try_lock() else { return };
+        state.due = now + INTERVAL;
         let VisibleBar { bar, kind } =
-            shown.get_or_insert_with(|| VisibleBar { bar: ProgressBar::new(RESOLUTION), kind: None });
+            state.shown.get_or_insert_with(|| VisibleBar { bar: ProgressBar::new(RESOLUTION), kind: None });
         let position = (progress.fraction.unwrap_or(0.0) * RESOLUTION as f64) as u64;
         let latest = Some((progress.stage, progress.fraction.is_some()));
         // Threads report a little out of order, so only a long step back means that another sweep has started.
@@ -58,17 +66,14 @@ impl ProgressDisplay {
         }
     }
 
-    /// Runs `print` with the bar out of the way.
+    /// Takes the bar off the screen and runs `print`. The bar comes back only after a pause, because drawing it again
+    /// around every line would take longer than finding the lines.
     pub(super) fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
-        match &*lock(&self.shown) {
-            Some(VisibleBar { bar, .. }) => bar.suspend(print),
-            None => print(),
-        }
-    }
-
-    pub(super) fn clear(&self) {
-        if let Some(VisibleBar { bar, .. }) = lock(&self.shown).take() {
+        let mut state = lock(&self.0);
+        if let Some(VisibleBar { bar, .. }) = state.shown.take() {
             bar.finish_and_clear();
         }
+        state.due = Instant::now() + DELAY;
+        print()
     }
 }

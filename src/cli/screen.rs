@@ -8,12 +8,15 @@ use crate::counter::Settings;
 
 pub(super) struct Screen {
     display: Arc<ProgressDisplay>,
+    /// Whether the result is printed where the bar is.
+    shares_terminal: bool,
     reader_has_left: bool,
 }
 
 impl Screen {
     pub(super) fn new() -> Self {
-        Self { display: Arc::new(ProgressDisplay::new()), reader_has_left: false }
+        let shares_terminal = io::stdout().is_terminal();
+        Self { display: Arc::new(ProgressDisplay::new()), shares_terminal, reader_has_left: false }
     }
 
     /// Returns settings that print notes, and that show progress if there is a terminal to show it on.
@@ -26,7 +29,7 @@ impl Screen {
     }
 
     pub(super) fn clear_progress(&self) {
-        self.display.clear();
+        self.display.suspend(|| ());
     }
 
     /// Returns whether the pipe was closed, as by `head`. The reader then has all it wants, which is no failure.
@@ -35,9 +38,8 @@ impl Screen {
     }
 
     fn attempt<T>(&mut self, action: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-        self.display
-            .suspend(action)
-            .inspect_err(|error| self.reader_has_left |= error.kind() == io::ErrorKind::BrokenPipe)
+        let outcome = if self.shares_terminal { self.display.suspend(action) } else { action() };
+        outcome.inspect_err(|error| self.reader_has_left |= error.kind() == io::ErrorKind::BrokenPipe)
     }
 }
 

@@ -98,7 +98,7 @@ impl Counter {
 
     /// Returns a counter for the same rule with no graphs and no checkpoint, so that a run does all its own work.
     fn afresh(&self, statistics: Option<Arc<Statistics>>) -> Self {
-        let mut settings = self.settings.clone();
+        let mut settings = self.settings.clone().starting_job();
         (settings.checkpoint, settings.context.statistics) = (None, statistics);
         Self::new(self.rule.clone()).with_settings(settings)
     }

@@ -97,13 +97,19 @@ impl Counter {
     pub fn explain(&self, question: Question, board: &Board, query: &Query) -> Result<Explanation> {
         let (goal, _) = query.goal(question, &self.rule)?;
         let methods = self.settings.allowed(query.strategy.as_deref())?;
-        Plan::full_preview(&self.job(board, &goal, query)?, methods)?.explain()
+        Plan::full_preview(&self.starting_job().job(board, &goal, query)?, methods)?.explain()
     }
 
     /// Returns why the query's strategy does not apply, if it does not.
     pub(crate) fn declines(&self, question: Question, board: &Board, query: &Query) -> Result<Option<Error>> {
         let (goal, _) = query.goal(question, &self.rule)?;
-        Plan::new(&self.job(board, &goal, query)?, self.settings.allowed(query.strategy.as_deref())?).decline()
+        let methods = self.settings.allowed(query.strategy.as_deref())?;
+        Plan::new(&self.starting_job().job(board, &goal, query)?, methods).decline()
+    }
+
+    /// Returns the counter for one job that keeps no checkpoint. Other jobs go through [`Self::for_job`].
+    pub(super) fn starting_job(&self) -> Self {
+        Self { rule: self.rule.clone(), settings: self.settings.clone().starting_job(), cache: self.cache.clone() }
     }
 
     /// Returns the job for a board that is swept in reading order. The planner may turn it.

@@ -24,8 +24,9 @@ impl Description {
         })?;
         let wrap = board.wrap.name().map_or(String::new(), |name| format!("--wrap {name}"));
         let size = if rule.has_board() { format!("{}x{}", board.width, board.length) } else { String::new() };
-        let fixed = query.fixed.iter().map(|(name, value)| {
-            format!("-k {}={value}", name.as_ref().or(rule.grades().first()).map_or("", String::as_str))
+        let fixed = query.fixed.iter().map(|(name, values)| {
+            let ends = [values.start(), values.end()].into_iter().dedup().join("..");
+            format!("-k {}={ends}", name.as_ref().or(rule.grades().first()).map_or("", String::as_str))
         });
         let words = [size, origin.arguments.to_string(), wrap]
             .into_iter()

@@ -121,12 +121,13 @@ impl Counter {
         // are equal.
         let is_constant =
             is_bare && self.rule.has_board() && self.rule.cell_rule().is_none_or(|rule| rule.sums.is_empty());
+        let counter = self.starting_job();
         let terms = if is_constant {
-            self.terms(board, side, query, &[0, 1, 1, 1])?
+            counter.terms(board, side, query, &[0, 1, 1, 1])?
         } else {
-            self.deciding_terms(board, side, query)?
+            counter.deciding_terms(board, side, query)?
         };
-        let [mut numerator, denominator] = Recurrent::shortest(vec![terms], &self.settings.context)?.fraction();
+        let [mut numerator, denominator] = Recurrent::shortest(vec![terms], &counter.settings.context)?.fraction();
         numerator.resize(numerator.len().max(1), IBig::ZERO);
         let [numerator, denominator] = [numerator, denominator].map(|all| all.into_iter().map(Coefficient).collect());
         Ok(Formula { numerator, denominator })

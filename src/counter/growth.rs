@@ -41,7 +41,7 @@ impl Counter {
         if width.is_zero() && side != Side::Both && self.rule.has_board() {
             return Err(Error::bad_input("a board of width 0 has no cells to grow by: give a width of 1 or more"));
         }
-        let radii = self.each_residue_class(board, side, &Query::new(), |_, job| growth_of(&job))?;
+        let radii = self.starting_job().each_residue_class(board, side, &Query::new(), |_, job| growth_of(&job))?;
         let Radius { least, most } = radii.into_iter().fold(Radius::NONE, Radius::max);
         let (middle, bounds) = (least.midpoint(most), (least.exp(), most.exp()));
         if !bounds.1.is_finite() {

@@ -11,6 +11,7 @@ mod formula;
 mod growth;
 mod periods;
 mod query;
+mod rank;
 mod resume;
 mod sample;
 mod sequence;

@@ -1,5 +1,7 @@
 //! This module has the types of questions and of their answers, and turns a question into the goal of a sweep.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 
 use crate::error::{Error, Result, unknown};
@@ -11,8 +13,8 @@ use crate::topology::{Direction, Topology};
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Query {
-    /// The fixed grades, each with its value. The name `None` stands for the first grade.
-    pub(crate) fixed: Vec<(Option<String>, i64)>,
+    /// The fixed grades, each with the values that it may take. The name `None` stands for the first grade.
+    pub(crate) fixed: Vec<(Option<String>, RangeInclusive<i64>)>,
     pub(crate) by: Vec<String>,
     pub(crate) up_to: Option<i64>,
     pub(crate) modulus: Option<u64>,
@@ -29,14 +31,24 @@ impl Query {
 
     /// Keeps only the configurations whose first grade is `value`.
     #[doc(alias = "k")]
-    pub fn grade(mut self, value: i64) -> Self {
-        self.fixed.push((None, value));
-        self
+    pub fn grade(self, value: i64) -> Self {
+        self.grade_in(value..=value)
     }
 
     /// Keeps only the configurations whose grade of this name is `value`.
-    pub fn named_grade(mut self, name: &str, value: i64) -> Self {
-        self.fixed.push((Some(name.to_owned()), value));
+    pub fn named_grade(self, name: &str, value: i64) -> Self {
+        self.named_grade_in(name, value..=value)
+    }
+
+    /// Keeps only the configurations whose first grade lies in a range.
+    pub fn grade_in(mut self, values: RangeInclusive<i64>) -> Self {
+        self.fixed.push((None, values));
+        self
+    }
+
+    /// Keeps only the configurations whose grade of this name lies in a range.
+    pub fn named_grade_in(mut self, name: &str, values: RangeInclusive<i64>) -> Self {
+        self.fixed.push((Some(name.to_owned()), values));
         self
     }
 
@@ -90,7 +102,7 @@ impl Query {
             Some(name) => find(name).ok_or_else(|| unknown("grade", name, names.iter().map(String::as_str))),
             None => Ok(0),
         };
-        let fixed = self.fixed.iter().map(|(name, value)| number(name.as_ref()).map(|grade| (grade, *value)));
+        let fixed = self.fixed.iter().map(|(name, values)| number(name.as_ref()).map(|grade| (grade, values)));
         let fixed: Vec<_> = fixed.try_collect()?;
         let mut shown: Vec<_> = self.by.iter().map(|name| number(Some(name))).try_collect()?;
         let complaint = match question {
@@ -124,13 +136,13 @@ impl Query {
             Question::Max => goal.optimum = Some(Optimum { grade: shown[0], sign: 1 }),
             Question::Min => goal.optimum = Some(Optimum { grade: shown[0], sign: -1 }),
         }
-        for (grade, value) in fixed {
+        for (grade, values) in fixed {
             let at = goal.axes.iter().position(|axis| axis.grade == grade).unwrap_or_else(|| {
                 goal.axes.push(open(grade, false));
                 goal.axes.len() - 1
             });
             let axis = &mut goal.axes[at];
-            (axis.least, axis.most) = (axis.least.max(value), axis.most.min(value));
+            (axis.least, axis.most) = (axis.least.max(*values.start()), axis.most.min(*values.end()));
         }
         Ok((goal, shown.into_iter().map(|grade| names[grade].clone()).collect()))
     }

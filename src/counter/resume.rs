@@ -11,19 +11,20 @@ use crate::arith::Count;
 use crate::checkpoint::{Bytes, Journal, SavedAnswer};
 use crate::error::{ErrorKind, Result};
 use crate::model::Entry;
-use crate::plan::{Finished, Job, Plan, Terms};
+use crate::plan::{Finished, Job, Method, Plan, Terms};
+use crate::topology::Direction;
 
 impl Settings {
     /// Calls `job` with settings in which the checkpoint is open, if one is asked for, and closes it afterwards. Jobs
-    /// within that call share it. `describe` is called only if there is a checkpoint.
+    /// within that call share it, and the reading of the free memory. `describe` is called only if there is a checkpoint.
     pub(crate) fn for_job<T>(
         &self,
         describe: impl FnOnce() -> Result<Description>,
         job: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
-        let Some((folder, every)) = &self.checkpoint else { return job(self) };
-        let journal = Arc::new(Journal::open(folder, *every, describe()?.identity(), self.notes.clone())?);
-        let mut settings = Self { checkpoint: None, ..self.clone() };
+        let mut settings = self.clone().starting_job();
+        let Some((folder, every)) = settings.checkpoint.take() else { return job(&settings) };
+        let journal = Arc::new(Journal::open(&folder, every, describe()?.identity(), self.notes.clone())?);
         settings.context.journal = Some(journal.clone());
         journal.close(job(&settings))
     }
@@ -45,27 +46,50 @@ impl Counter {
         let asked = Description::new(&goal_in_words(&job.goal), &self.rule, job.topology.board(), query)?;
         // The text of a question is part of the format.
         let question = format!("{}\n{} {}", asked.meaning, job.terms, job.topology.direction().is_turned());
-        if let Some(SavedAnswer { strategy, terms }) = journal.ask(&question) {
+        if let Some(answer) = journal.ask(&question) {
+            job.context.limits.keep(answer.bytes());
+            let SavedAnswer { strategy, terms } = answer;
             let entry = |(grades, count): (_, Bytes)| Entry { grades, count: Count::from_le_bytes(&count.0) };
             return Ok((strategy, terms.into_iter().map(|entries| entries.into_iter().map(entry).collect()).collect()));
         }
 
-        // The quickest route may change with the threads, but saved work is of use only on the route that did it.
-        let mut finished = None;
-        if let Some((name, direction)) = journal.route() {
-            finished = match Plan::resuming(&job, allowed, &name, direction)?.map(|mut plan| plan.run()) {
-                Some(Err(error)) if error.kind() == ErrorKind::TooLarge => None,
-                outcome => outcome.transpose()?,
-            };
-            if finished.is_none() {
-                journal.note(&format!("strategy `{name}` is ruled out now: the passes that depend on it start again"));
-                journal.drop_route();
-            }
-        }
+        // The ledger holds every finished answer in memory, and a sequence may have any number of them.
+        job.context.keep(0, "the terms in the checkpoint")?;
+        let finished = match journal.route() {
+            Some((name, direction)) => on_saved_route(journal, &job, allowed, &name, direction)?,
+            None => None,
+        };
         let Finished { strategy, terms, .. } = finished.map_or_else(|| Plan::new(&job, allowed).run(), Ok)?;
         let stored = |entry: &Entry| (entry.grades.clone(), Bytes(entry.count.to_le_bytes()));
         let stored = terms.iter().map(|entries| entries.iter().map(stored).collect()).collect();
-        journal.answer(SavedAnswer { strategy: strategy.clone(), terms: stored });
+        let answer = SavedAnswer { strategy: strategy.clone(), terms: stored };
+        job.context.limits.keep(answer.bytes());
+        journal.answer(answer);
         Ok((strategy, terms))
     }
+}
+
+/// Goes on by the route that a question has taken. The quickest route may change with the threads, but saved work is of
+/// use only on the route that did it. Returns `None` if that route is ruled out, or if more memory opens a far quicker one.
+fn on_saved_route(
+    journal: &Journal,
+    job: &Job,
+    allowed: &[Arc<dyn Method>],
+    name: &str,
+    direction: Direction,
+) -> Result<Option<Finished>> {
+    let mut note = format!("strategy `{name}` is ruled out now: the passes that depend on it start again");
+    if let Some(mut plan) = Plan::resuming(job, allowed, name, direction)? {
+        if journal.had_less_memory(job.context.limits.whole_memory()) && plan.is_outclassed(job, allowed)? {
+            note = "there is more memory now, and it is far quicker to start again".to_owned();
+        } else {
+            match plan.run() {
+                Err(error) if error.kind() == ErrorKind::TooLarge => {}
+                outcome => return outcome.map(Some),
+            }
+        }
+    }
+    journal.note(&note);
+    journal.drop_route();
+    Ok(None)
 }

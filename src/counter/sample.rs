@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::lower::placements;
 use crate::model::Board;
 use crate::plan::layered_graph;
-use crate::sample::{Configurations, Marginals, RankOrder, Replay, marginals};
+use crate::sample::{Configurations, Marginals, RankOrder, Replay, marginals, marginals_of};
 
 /// Samples and marginals may be swept in either direction. A listing may not, since its order is that of the sweep.
 const MAY_TURN: bool = true;
@@ -39,17 +39,7 @@ impl Counter {
     /// Tilings are ordered by what covers the first cell where they differ: by tile, then by
     /// [orientation](crate::Placement::orientation), then by which cell of the shape lies there.
     pub fn enumerate(&self, board: &Board, query: &Query, from: &Count, limit: u64) -> Result<Configurations> {
-        self.expect_cells()?;
-        let replay = self.replay(board, query, !MAY_TURN, 0.0).map_err(|error| {
-            if error.kind() != ErrorKind::TooLarge || board.width <= board.length {
-                return error;
-            }
-            Error::too_large(format!(
-                "{error}. Reading order makes the rows {} cells wide, since the board cannot be turned: swap its sides, or use `sample`",
-                board.width
-            ))
-        })?;
-        Configurations::new(replay, RankOrder::Ascending { from: from.0.clone() }, limit)
+        Configurations::new(self.in_reading_order(board, query)?, RankOrder::Ascending { from: from.0.clone() }, limit)
     }
 
     /// For each cell, edge or placement of a tile, the number of configurations that use it, reduced by the query's modulus.
@@ -64,14 +54,51 @@ impl Counter {
     /// ```
     pub fn marginals(&self, board: &Board, query: &Query) -> Result<Marginals> {
         self.expect_cells()?;
-        let copies = query.modulus.map_or((&board.width * &board.length).0.to_f64().value(), |_| 0.0);
-        let replay = self.replay(board, query, MAY_TURN, copies)?;
+        let replay = self.for_marginals(board, query)?;
         let tiling = self.rule.cell_rule().filter(|rule| !rule.tiles.is_empty());
         let fitting = tiling.map(|rule| placements(rule, replay.order(), &self.settings.context)).transpose()?;
         marginals(&replay, fitting.unwrap_or_default(), query.modulus)
     }
 
-    fn expect_cells(&self) -> Result<()> {
+    /// For each cell, the number of configurations in which a condition holds there. It is an expression of `v`, position,
+    /// size, data and parameters. `v` is the value that [`Configuration::cells`](crate::Configuration::cells) gives, for edges and tilings too.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Query};
+    ///
+    /// let counter = Counter::new(CellRule::new(3).require("v != at(1, 0)").into());
+    /// let marginals = counter.marginals_of(&Board::from_map("0..")?, &Query::new(), "v == 2")?;
+    /// assert_eq!(marginals.cells, [[0, 2, 1].map(|count| Some(count.into()))]);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn marginals_of(&self, board: &Board, query: &Query, condition: &str) -> Result<Marginals> {
+        self.expect_cells()?;
+        let expr = self.rule.condition("--of", condition)?;
+        if let Some((name, origin)) = expr.data_reads().into_iter().find(|(name, _)| !board.data.contains_key(*name)) {
+            return Err(origin(name));
+        }
+        marginals_of(&self.for_marginals(board, query)?, &expr, condition, query.modulus)
+    }
+
+    fn for_marginals(&self, board: &Board, query: &Query) -> Result<Replay> {
+        let copies = query.modulus.map_or((&board.width * &board.length).0.to_f64().value(), |_| 0.0);
+        self.replay(board, query, MAY_TURN, copies)
+    }
+
+    pub(super) fn in_reading_order(&self, board: &Board, query: &Query) -> Result<Replay> {
+        self.expect_cells()?;
+        self.replay(board, query, !MAY_TURN, 0.0).map_err(|error| {
+            if error.kind() != ErrorKind::TooLarge || board.width <= board.length {
+                return error;
+            }
+            Error::too_large(format!(
+                "{error}. Reading order makes the rows {} cells wide, since the board cannot be turned: swap its sides, or use `sample`",
+                board.width
+            ))
+        })
+    }
+
+    pub(crate) fn expect_cells(&self) -> Result<()> {
         let complaint = "this problem has no cells: use `sample` to see its piles";
         if self.rule.has_board() { Ok(()) } else { Err(Error::bad_input(complaint)) }
     }
@@ -86,7 +113,8 @@ impl Counter {
             ));
         }
         let (goal, _) = Query { at: None, ..query.clone() }.goal(query.at.unwrap_or(Question::Count), &self.rule)?;
-        let job = self.job(board, &goal, query)?;
+        let counter = self.starting_job();
+        let job = counter.job(board, &goal, query)?;
         Replay::new(layered_graph(&job, may_turn, query.strategy.as_deref() == Some("frontier"), copies)?)
     }
 }

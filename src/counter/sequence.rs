@@ -22,6 +22,9 @@ const FIRST_TERMS: usize = 1 << 10;
 /// The most terms that are held at once.
 const MOST_TERMS: usize = 1 << 22;
 
+/// The memory of a knapsack's rule with its arguments, apart from its list of layers.
+const RULE_BYTES: usize = 1000;
+
 /// Returns the board with `side` set to `size`.
 pub(crate) fn resized(board: &Board, side: Side, size: &Count) -> Board {
     let width = if side == Side::Length { &board.width } else { size };
@@ -119,7 +122,13 @@ impl Counter {
         let mut rules = rules.peekable();
         while let Some(rule) = rules.next() {
             let mut alike = vec![rule?];
-            while let Some(next) = rules.next_if(|next| alike.len() < MOST_TERMS && differ_in_total(&alike[0], next)) {
+            let bytes_each = RULE_BYTES + knapsack(&alike[0]).map_or(0, |knapsack| knapsack.holds.len());
+            // A checkpoint knows a batch by its terms, so short sequences are cut alike under any limit.
+            let has_room = |held: usize| {
+                held < FIRST_TERMS
+                    || (held < MOST_TERMS && settings.context.limits.fits(2.0 * (held * bytes_each) as f64))
+            };
+            while let Some(next) = rules.next_if(|next| has_room(alike.len()) && differ_in_total(&alike[0], next)) {
                 alike.push(next?);
             }
             let counter = |rule: &Rule| Self::new(rule.clone()).with_settings(settings.clone());

@@ -93,6 +93,12 @@ impl Settings {
         self.strategies.iter().map(|strategy| strategy.name()).collect()
     }
 
+    /// Returns the settings for one job, which has its own reading of the free memory.
+    pub(crate) fn starting_job(mut self) -> Self {
+        self.context.limits.start_job();
+        self
+    }
+
     pub(crate) fn note(&self, text: &str) {
         self.notes.iter().for_each(|note| note(text));
     }

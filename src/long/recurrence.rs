@@ -93,9 +93,11 @@ pub(crate) fn integer_recurrence(operator: &dyn Operator, task: SweepTask, first
     let system = LinearSystem { offset: first, ..LinearSystem::new(operator, &lanes, &spills, task.context)? };
     let Some(end) = lanes.out_of_reach() else {
         let wanted = lanes.wanted(&last)?.into_iter().map(|wanted| wanted.lane).collect_vec();
-        let mut recurrent = annihilator::over_integers(&system, &wanted)?;
-        recurrent.sequences.resize(1, vec![IBig::ZERO; recurrent.order()]);
-        return Ok(recurrent);
+        let recurrent = annihilator::over_integers(&system, &wanted)?;
+        // A range of a grade has several lanes, which obey the same recurrence, and so does their sum.
+        let sum = |at: usize| recurrent.sequences.iter().map(|sequence| &sequence[at]).sum();
+        let known = recurrent.sequences.iter().map(Vec::len).min().unwrap_or(recurrent.order());
+        return Ok(Recurrent { sequences: vec![(0..known).map(sum).collect()], ..recurrent });
     };
 
     // Each period adds to a grade, so the counts end.
@@ -105,16 +107,16 @@ pub(crate) fn integer_recurrence(operator: &dyn Operator, task: SweepTask, first
                 "the formula is a polynomial of more than {MOST_TERMS} periods, the limit: try a smaller -k"
             ))
         })?;
-    task.context.require(terms as f64 * 1024.0, "the formula")?;
-    let wanted =
-        (first..first + terms).map(|repeats| Ok(lanes.wanted(&repeats.into())?.pop().map(|wanted| wanted.lane)));
-    let wanted: Vec<Vec<usize>> = wanted.map_ok(Vec::from_iter).try_collect::<_, _, Error>()?;
+    let added = if task.goal.axes.iter().any(|axis| axis.least < axis.most) { lanes.count() } else { 1 };
+    task.context.require(terms as f64 * (768.0 + 256.0 * added as f64), "the formula")?;
+    let wanted = (first..first + terms).map(|repeats| lanes.wanted(&repeats.into()));
+    let wanted: Vec<Vec<usize>> = wanted.map_ok(|all| all.iter().map(|wanted| wanted.lane).collect()).try_collect()?;
     let asked = Outputs { first: &UBig::ZERO, wanted: &wanted, period: 1 };
     let mut values = settle::numbers(&system, &asked, None, None)?
         .expect("a walk to the end has no eigenvalue to miss")
         .values
         .into_iter();
-    let sequence = wanted.iter().map(|wanted| wanted.first().and_then(|_| values.next()).unwrap_or_default().into());
+    let sequence = wanted.iter().map(|wanted| values.by_ref().take(wanted.len()).sum::<UBig>().into());
     let mut polynomial = vec![IBig::ZERO; terms];
     polynomial.push(IBig::ONE);
     Ok(Recurrent { polynomial, sequences: vec![sequence.collect()] })

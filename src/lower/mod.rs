@@ -23,7 +23,7 @@ mod source;
 pub(crate) use self::automaton::{Automaton, Detail, Lowered, Lowering, Moves};
 pub(crate) use self::cells::{
     Cap, CellCoefficients, Columns, Condition, Piece, Pieces, Registers, Scratch, StepCursor, StepProgram, Successors,
-    Symbol, TrackedGrades, lower_columns, lower_late, placements,
+    Symbol, TrackedGrades, evaluate_with_value, lower_columns, lower_late, placements,
 };
 pub(crate) use self::connectivity::{Demands, FINISHED, Partition, PartitionUpdate};
 pub(crate) use self::decoder::{Decoder, Meaning, Style};

@@ -123,9 +123,12 @@ impl Board {
     /// # Errors
     /// If the rows differ in length.
     pub fn from_cells(rows: &[Vec<Cell>]) -> Result<Self> {
-        let map = grid(rows, "the map")?;
+        grid(rows, "the map").map(Self::from_array)
+    }
+
+    pub(super) fn from_array(map: Array2<Cell>) -> Self {
         let plain = Self::new(map.ncols() as u64, map.nrows() as u64);
-        Ok(Self { map: map.iter().any(|&cell| cell != Cell::Free).then(|| Arc::new(map)), ..plain })
+        Self { map: map.iter().any(|&cell| cell != Cell::Free).then(|| Arc::new(map)), ..plain }
     }
 
     /// The same board with opposite sides joined.

@@ -244,6 +244,17 @@ impl Expr {
         Self { node, origin: Arc::new(move |complaint| Error::bad_input(format!("{name}: {complaint}"))) }
     }
 
+    /// Returns each mention of a grid of data: its name, and what makes an error that points at it.
+    pub(crate) fn data_reads(&self) -> Vec<(&str, &Locator)> {
+        let mut reads = Vec::new();
+        self.node.walk(&mut |node| {
+            if let Node::Data(name, origin) = node {
+                reads.push((name.as_str(), origin));
+            }
+        });
+        reads
+    }
+
     pub(crate) fn error(&self, complaint: impl fmt::Display) -> Error {
         (self.origin)(&complaint.to_string())
     }

@@ -37,4 +37,6 @@ pub(crate) use self::row_rule::{AnyRowRule, Profiles};
 pub use self::row_rule::{RowRule, bit_masks};
 pub use self::rule::Rule;
 pub(crate) use self::rule::{Form, PileLayout};
+pub use self::sheet::Notation;
+pub(crate) use self::sheet::{SheetText, legend_cell};
 pub use self::tile::Tile;

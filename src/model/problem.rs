@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::arguments::Arguments;
 use super::rule::{Provenance, Rule, identity_of};
+use super::sheet::Notation;
 use crate::error::{Error, Result, unknown};
 
 /// A named rule with parameters and known answers: what the command line needs to offer it.
@@ -28,6 +29,7 @@ pub struct Problem {
     about: String,
     build: RuleBuilder,
     identity: Option<u128>,
+    notation: Notation,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) answers: Vec<KnownAnswer>,
     pub(crate) judge: Option<Judge>,
@@ -81,6 +83,7 @@ impl Problem {
             about: about.to_owned(),
             build: Arc::new(build),
             identity: None,
+            notation: Notation::new(),
             parameters: Vec::new(),
             answers: Vec::new(),
             judge: None,
@@ -113,6 +116,16 @@ impl Problem {
     pub fn with_judge(self, fields: &[&str], request: &str) -> Self {
         let fields = fields.iter().map(|&field| field.to_owned()).collect();
         Self { judge: Some(Judge { fields, request: request.to_owned() }), ..self }
+    }
+
+    /// Has requests read its maps and grids of data in this notation.
+    pub fn with_notation(self, notation: Notation) -> Self {
+        Self { notation, ..self }
+    }
+
+    /// How its maps and grids of data are written.
+    pub fn notation(&self) -> &Notation {
+        &self.notation
     }
 
     /// Fixes its [`identity`](Self::identity), so that it can be renamed or reworded without loss of stored work.

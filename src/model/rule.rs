@@ -6,10 +6,14 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::arguments::Arguments;
 use super::cell_rule::CellRule;
+use super::expr::Expr;
 use super::knapsack::Knapsack;
 use super::machine::{AnyMachine, Machine};
+use super::parser::{Role, Scope};
 use super::row_rule::{AnyRowRule, RowRule};
+use super::source::Excerpt;
 use crate::arith::Count;
+use crate::error::Result;
 
 /// A rule in any form, ready for a [`Counter`](crate::Counter). Clones are cheap.
 ///
@@ -91,6 +95,18 @@ impl Rule {
     /// Whether the rule is about a board. If not, pass [`Board::none`](crate::Board::none).
     pub fn has_board(&self) -> bool {
         !matches!(self.form, Form::Knapsack(_))
+    }
+
+    /// Reads a condition on a cell's value, which may use the rule's parameters. `name` stands for it in errors.
+    pub(crate) fn condition(&self, name: &str, text: &str) -> Result<Expr> {
+        let arguments = self.origin.iter().flat_map(|origin| &origin.arguments.values);
+        let parameters = arguments.filter_map(|(name, value)| Some((name.clone(), i64::try_from(value).ok()?)));
+        Scope::of(&Arc::new(parameters.collect())).expression(&Excerpt::alone(name, text), Role::Marginal)
+    }
+
+    /// Returns how many values a cell may take, if the rule says so and has no mistake of its own to report first.
+    pub(crate) fn number_of_values(&self) -> Option<u32> {
+        self.cell_rule().filter(|cells| cells.mistake.is_none()).map(|cells| cells.values)
     }
 
     /// Returns the rule as stated cell by cell, if it is.

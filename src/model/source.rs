@@ -1,6 +1,7 @@
 //! This module keeps the text that a user wrote, so that an error can show the line and mark the fault in it.
 
-use std::{fs::File, io::Read, ops::Range, path::Path, sync::Arc};
+use std::io::{self, Read};
+use std::{fs::File, ops::Range, path::Path, sync::Arc};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -112,12 +113,16 @@ impl Excerpt {
     }
 }
 
-/// Returns the bytes of a file, or `None` if it has more than `most`. The limit is on what is read, since a pipe or a
-/// device has no size to ask for.
+/// Returns the bytes of a file, or `None` if it has more than `most`.
 pub(crate) fn read_at_most(path: &Path, most: usize) -> Result<Option<Vec<u8>>> {
+    let bytes = File::open(path).and_then(|file| take_at_most(file, most));
+    bytes.map_err(|error| Error::bad_input(format!("cannot read {}: {error}", path.display())))
+}
+
+/// Does the same for any reader. The limit is on what is read, since a pipe or a device has no size to ask for.
+pub(crate) fn take_at_most(reader: impl Read, most: usize) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
-    let outcome = File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
-    outcome.map_err(|error| Error::bad_input(format!("cannot read {}: {error}", path.display())))?;
+    reader.take(most as u64 + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() <= most).then_some(bytes))
 }
 

@@ -290,6 +290,8 @@ pub(super) mod policy {
     pub(crate) const LAST_DOUBT_FACTOR: f64 = 2.0;
     /// A plan that is only looked at may spend this much. A dense rule's trial takes up to three times what is reckoned.
     pub(crate) const PREVIEW_SECONDS: f64 = 0.8;
+    /// A checkpoint's route is given up for one that more memory has opened, if that is this many times as quick.
+    pub(crate) const RESTART_FACTOR: f64 = 4.0;
     /// A time that is called known should be right to within this factor.
     pub(crate) const KNOWN_FACTOR: f64 = 4.0;
 }

@@ -50,6 +50,11 @@ impl<'a> Job<'a> {
         Self { topology, terms: 1, ..self.clone() }
     }
 
+    /// The same job in other surroundings.
+    pub(super) fn in_context(&self, context: &'a Context) -> Self {
+        Self { context, ..self.clone() }
+    }
+
     /// The same job, restated as a rule and a goal in which its sums are grades.
     pub(super) fn with_sums_as_grades(&self, rule: &Rule, goal: &Goal) -> Self {
         Self { rule: rule.clone(), goal: goal.clone(), cache: self.cache.with_sums_as_grades(), ..self.clone() }

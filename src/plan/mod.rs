@@ -18,6 +18,7 @@ mod load;
 mod method;
 mod paths;
 mod planner;
+mod ranges;
 mod refusal;
 mod sampling;
 mod size;

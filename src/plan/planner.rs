@@ -15,11 +15,14 @@ use itertools::Itertools;
 
 use super::calibration::{estimating, policy};
 use super::candidate::{Candidate, Standing};
+use super::estimate::Estimate;
 use super::estimator::{Aim, Estimator};
 use super::job::Job;
 use super::method::{Method, Terms};
+use super::ranges::{add_up, list_ranges};
 use super::sums_as_grades::SumsAsGrades;
 use super::trial::Trial;
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::topology::Direction;
 
@@ -38,6 +41,8 @@ pub(crate) struct Plan<'a, T = Terms> {
     pub(super) variants: Vec<JobVariant<'a>>,
     pub(super) candidates: Vec<Candidate<'a, T>>,
     aim: Aim,
+    /// The number of grades that the variants list only so that a range of them can be added up.
+    ranges: usize,
     /// The time of the best route when the strategies were last weighed, or 0 before that.
     rival_seconds: f64,
     /// Planning ends once its work is reckoned to have taken this long, whatever is known by then.
@@ -72,6 +77,22 @@ impl<'a> Plan<'a> {
         Ok(plan.settle()?.map(|_| plan))
     }
 
+    /// Whether a fresh start would be far quicker than the route of a [resumed](Self::resuming) plan. However far that
+    /// route has come, a fresh start then costs little beside it.
+    pub(crate) fn is_outclassed(&self, job: &Job, methods: &[Arc<dyn Method>]) -> Result<bool> {
+        let allowance = self.best_estimate().map_or(0.0, |own| own.seconds) / policy::RESTART_FACTOR;
+        // The trials of a preview must save nothing.
+        let context = Context { journal: None, ..job.context.clone() };
+        let job = job.in_context(&context);
+        let mut fresh = Plan { most_seconds: allowance.min(policy::PREVIEW_SECONDS), ..Plan::new(&job, methods) };
+        fresh.settle()?;
+        Ok(fresh.best_estimate().is_some_and(|other| !other.is_floor && other.seconds < allowance))
+    }
+
+    fn best_estimate(&self) -> Option<Estimate> {
+        self.candidates[*self.open().first()?].estimate
+    }
+
     /// The routes of a job, weighed as a run would weigh them, but only for a fixed amount of work.
     pub(crate) fn preview(job: &Job<'a>, methods: &'a [Arc<dyn Method>]) -> Result<Self> {
         let mut plan = Self { most_seconds: policy::PREVIEW_SECONDS, ..Self::new(job, methods) };
@@ -98,12 +119,13 @@ impl<'a> Plan<'a> {
 
     /// Both directions are open if the job has one term and its rule can be turned. The narrower rows come first.
     fn of_all_variants(job: &Job<'a>, methods: &'a [Arc<dyn Method>], aim: Aim) -> Self {
+        let (job, ranges) = list_ranges(job);
         let mut jobs = vec![job.clone()];
         if job.terms == 1 && job.rule.can_turn(&job.topology) {
             jobs = job.topology.directions().into_iter().map(|topology| job.on(topology)).collect();
             jobs.sort_by(|a, b| a.width().cmp(b.width()));
         }
-        let (mut plan, sums_as_grades) = (Self::empty(aim), SumsAsGrades::of(job).map(Arc::new));
+        let (mut plan, sums_as_grades) = (Self { ranges, ..Self::empty(aim) }, SumsAsGrades::of(&job).map(Arc::new));
         for (job, share) in jobs.into_iter().zip([1.0, policy::LONG_SIDE_SHARE]) {
             if let Some(restated) = &sums_as_grades {
                 plan.add(restated.job(&job), methods, share, Some(restated.clone()));
@@ -120,7 +142,8 @@ impl<'a> Plan<'a> {
         if let Some(restated) = &variant.sums_as_grades {
             terms = terms.into_iter().map(|entries| restated.entries(entries, &variant.job)).try_collect()?;
         }
-        let direction = variant.job.topology.direction();
+        let added = terms.into_iter().map(|entries| add_up(entries, self.ranges, &variant.job, |_| Ok(true)));
+        let (terms, direction) = (added.try_collect()?, variant.job.topology.direction());
         Ok(Finished { strategy: candidate.method.name().to_owned(), direction, terms })
     }
 
@@ -157,7 +180,8 @@ impl<'a, T> Plan<'a, T> {
     }
 
     fn empty(aim: Aim) -> Self {
-        Self { variants: Vec::new(), candidates: Vec::new(), aim, rival_seconds: 0.0, most_seconds: f64::INFINITY }
+        let (variants, candidates) = Default::default();
+        Self { variants, candidates, aim, ranges: 0, rival_seconds: 0.0, most_seconds: f64::INFINITY }
     }
 
     /// Adds a variant, and a route on it for each method.
@@ -208,9 +232,12 @@ impl<'a, T> Plan<'a, T> {
             let candidate = &mut self.candidates[best];
             let variant @ JobVariant { job, .. } = &self.variants[candidate.variant];
             if let Some(journal) = job.context.journal.as_ref().filter(|_| candidate.trial.is_none()) {
-                journal.take_route(&variant.route_name(candidate.method), job.topology.direction());
+                let memory = job.context.limits.whole_memory();
+                journal.take_route(&variant.route_name(candidate.method), job.topology.direction(), memory);
             }
             match candidate.run(job) {
+                // A route that is left would take each term on its own, so the caller should ask for fewer.
+                Err(error) if error.is_of_answer() && job.terms > 1 => return Err(error),
                 Err(error) if error.is_limit_of_route() => candidate.fail(error),
                 outcome => return Ok((best, outcome?)),
             }

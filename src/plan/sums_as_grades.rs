@@ -2,11 +2,9 @@
 //!
 //! A total in the state multiplies the graph by its number of values. As a grade it only takes lanes, and leaves the rule local.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 
-use super::job::Job;
+use super::{job::Job, ranges::add_up};
 use crate::arith::Count;
 use crate::error::Result;
 use crate::lower::Condition;
@@ -78,27 +76,9 @@ impl SumsAsGrades {
 
     /// The entries of the job as it was asked, from those with the new grades.
     pub(super) fn entries(&self, entries: Vec<Entry>, job: &Job) -> Result<Vec<Entry>> {
-        if self.conditions.is_empty() {
-            return Ok(entries);
-        }
-        let mut counts = BTreeMap::<Vec<i64>, Count>::new();
-        let optimum = job.goal.optimum;
-        // A condition may fail to evaluate at a total that never occurs. An optimum has entries only for those that do.
-        for Entry { mut grades, count } in
-            entries.into_iter().filter(|entry| optimum.is_some() || !entry.count.is_zero())
-        {
-            let end = grades.len() - usize::from(optimum.is_some());
-            let totals = grades.drain(end - self.conditions.len()..end);
-            let verdicts: Vec<bool> =
-                self.conditions.iter().zip(totals).map(|(condition, total)| condition.holds(total)).try_collect()?;
-            if !verdicts.contains(&false) {
-                counts.entry(grades).or_default().0 += count.0;
-            }
-        }
-        let entries = counts.into_iter().map(|(grades, count)| Entry { grades, count: count.reduced(job.modulus) });
-        Ok(match optimum {
-            Some(optimum) => entries.max_by_key(|entry| optimum.sign * entry.grades[0]).into_iter().collect(),
-            None => entries.collect(),
+        add_up(entries, self.conditions.len(), job, |totals| {
+            let mut verdicts = self.conditions.iter().zip(totals).map(|(condition, &total)| condition.holds(total));
+            verdicts.fold_ok(true, |all, holds| all && holds)
         })
     }
 }

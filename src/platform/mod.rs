@@ -1,5 +1,6 @@
 //! What the machine offers a job: memory, threads and an instruction set, and the limits that a user sets on them.
 
+mod cgroup;
 mod limits;
 mod memory;
 mod simd;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use svg::Node;
 use svg::node::element::{Circle, Group, Path, Rectangle, Text};
 
-use super::palette::INK;
+use super::palette::{INK, PAPER};
 
 /// A point or a size in the picture, in pixels to the right and down.
 pub(super) type Xy = (f64, f64);
@@ -89,12 +89,21 @@ impl Canvas {
         self.add(node.set("font-size", rounded(size)).set("text-anchor", name), far);
     }
 
+    /// Draws a text centred on a light patch, so that it can be read on any colour.
+    pub(super) fn label(&mut self, (x, y): Xy, text: &str, size: f64) {
+        let (width, height) = (text_width(text, size) + 0.3 * size, 1.1 * size);
+        let patch = Rectangle::new().set("x", rounded(x - width / 2.0)).set("y", rounded(y - height / 2.0));
+        let patch = patch.set("width", rounded(width)).set("height", rounded(height)).set("rx", rounded(size / 4.0));
+        self.add(patch.set("fill", PAPER).set("opacity", 0.85), (x + width / 2.0, y + height / 2.0));
+        self.text((x, y), text, size, Anchor::Middle);
+    }
+
     /// Draws a key of names beside their colours, one below another, to the right of all that is drawn so far.
-    pub(super) fn key<'a>(&mut self, top: f64, entries: impl IntoIterator<Item = (String, &'a str)>) {
+    pub(super) fn key(&mut self, top: f64, entries: impl IntoIterator<Item = (String, String)>) {
         let left = self.size.0 + 20.0;
         for (line, (name, colour)) in entries.into_iter().enumerate() {
             let y = top + 20.0 * line as f64;
-            self.rectangle((left, y), (14.0, 14.0), colour);
+            self.rectangle((left, y), (14.0, 14.0), &colour);
             self.text((left + 20.0, y + 7.0), &format!("{name:.40}"), 12.0, Anchor::Start);
         }
     }

@@ -107,15 +107,15 @@ pub(super) fn chart(x_title: &str, y_title: &str, series: &[(String, Vec<Xy>)], 
         if bars.is_some() {
             let width = 0.6 * (across.at(1.0) - across.at(0.0));
             for (x, y) in points.iter().map(position) {
-                canvas.rectangle((x - width / 2.0, y), (width, ORIGIN.1 + SIZE.1 - y), distinct(number));
+                canvas.rectangle((x - width / 2.0, y), (width, ORIGIN.1 + SIZE.1 - y), &distinct(number));
             }
             continue;
         }
         let counted = points.iter().filter(|point| !is_log || point.1.is_finite());
         let line = counted.step_by(points.len().div_ceil(MOST_POINTS).max(1)).map(position).collect_vec();
-        canvas.lines(&Vec::from_iter((line.len() > 1).then_some(line)), 1.5, distinct(number));
+        canvas.lines(&Vec::from_iter((line.len() > 1).then_some(line)), 1.5, &distinct(number));
         for point in points.iter().filter(|_| points.len() <= MOST_MARKS) {
-            canvas.circle(position(point), 3.0, distinct(number));
+            canvas.circle(position(point), 3.0, &distinct(number));
         }
     }
     let named = series.iter().enumerate().filter(|(_, (name, _))| !name.is_empty());

@@ -6,6 +6,7 @@ use svg::Document;
 use svg::node::element::{Group, Title};
 
 use super::canvas::{Anchor, Canvas, printable};
+use super::panel::Panel;
 
 const TITLE_HEIGHT: f64 = 58.0;
 
@@ -25,14 +26,16 @@ const TITLE_CHARACTERS: usize = 100;
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Plot {
-    canvas: Canvas,
-    title: String,
-    subtitle: String,
+    pub(super) canvas: Canvas,
+    /// The boards that it shows, for overlays.
+    pub(super) panels: Vec<Panel>,
+    pub(super) title: String,
+    pub(super) subtitle: String,
 }
 
 impl Plot {
     pub(super) fn new(canvas: Canvas, title: &str) -> Self {
-        Self { canvas, title: title.to_owned(), subtitle: String::new() }
+        Self { canvas, panels: Vec::new(), title: title.to_owned(), subtitle: String::new() }
     }
 
     /// The same picture under other headings. They are shown as text, whatever they hold.

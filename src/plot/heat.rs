@@ -2,11 +2,11 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::boards::Panel;
 use super::canvas::{Anchor, Canvas};
 use super::charts::{figure, ticks};
 use super::document::Plot;
 use super::palette::{HOLE, ramp};
+use super::panel::Panel;
 use crate::{arith::Count, error::Result, lower::Style, sample::Marginals};
 
 const BAR_HEIGHT: f64 = 220.0;
@@ -54,7 +54,7 @@ impl Plot {
     /// # Errors
     /// If the board has more than 65,536 cells.
     pub fn of_marginals(marginals: &Marginals) -> Result<Self> {
-        let Marginals { total, cells, right, down, placements, style, holes } = marginals;
+        let Marginals { total, cells, right, down, placements, style, holes, condition } = marginals;
         if total.is_zero() {
             return Self::of_configurations(&[]);
         }
@@ -93,12 +93,13 @@ impl Plot {
             let panel = panels[shapes.partition_point(|shape| (shape.0, shape.1) < (tile.tile, tile.orientation))];
             panel.fill(&mut canvas, tile.cells[0].0, tile.cells[0].1, &colours.colour(share(count)));
         }
-        let meaning = match style {
-            Style::Edges => "share with this edge",
-            Style::Tiles => "share with a tile that starts here",
-            _ => "share in which the cell is not 0",
+        let meaning = match (condition, style) {
+            (Some(condition), _) => format!("share with {condition:.24}"),
+            (_, Style::Edges) => "share with this edge".to_owned(),
+            (_, Style::Tiles) => "share with a tile that starts here".to_owned(),
+            _ => "share in which the cell is not 0".to_owned(),
         };
-        colours.legend(&mut canvas, panel.at(0.0, 0.0).1, meaning);
-        Ok(Self::new(canvas, "Marginals"))
+        colours.legend(&mut canvas, panel.at(0.0, 0.0).1, &meaning);
+        Ok(Self { panels, ..Self::new(canvas, "Marginals") })
     }
 }

@@ -8,12 +8,19 @@ pub(super) const HOLE: &str = "#555555";
 /// The palette of Okabe and Ito ("Color Universal Design", 2008), with grey in place of black.
 const DISTINCT: [&str; 8] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999"];
 
+/// Eight more, from Paul Tol's muted scheme.
+const FURTHER: [&str; 8] = ["#332288", "#ddcc77", "#882255", "#999933", "#117733", "#aa4499", "#44aa99", "#cc6677"];
+
+/// So many categories are safely told apart by colour alone.
+pub(super) const SAFE_COLOURS: usize = DISTINCT.len();
+
 /// Evenly spaced points of viridis, as `0xRRGGBB` (Smith and van der Walt, 2015; public domain).
 const RAMP: [u32; 9] = [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
 
-/// Returns the colour of a category. The colours repeat after eight.
-pub(super) fn distinct(number: usize) -> &'static str {
-    DISTINCT[number % DISTINCT.len()]
+/// Returns the colour of a category. Past the two palettes, hues go round by the golden angle, so that none repeats.
+pub(super) fn distinct(number: usize) -> String {
+    let listed = DISTINCT.iter().chain(&FURTHER).nth(number).map(|&colour| colour.to_owned());
+    listed.unwrap_or_else(|| format!("hsl({:.1},65%,{}%)", number as f64 * 137.508 % 360.0, 45 + 15 * (number % 3)))
 }
 
 /// Returns the colour of a share, from dark at 0 to light at 1.

@@ -1,16 +1,15 @@
 //! A request is built one operand or option at a time, by the same methods for the command line and for Python.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
-
-use super::command::{COMMANDS, Command};
+use super::command::{COMMANDS, Command, Verb};
+use super::files::{Files, STANDARD_INPUT};
 use super::input::Input;
-use super::operands::Operands;
+use super::operands::{Operands, Outline};
 use super::options::{Flag, Options};
 use super::render::format::OutputFormat;
 use crate::error::{Error, Result, unknown};
 
 /// The heading of a picture shows these options, because they change what it is a picture of.
-const IN_HEADING: [&str; 6] = ["-k", "--by", "--at", "--wrap", "--mod", "--from"];
+const IN_HEADING: [&str; 7] = ["-k", "--by", "--at", "--of", "--wrap", "--mod", "--from"];
 
 /// A command line without the program and the problem, such as `count 6x100 -k 20`.
 ///
@@ -30,10 +29,7 @@ pub struct Request {
     pub(crate) options: Options,
     /// The flags of the options that are set so far.
     given: Vec<&'static str>,
-    /// The folder that the paths of maps and grids are relative to. It is empty for the current directory.
-    pub(super) folder: PathBuf,
-    /// The texts that stand in for files, by path.
-    pub(super) held_files: BTreeMap<String, Arc<str>>,
+    pub(super) files: Files,
     /// The words that say what is asked, for the heading of a picture.
     pub(super) heading: String,
 }
@@ -42,8 +38,18 @@ impl Request {
     /// Has the request take this text for the map or the grid at `path`, in place of reading a file.
     #[must_use]
     pub fn with_file(mut self, path: &str, text: &str) -> Self {
-        self.held_files.insert(path.to_owned(), text.into());
+        self.files.held.insert(path.to_owned(), text.into());
         self
+    }
+
+    /// Returns how many of the request's maps and grids are to be read from standard input.
+    pub(super) fn reads_of_standard_input(&self) -> usize {
+        let grids = self.options.data.iter().map(|(_, grid)| grid);
+        let configuration = self.options.of.iter().filter(|_| self.command.verb == Verb::Rank);
+        let is_board = matches!(&self.operands.outline, Some(Outline::MapFile { path, .. }) if path == STANDARD_INPUT);
+        let others =
+            grids.chain(configuration).filter(|input| matches!(input, Input::Text(path) if path == STANDARD_INPUT));
+        usize::from(is_board) + others.count()
     }
 }
 
@@ -54,8 +60,8 @@ impl Request {
     pub fn new(name: &str) -> Result<Self> {
         let command = COMMANDS.iter().find(|command| command.name == name);
         let command = command.ok_or_else(|| unknown("command", name, COMMANDS.iter().map(|command| command.name)))?;
-        let (operands, options, given, folder, held_files) = Default::default();
-        Ok(Self { command, operands, options, given, folder, held_files, heading: name.to_owned() })
+        let (operands, options, given, files) = Default::default();
+        Ok(Self { command, operands, options, given, files, heading: name.to_owned() })
     }
 
     /// Sets the board to a size, a map, or the path of a map file.
@@ -96,6 +102,10 @@ impl Request {
         let Options { data, checkpoint, checkpoint_every, shard, format, plot, .. } = &self.options;
         let complaint = if self.operands.varied_side.is_some() && !data.is_empty() {
             "a grid of data has one size: let N stand for a parameter, or drop --data"
+        } else if self.reads_of_standard_input() > 1 {
+            "standard input holds only one map or grid: give the others as files"
+        } else if self.command.verb == Verb::Rank && self.options.of.is_none() {
+            "`rank` needs a configuration: add --of with a map in which every cell is pinned"
         } else if checkpoint_every.is_some() && checkpoint.is_none() {
             "--checkpoint-every needs a folder to save in: add --checkpoint DIR"
         } else if shard.is_some() && *format == OutputFormat::Csv {

@@ -15,6 +15,7 @@ pub(super) enum Verb {
     Growth,
     Sample,
     Enumerate,
+    Rank,
     Marginals,
     Explain,
     Bench,
@@ -47,7 +48,7 @@ pub(crate) struct Command {
 }
 
 /// Every command that has a board takes these options besides its own.
-const BOARD_OPTIONS: &str = "--wrap --data --threads --memory --format";
+const BOARD_OPTIONS: &str = "--wrap --legend --data --threads --memory --format";
 
 pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Count, "count", OperandForm::Board)
@@ -71,13 +72,16 @@ pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Growth, "growth", OperandForm::GrowingBoard)
         .about("Give the factor by which the count grows, per row and per cell"),
     Command::new(Verb::Sample, "sample", OperandForm::Board)
-        .options("-k --by --at -n --seed --strategy --plot")
+        .options("-k --by --at -n --seed --strategy --plot --plot-data --plot-regions")
         .about("Draw configurations, exactly uniformly"),
     Command::new(Verb::Enumerate, "enumerate", OperandForm::Board)
-        .options("-k --by --at --from --limit --strategy --plot")
+        .options("-k --by --at --from --limit --strategy --plot --plot-data --plot-regions")
         .about("List the configurations in reading order, from any index"),
+    Command::new(Verb::Rank, "rank", OperandForm::Board)
+        .options("-k --by --at --of --strategy")
+        .about("Give the index at which `enumerate` lists a configuration"),
     Command::new(Verb::Marginals, "marginals", OperandForm::Board)
-        .options("-k --by --at --mod --strategy --plot")
+        .options("-k --by --at --of --mod --strategy --plot --plot-data --plot-regions")
         .about("Count the configurations that use each cell, edge or placement of a tile"),
     Command::new(Verb::Explain, "explain", OperandForm::Board)
         .options("-k --by --up-to --mod --for --strategy")

@@ -18,7 +18,9 @@ const OPERANDS: &str = "operands";
 /// Declares a command to clap. `problem` is the argument that comes before the operands, where the words include one.
 pub(crate) fn declare_command(command: &Command, problem: Option<Arg>) -> clap::Command {
     let help = match command.operands {
-        OperandForm::Board => "The board, as WIDTHxLENGTH or the path of a map file, and the problem's parameters",
+        OperandForm::Board => {
+            "The board, as WIDTHxLENGTH, a map file or - for standard input, and the problem's parameters"
+        }
         OperandForm::OptionalBoard => "A board and parameters to check on [default: many small ones]",
         OperandForm::NoBoard => "The problem's parameters",
         OperandForm::GrowingBoard => "The board, with N for one side as in 4xN, and the problem's parameters",

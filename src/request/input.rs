@@ -8,6 +8,7 @@ use dashu_int::{IBig, UBig};
 use crate::arith::{Count, parse_integer};
 use crate::error::{Error, Result};
 use crate::model::Board;
+use crate::sample::Configuration;
 
 /// The value of an operand or an option, before it is checked.
 #[derive(Debug, Clone)]
@@ -24,6 +25,8 @@ pub enum Input {
     Map(Board),
     /// The rows of a grid of data.
     Data(Arc<[Vec<i64>]>),
+    /// A sample or an item of a listing.
+    Configuration(Arc<Configuration>),
 }
 
 impl Input {
@@ -66,6 +69,7 @@ impl Input {
             Self::Pair(first, second) => format!("{first}{separator}{second}"),
             Self::Map(_) => "(map)".to_owned(),
             Self::Data(_) => "(data)".to_owned(),
+            Self::Configuration(_) => "(configuration)".to_owned(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The table of options gives each option's flag, its keyword in Python, its help, and how its value is checked and kept.
 
+use std::collections::BTreeMap;
 use std::{mem, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use dashu_int::IBig;
@@ -8,13 +9,14 @@ use super::{input::Input, render::format::OutputFormat};
 use crate::arith::Count;
 use crate::counter::{Query, Question};
 use crate::error::{Error, Result, unknown};
-use crate::model::Wrap;
+use crate::model::{Cell, Wrap, legend_cell};
 
 /// The checked values of a request's options. One that is not given is `None` or empty.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Options {
     pub(super) query: Query,
     pub(super) wrap: Option<Wrap>,
+    pub(super) legend: BTreeMap<char, Cell>,
     /// The name of each grid of data, with its rows or the path of its file.
     pub(super) data: Vec<(String, Input)>,
     /// The question that `explain` explains.
@@ -32,7 +34,12 @@ pub(crate) struct Options {
     pub(super) limit: Option<u64>,
     pub(super) seed: Option<u64>,
     pub(super) from: Count,
+    /// The configuration to rank, or the condition that marginals count.
+    pub(super) of: Option<Input>,
     pub(super) plot: Option<PathBuf>,
+    /// The names of the grids that a picture shows as numbers, and as regions.
+    pub(super) plot_data: Option<String>,
+    pub(super) plot_regions: Option<String>,
 }
 
 /// One row of the table of options.
@@ -68,7 +75,7 @@ impl Flag {
 
 pub(crate) const FLAGS: &[Flag] = &[
     Flag::repeated("-k", "[NAME=]K", "k")
-        .help("Keep only the configurations whose first grade, or the one named, is K; write a negative one as -k=-7")
+        .help("Keep only the configurations whose first grade, or the one named, is K, or lies in a range such as 26..31; write a negative one as -k=-7")
         .sets(Options::fix_grade),
     Flag::repeated("--by", "GRADES", "by")
         .help("The grades to list, as in a,b, or the one to optimise [default: the first that -k leaves free]")
@@ -90,14 +97,23 @@ pub(crate) const FLAGS: &[Flag] = &[
     Flag::new("--limit", "COUNT", "limit")
         .help("List at most so many [default: all]")
         .sets(|options, input| amount(input).map(|amount| options.limit = Some(amount))),
+    Flag::new("--of", "WHAT", "of")
+        .help("For `rank`, a map file with every cell pinned; for `marginals`, a condition such as 'v == 2'")
+        .sets(|options, input| {
+            options.of = Some(input.clone());
+            Ok(())
+        }),
     Flag::new("--up-to", "K", "up_to")
         .help("Stop the table at grade K")
         .sets(|options, input| options.refine(Query::up_to, grade(input)?)),
     Flag::new("--wrap", "SIDES", "wrap")
         .help(Wrap::HELP)
         .sets(|options, input| input.to_string().parse().map(|wrap| options.wrap = Some(wrap))),
+    Flag::repeated("--legend", "C=MEANING,...", "legend")
+        .help("What a map's characters mean: free, hole, or the value to pin, as in P=free,H=hole,#=1")
+        .sets(Options::add_legend),
     Flag::repeated("--data", "NAME=FILE", "data")
-        .help("A grid of integers, of the board's size, that the problem's expressions read as NAME")
+        .help("A grid of integers that expressions read as NAME; it can give the board's size, and - is standard input")
         .sets(Options::add_data),
     Flag::new("--mod", "M", "mod")
         .help("Reduce modulo M, from 1 to 2^63-1, prime or not [default: exact]")
@@ -135,6 +151,18 @@ pub(crate) const FLAGS: &[Flag] = &[
     Flag::new("--plot", "FILE.svg", "")
         .help("Draw the result in this file too")
         .sets(|options, input| picture_path(input).map(|path| options.plot = Some(path))),
+    Flag::new("--plot-data", "NAME", "plot_data")
+        .help("Show this grid of data in the picture, as numbers")
+        .sets(|options, input| {
+            options.plot_data = Some(input.to_string());
+            Ok(())
+        }),
+    Flag::new("--plot-regions", "NAME", "plot_regions")
+        .help("Show this grid of data in the picture, as outlines between unequal values")
+        .sets(|options, input| {
+            options.plot_regions = Some(input.to_string());
+            Ok(())
+        }),
     Flag::new("--format", "FORMAT", "")
         .help("Print as text, json or csv [default: text]")
         .sets(|options, input| input.to_string().parse().map(|format| options.format = format)),
@@ -150,7 +178,36 @@ impl Options {
     fn fix_grade(&mut self, input: &Input) -> Result<()> {
         let named = input.halves(|text| text.rsplit_once('='));
         let (name, value) = named.map_or((None, input.clone()), |(name, value)| (Some(name.to_string()), value));
-        self.query.fixed.push((name, grade(&value)?));
+        let (first, last) = value.halves(|text| text.split_once("..")).unwrap_or((value.clone(), value.clone()));
+        if first.to_string().is_empty() != last.to_string().is_empty() {
+            return Err(refusal(&value, "lacks an end: write a range like 26..31"));
+        }
+        if first.integer()? > last.integer()? {
+            return Err(refusal(&value, "ends before it starts: put the smaller end first"));
+        }
+        self.query.fixed.push((name, grade(&first)?..=grade(&last)?));
+        Ok(())
+    }
+
+    /// An entry starts with its character, so that may be a comma or `=` too.
+    fn add_legend(&mut self, input: &Input) -> Result<()> {
+        let text = input.to_string();
+        let mut rest = Some(text.as_str());
+        while let Some(entries) = rest {
+            let mut marks = if entries.starts_with(" =") { entries } else { entries.trim_start_matches(' ') }.chars();
+            let (Some(mark), Some('=')) = (marks.next(), marks.next()) else {
+                return Err(refusal(
+                    input,
+                    "does not give single characters a meaning: write it like P=free,H=hole,#=1",
+                ));
+            };
+            let word;
+            (word, rest) =
+                marks.as_str().split_once(',').map_or((marks.as_str(), None), |(word, rest)| (word, Some(rest)));
+            if self.legend.insert(mark, legend_cell(word.trim())?).is_some() {
+                return Err(Error::bad_input(format!("{mark:?} is given twice: keep one")));
+            }
+        }
         Ok(())
     }
 

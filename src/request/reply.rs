@@ -8,15 +8,17 @@ use super::check;
 use super::check::report::CheckReport;
 use super::command::Verb;
 use super::counters::CounterCache;
+use super::input::Input;
 use super::listing::Listing;
 use super::options::Options;
 use super::sequence::SequenceTerms;
 use super::small_rules::Summary;
+use crate::arith::Count;
 use crate::counter::{Answer, Counter, Formula, Growth, Question, Settings, Shard, Side};
 use crate::error::{Error, Result};
-use crate::model::Board;
+use crate::model::{Board, Problem};
 use crate::plan::Explanation;
-use crate::plot::{MOST_DRAWN_CELLS, Plot};
+use crate::plot::{MOST_DRAWN_CELLS, Overlay, Plot};
 use crate::sample::Marginals;
 
 const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
@@ -35,7 +37,10 @@ pub enum Reply<'a> {
     Growth(Growth),
     /// Samples, or configurations in reading order.
     Listing(Listing),
-    Marginals(Marginals),
+    /// The index of a configuration.
+    Rank(Count),
+    /// Marginals, and what their picture shows besides.
+    Marginals(Marginals, Vec<Overlay>),
     Explanation(Explanation),
     Benches(Benches),
     Check(CheckReport),
@@ -87,14 +92,24 @@ impl Request {
             }
             Verb::Sample | Verb::Enumerate => {
                 let (counter, board) = self.instance_to_look_at(counters, &settings)?;
-                Listing::new(self, &counter, &board).map(Reply::Listing)
+                let overlays = self.overlays(problem, counter.rule(), &board)?;
+                Listing::new(self, &counter, &board, overlays).map(Reply::Listing)
+            }
+            Verb::Rank => {
+                let (counter, board) = self.instance_to_look_at(counters, &settings)?;
+                self.rank(problem, &counter, &board).map(Reply::Rank)
             }
             Verb::Marginals if plot.is_some() && query.modulus.is_some() => {
                 Err(Error::bad_input("a heat map shows shares of the total, which residues do not give: drop --mod"))
             }
             Verb::Marginals => {
                 let (counter, board) = self.instance_to_look_at(counters, &settings)?;
-                counter.marginals(&board, query).map(Reply::Marginals)
+                let overlays = self.overlays(problem, counter.rule(), &board)?;
+                let marginals = match &self.options.of {
+                    Some(condition) => counter.marginals_of(&board, query, &condition.to_string())?,
+                    None => counter.marginals(&board, query)?,
+                };
+                Ok(Reply::Marginals(marginals, overlays))
             }
             Verb::Explain => {
                 let (counter, board) = instance()?;
@@ -106,6 +121,21 @@ impl Request {
             Verb::Check => check::run(self, problem, &settings).map(Reply::Check),
             Verb::Show => Summary::of(problem, &self.operands.arguments).map(Reply::Summary),
         }
+    }
+
+    fn rank(&self, problem: &Problem, counter: &Counter, board: &Board) -> Result<Count> {
+        counter.expect_cells()?;
+        let (query, rule) = (&self.options.query, counter.rule());
+        let map = match self.options.of.as_ref().expect("the request is finished") {
+            Input::Configuration(configuration) => return counter.rank_of(board, query, configuration),
+            Input::Map(map) => map.clone().with_pins_checked(rule)?,
+            path => {
+                let (notation, sheet) =
+                    (self.notation(problem).for_configurations(), self.files.open(&path.to_string())?);
+                notation.map(&sheet, rule.number_of_values(), Some(board))?
+            }
+        };
+        counter.rank(board, query, &map)
     }
 
     /// Returns the `given` settings with the request's threads, memory and checkpoint in place of their own.

@@ -18,6 +18,9 @@ impl Request {
         if self.options.plot.is_some() {
             return self.run_and_draw(problem, settings, out).map(drop);
         }
+        if self.options.plot_data.is_some() || self.options.plot_regions.is_some() {
+            return Err(Error::bad_input("--plot-data and --plot-regions add to a picture: add --plot FILE.svg"));
+        }
         let counters = CounterCache::new(problem.clone());
         let mut reply = self.answer(&counters, settings)?;
         self.print(&mut reply, settings, out).and_then(|()| reply.verdict())

@@ -10,6 +10,12 @@ use crate::arith::Count;
 use crate::counter::{Counter, Description, Settings};
 use crate::error::{Error, Result};
 
+/// The memory of a term's point, while a picture is drawn.
+const POINT_BYTES: usize = 160;
+
+/// The memory of a term on its way into a dict of Python's, apart from its digits. Those are held twice.
+const COLLECTED_TERM_BYTES: usize = 400;
+
 /// The terms of a sequence, which are computed when they are read.
 #[derive(Debug)]
 pub struct SequenceTerms<'a> {
@@ -18,11 +24,12 @@ pub struct SequenceTerms<'a> {
     settings: Settings,
     /// Each `N` so far with the common logarithm of its count, if a picture is wanted and no term has failed.
     pub(super) logarithms: Option<Vec<(IBig, f64)>>,
+    is_collected: bool,
 }
 
 impl<'a> SequenceTerms<'a> {
     pub(super) fn new(request: &'a Request, counters: &'a CounterCache, settings: Settings) -> Self {
-        Self { request, counters, settings, logarithms: None }
+        Self { request, counters, settings, logarithms: None, is_collected: false }
     }
 
     /// Has the terms leave what their picture needs. It must be called before they are read.
@@ -30,14 +37,27 @@ impl<'a> SequenceTerms<'a> {
         self.logarithms = Some(Vec::new());
     }
 
+    /// Has the terms count against the memory limit, for a reader that keeps them all.
+    pub fn prepare_collection(&mut self) {
+        self.is_collected = true;
+    }
+
     /// Calls `each` with every `N` and its count, in ascending order. The terms given before an error stand.
     pub fn for_each(&mut self, mut each: impl FnMut(IBig, Count) -> Result<()>) -> Result<()> {
         let mut logarithms = self.logarithms.take();
-        let mut record = |n: IBig, count: Count| {
-            logarithms.iter_mut().for_each(|logarithms| logarithms.push((n.clone(), count.log10())));
-            each(n, count)
+        let job = |settings: &Settings| {
+            self.compute(settings, &mut |n, count| {
+                if let Some(logarithms) = &mut logarithms {
+                    settings.context.keep(POINT_BYTES, "the terms so far")?;
+                    logarithms.push((n.clone(), count.log10()));
+                }
+                if self.is_collected {
+                    settings.context.keep(COLLECTED_TERM_BYTES + count.bits() / 3, "the terms so far")?;
+                }
+                each(n, count)
+            })
         };
-        self.settings.for_job(|| self.describe(), |settings| self.compute(settings, &mut record))?;
+        self.settings.for_job(|| self.describe(), job)?;
         self.logarithms = logarithms;
         Ok(())
     }

@@ -43,7 +43,7 @@ impl Problem {
         schema::check_top_level(&file)?;
         let about = file.optional("about", |field| field.string("a line of text in quotes"))?.unwrap_or_default();
         let parameters = file.entries("parameters", |field| schema::parameter(field, &file))?;
-        let answers = file.list("check", schema::known_answer)?;
+        let (answers, notation) = (file.list("check", schema::known_answer)?, schema::notation(&file)?);
         // The rule for the defaults is built now, so that mistakes show before anything is counted.
         let defaults = Arc::new(parameters.iter().cloned().collect());
         let default_rule = Rule::from(rule::read(&file, &defaults)?);
@@ -57,7 +57,7 @@ impl Problem {
             }
             Ok(rule::read(&TomlTable::new(&own_source, &parse(&own_source)?, 0..0), &values)?.into())
         };
-        let mut problem = Self::new(name, &about.split_whitespace().join(" "), build);
+        let mut problem = Self::new(name, &about.split_whitespace().join(" "), build).with_notation(notation);
         for (name, default) in parameters {
             problem = problem.with_optional_parameter(&name, "an integer", default);
         }

@@ -5,9 +5,9 @@ use itertools::Itertools;
 
 use super::field::{TomlField, TomlTable};
 use crate::error::{Error, Result, unknown};
-use crate::model::KnownAnswer;
 use crate::model::parser::{Parameters, Scope, is_built_in, is_name};
 use crate::model::source::{Excerpt, brief};
+use crate::model::{Cell, KnownAnswer, Notation, legend_cell};
 
 /// The newest version of the format. A file without `format` is of version 1.
 const FORMAT: i64 = 1;
@@ -16,7 +16,7 @@ const FORMAT: i64 = 1;
 const PLAIN_KEYS: [&str; 11] =
     ["about", "format", "values", "where", "forbid", "orient", "require", "on", "connected", "terminals", "acyclic"];
 /// The keys that are headers of tables.
-const TABLE_KEYS: [&str; 5] = ["parameters", "grades", "sum", "tile", "check"];
+const TABLE_KEYS: [&str; 7] = ["parameters", "grades", "sum", "tile", "legend", "blanks", "check"];
 
 /// Checks the version of the format, and that the file has only known keys.
 pub(super) fn check_top_level(file: &TomlTable) -> Result<()> {
@@ -86,6 +86,31 @@ pub(super) fn grade(field: &TomlField) -> Result<(String, Excerpt)> {
         return Err(field.at_key(Error::bad_input(complaint)));
     }
     Ok((field.key.to_owned(), field.expression()?))
+}
+
+/// Reads `[legend]` and `[blanks]`.
+pub(super) fn notation(file: &TomlTable) -> Result<Notation> {
+    let marks = file.entries("legend", legend_entry)?.into_iter();
+    let notation = marks.fold(Notation::new(), |notation, (mark, cell)| notation.with_legend(mark, cell));
+    let blanks = file.entries("blanks", blank)?.into_iter();
+    Ok(blanks.fold(notation, |notation, (name, value)| notation.with_blank(&name, value)))
+}
+
+fn legend_entry(field: &TomlField) -> Result<(char, Cell)> {
+    if PLAIN_KEYS.contains(&field.key) {
+        return Err(misplaced(field));
+    }
+    let complaint = "a legend gives the meaning of single characters: write a line like \"#\" = \"hole\"";
+    let mark = field.key.parse().map_err(|_| field.at_key(Error::bad_input(complaint)))?;
+    let word = field.string_or_integer("\"free\", \"hole\" or the value to pin")?;
+    Ok((mark, legend_cell(&word).map_err(|error| field.at_value(error))?))
+}
+
+fn blank(field: &TomlField) -> Result<(String, i64)> {
+    if PLAIN_KEYS.contains(&field.key) {
+        return Err(misplaced(field));
+    }
+    Ok((field.key.to_owned(), field.integer()?))
 }
 
 pub(super) fn known_answer(field: &TomlField) -> Result<KnownAnswer> {

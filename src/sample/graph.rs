@@ -22,7 +22,7 @@ enum LayerSource {
 
 /// A graph whose paths from the first step to the last are the configurations.
 ///
-/// A lane stands for the amount of the fixed grades that is still to come. So a path starts in the lane of the wanted
+/// A lane stands for the amount of the fixed grades that is still to come. So a path starts in a lane of wanted
 /// grades, and ends in lane 0.
 pub(crate) struct LayeredGraph {
     layers: LayerSource,
@@ -32,6 +32,8 @@ pub(crate) struct LayeredGraph {
     pub(super) most_terms: usize,
     /// The lanes that a path can be in before each step, and after the last. All are empty if no path has the grades.
     pub(super) lanes: Vec<Range<usize>>,
+    /// The lanes that a path may start in, in ascending order. There are several only for a range of a grade.
+    pub(super) starts: Vec<usize>,
     /// Whether only the paths of the best score count.
     pub(super) is_scored: bool,
     pub(super) decoder: Decoder,
@@ -46,7 +48,10 @@ impl LayeredGraph {
         let Graph { ports, rows, labels, schedule, grading, .. } = graph;
         let repeats = schedule.repeats(task.length);
         let lanes = Lanes::new(&schedule, &grading, task.goal, [&repeats; 2], |_| Ok(i64::MAX))?;
-        let goal = lanes.as_ref().map(|lanes| lanes.wanted(&repeats)).transpose()?.and_then(|mut all| all.pop());
+        if task.goal.axes.iter().any(|axis| axis.least < axis.most) {
+            task.context.require(64.0 * lanes.as_ref().map_or(0, Lanes::count) as f64, "the range of the grades")?;
+        }
+        let wanted = lanes.as_ref().map(|lanes| lanes.wanted(&repeats)).transpose()?.unwrap_or_default();
         let labels = labels.into_values().into_iter().map(|label| StepLabel {
             shift: lanes.as_ref().map_or(0, |lanes| lanes.shift(&label.grades)),
             score: task.goal.optimum.map_or(0, |best| best.sign * label.grades[grading.index_of(best.grade)]),
@@ -74,8 +79,9 @@ impl LayeredGraph {
             *behind += layer.most_shift;
             Some(*behind)
         });
-        let live_lanes = |behind: usize| match goal.as_ref().filter(|goal| goal.lane <= reach) {
-            Some(goal) => goal.lane.saturating_sub(behind)..goal.lane.min(reach - behind) + 1,
+        let starts = wanted.iter().map(|wanted| wanted.lane).filter(|&lane| lane <= reach).sorted().collect_vec();
+        let live_lanes = |behind: usize| match starts.first().zip(starts.last()) {
+            Some((lowest, &highest)) => lowest.saturating_sub(behind)..highest.min(reach - behind) + 1,
             None => 0..0,
         };
         let lanes = [0].into_iter().chain(behind).map(live_lanes).collect_vec();
@@ -86,6 +92,7 @@ impl LayeredGraph {
             bytes: layers.iter().flatten().map(|layer| layer.bytes()).sum::<f64>() + 32.0 * steps.len() as f64,
             layers: LayerSource::Stored(steps),
             lanes,
+            starts,
             is_scored: task.goal.optimum.is_some(),
             decoder,
             context: task.context.clone(),
@@ -109,6 +116,7 @@ impl LayeredGraph {
             bytes: if is_stored { bytes } else { grower.bytes() } + 32.0 * nodes.len() as f64,
             layers: if is_stored { LayerSource::Stored(stored) } else { LayerSource::Regrown(Box::new(grower.into())) },
             lanes: vec![0..1; nodes.len() + 1],
+            starts: vec![0],
             nodes,
             most_terms,
             is_scored,

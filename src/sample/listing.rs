@@ -73,7 +73,7 @@ impl Configurations {
     /// Prepares to give out at most `most` configurations, or refuses if even one would not fit in memory.
     pub(crate) fn new(replay: Replay, order: RankOrder, most: u64) -> Result<Self> {
         let (total, context) = (replay.total(), &replay.graph.context);
-        let bytes_each = (8 * replay.graph.len() + total.bit_len() / 4 + 256) as f64;
+        let bytes_each = (8 * replay.graph.len() + total.bit_len() / 4 + 160 + 96 * replay.graph.starts.len()) as f64;
         // Beside the batch, one configuration at a time is expanded into cells and printed.
         let decoder = &replay.graph.decoder;
         let shown_bytes = decoder.holes.len() as f64 * if decoder.style == Style::Tiles { 1800.0 } else { 500.0 };
@@ -97,6 +97,12 @@ impl Configurations {
     /// The width and the length of each configuration, or two zeros if they have no cells.
     pub fn size(&self) -> (usize, usize) {
         (self.replay.graph.decoder.holes.ncols(), self.replay.graph.decoder.holes.nrows())
+    }
+
+    /// Refuses unless the caller can keep configurations that take so many bytes. It may change in any release.
+    #[doc(hidden)]
+    pub fn require_room(&self, bytes: f64) -> Result<()> {
+        self.replay.graph.context.require(self.replay.bytes + bytes, "keeping so many samples")
     }
 
     /// Unranks the next batch. If that fails, nothing is left, so the error is the last item.

@@ -18,7 +18,8 @@ use super::vector::{BackwardStep, CountVector, SHARED_FROM};
 use crate::arith::Count;
 use crate::error::Result;
 use crate::graph::Edge;
-use crate::lower::{Meaning, Pick, Style};
+use crate::lower::{Meaning, Pick, Style, evaluate_with_value};
+use crate::model::expr::Expr;
 
 /// The number of configurations that use each part of a board. Grids are row by row, with `None` at a hole.
 /// Fields that do not apply to the rule are empty.
@@ -27,7 +28,8 @@ use crate::lower::{Meaning, Pick, Style};
 pub struct Marginals {
     /// The number of configurations.
     pub total: Count,
-    /// For a rule on cells, the number of configurations in which the cell is not 0.
+    /// For a rule on cells, the number of configurations in which the cell is not 0. For any rule, the number in which
+    /// the condition of [`Counter::marginals_of`](crate::Counter::marginals_of) holds there.
     pub cells: Vec<Vec<Option<Count>>>,
     /// For a rule on edges, the number that have the edge to the cell's right. It is 0 where there is no edge.
     pub right: Vec<Vec<Option<Count>>>,
@@ -38,6 +40,8 @@ pub struct Marginals {
     pub(crate) style: Style,
     /// Whether each place is a hole, indexed by `[y, x]`.
     pub(crate) holes: Array2<bool>,
+    /// The condition that `cells` counts, if one was given.
+    pub(crate) condition: Option<String>,
 }
 
 /// Sums the forward count times the backward count over the edges of each wanted label. `ways` has the forward counts
@@ -55,12 +59,16 @@ fn label_sums(step: BackwardStep, ways: &CountVector, edges: &[Edge], is_wanted:
     sums
 }
 
-/// Calls `each` with a site, a pick and a number of configurations that make that pick there. The numbers for one site
-/// and pick may come in several parts. Picks of the value 0 are left out, since no marginal needs them.
-fn count_picks(replay: &Replay, mut each: impl FnMut(usize, u32, UBig) + Send) -> Result<()> {
-    let graph = &replay.graph;
-    let least_pick = Some(Pick::Number(matches!(graph.decoder.meaning, Meaning::Values).into()));
-    let (mut ways, mut next, mut site) = (CountVector::unit(graph.lanes[0].clone()), CountVector::default(), 0);
+/// Calls `each` with a site, a pick from `least_pick` on, and a number of configurations that make that pick there. The
+/// numbers for one site and pick may come in several parts.
+fn count_picks(
+    replay: &Replay,
+    least_pick: u32,
+    mut each: impl FnMut(usize, u32, UBig) -> Result<()> + Send,
+) -> Result<()> {
+    let (graph, least_pick) = (&replay.graph, Some(Pick::Number(least_pick)));
+    let mut ways = CountVector::unit(graph.lanes[0].clone(), replay.starts());
+    let (mut next, mut site) = (CountVector::default(), 0);
     replay.play(0, |step| {
         let (edges, labels) = (&step.layer.edges, &*step.layer.labels);
         let is_wanted = labels.iter().map(|label| label.pick >= least_pick).collect_vec();
@@ -77,7 +85,7 @@ fn count_picks(replay: &Replay, mut each: impl FnMut(usize, u32, UBig) + Send) -
             if let Some(Pick::Number(pick)) = label.pick
                 && !columns.is_empty()
             {
-                each(site, pick, of_columns(columns) * &label.weight);
+                each(site, pick, of_columns(columns) * &label.weight)?;
             }
         }
         std::mem::swap(&mut ways, &mut next);
@@ -92,21 +100,20 @@ fn count_picks(replay: &Replay, mut each: impl FnMut(usize, u32, UBig) + Send) -
 pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Option<u64>) -> Result<Marginals> {
     let (decoder, total) = (&replay.graph.decoder, replay.total());
     let on_edges = decoder.style == Style::Edges;
-    let (counts, bits) = (decoder.holes.len() * (1 + usize::from(on_edges)), modulus.map_or(total.bit_len(), |_| 64));
-    // Each count is also printed, which takes several times its own memory.
-    let bytes = counts.max(fitting.len()) as f64 * (300 + bits) as f64 + 1800.0 * fitting.len() as f64;
-    replay.graph.context.require(replay.bytes + bytes, "the table of marginals")?;
+    require_room(replay, decoder.holes.len() * (1 + usize::from(on_edges)), fitting.len(), modulus)?;
     let reduced = |count: UBig| Count(count).reduced(modulus);
     let mut grids = vec![Array2::from_elem(decoder.holes.dim(), UBig::ZERO); 1 + usize::from(on_edges)];
     let mut placed: BTreeMap<(usize, u32), UBig> = fitting.into_iter().map(|key| (key, UBig::ZERO)).collect();
     if !total.is_zero() {
-        count_picks(replay, |site, pick, count| {
+        // No marginal needs the value 0.
+        count_picks(replay, matches!(decoder.meaning, Meaning::Values).into(), |site, pick, count| {
             let Count(count) = reduced(count);
             decoder.values(site, pick, |place, value| {
                 let used = if on_edges { [value & 1, value & 2] } else { [value, 0] };
                 grids.iter_mut().zip(used).filter(|&(_, used)| used != 0).for_each(|(grid, _)| grid[place] += &count);
             });
             placed.entry((site, pick)).and_modify(|sum| *sum += count);
+            Ok(())
         })?;
     }
 
@@ -123,5 +130,48 @@ pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Op
         placements: placements.sorted_by_key(|(placement, _)| placement.key()).collect(),
         style: decoder.style,
         holes: decoder.holes.clone(),
+        condition: None,
     })
+}
+
+/// Counts for each cell the configurations in which a condition on its value holds. `text` is the condition as it was written.
+pub(crate) fn marginals_of(replay: &Replay, condition: &Expr, text: &str, modulus: Option<u64>) -> Result<Marginals> {
+    let (decoder, total) = (&replay.graph.decoder, replay.total());
+    require_room(replay, decoder.holes.len(), 0, modulus)?;
+    let mut grid = Array2::from_elem(decoder.holes.dim(), UBig::ZERO);
+    if !total.is_zero() {
+        count_picks(replay, 0, |site, pick, count| {
+            let mut cells = Vec::new();
+            decoder.values(site, pick, |[y, x], value| cells.push((x, y, value)));
+            if let Meaning::Tiles(tiles) = &decoder.meaning {
+                let Placement { tile, cells: covered, .. } = Placement::read(decoder, tiles, site, pick);
+                cells.extend(covered.into_iter().map(|(x, y)| (x, y, tile as u32)));
+            }
+            // The condition is evaluated only at values that occur, so a fault at any other is no error.
+            for (x, y, value) in cells.into_iter().filter(|&(x, y, _)| !count.is_zero() && !decoder.holes[[y, x]]) {
+                if evaluate_with_value(condition, &decoder.order, decoder.order.site((x, y)), value)? != 0 {
+                    grid[[y, x]] += Count(count.clone()).reduced(modulus).0;
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(Marginals {
+        total: Count(total).reduced(modulus),
+        cells: decoder.rows(&grid.mapv(|count| Count(count).reduced(modulus))),
+        right: Vec::new(),
+        down: Vec::new(),
+        placements: Vec::new(),
+        style: Style::Values,
+        holes: decoder.holes.clone(),
+        condition: Some(text.to_owned()),
+    })
+}
+
+/// Refuses unless there is room for so many counts of cells or edges, and for those of so many placements.
+fn require_room(replay: &Replay, counts: usize, placements: usize, modulus: Option<u64>) -> Result<()> {
+    let bits = modulus.map_or(replay.total().bit_len(), |_| 64);
+    // Each count is also printed, which takes several times its own memory.
+    let bytes = counts.max(placements) as f64 * (300 + bits) as f64 + 1800.0 * placements as f64;
+    replay.graph.context.require(replay.bytes + bytes, "the table of marginals")
 }

@@ -3,7 +3,7 @@
 //! A configuration is a path through an unmerged [`graph`] whose edges say what they pick. A backward sweep counts the
 //! ways to finish from every node ([`vector`]), and is played again in forward order ([`replay`]) from a few
 //! [`snapshots`]. Those counts lead to the path of any rank ([`unrank`]), and a sample is the path of a random rank
-//! ([`listing`]). With a forward sweep they also give the number of paths through each edge ([`marginals`]).
+//! ([`listing`]). They give the [`rank`](mod@rank) of a configuration too. With a forward sweep they also give the number of paths through each edge ([`marginals`]).
 //!
 //! A graph that would not repay storing is grown again, one [`layer`] at a time ([`regrow`]).
 
@@ -15,6 +15,7 @@ mod limbs;
 mod listing;
 mod marginals;
 mod piles;
+mod rank;
 mod regrow;
 mod replay;
 mod snapshots;
@@ -24,4 +25,10 @@ mod vector;
 pub use self::configuration::{Configuration, Placement};
 pub use self::listing::Configurations;
 pub use self::marginals::Marginals;
-pub(crate) use self::{graph::LayeredGraph, listing::RankOrder, marginals::marginals, replay::Replay};
+pub(crate) use self::rank::{expect_same_holes, no_configuration, rank};
+pub(crate) use self::{
+    graph::LayeredGraph,
+    listing::RankOrder,
+    marginals::{marginals, marginals_of},
+    replay::Replay,
+};

@@ -204,7 +204,10 @@ impl LayerGrower {
             }
         }
         numbering.states.shrink_to_fit();
-        // The last step leaves one state, unless there is no configuration.
+        // After the last step, states differ only in their grades within the wanted ranges, so all are one node.
+        if is_last {
+            edges.iter_mut().for_each(|edge| edge.target = 0);
+        }
         let targets = if is_last { 1 } else { numbering.len() };
         let layer = IndexedLayer::new(Layer { edges, targets }, sources, &labels.into());
         Ok((layer, PackedStates { cursor, words: numbering.states }))

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use dashu_int::UBig;
+use itertools::Itertools;
 
 use super::graph::LayeredGraph;
 use super::snapshots::most_held;
@@ -86,7 +87,17 @@ impl Replay {
 
     /// Returns the number of configurations.
     pub(crate) fn total(&self) -> UBig {
-        if self.graph.lanes[0].is_empty() { UBig::ZERO } else { self.snapshots[0].count(0) }
+        self.starts().into_iter().map(|lane| self.snapshots[0].count(self.snapshots[0].entry(0, lane))).sum()
+    }
+
+    /// Returns the lanes that the configurations start in. With scores, those are the lanes of the best score.
+    pub(super) fn starts(&self) -> Vec<usize> {
+        let lanes = self.graph.starts.iter().copied();
+        if self.graph.is_scored {
+            lanes.max_set_by_key(|&lane| self.snapshots[0].best(self.snapshots[0].entry(0, lane)))
+        } else {
+            lanes.collect()
+        }
     }
 
     /// Calls `visit` for each step from the first to the last. `paths` is how many paths it follows at each step, which
@@ -100,7 +111,8 @@ impl Replay {
 
 /// Returns the vector after the last step, where there is one way to finish.
 fn last_vector(graph: &LayeredGraph) -> CountVector {
-    CountVector::unit(graph.lanes[graph.len()].clone())
+    let lanes = &graph.lanes[graph.len()];
+    CountVector::unit(lanes.clone(), lanes.clone())
 }
 
 /// The working memory of a backward sweep, or of a replay of one.

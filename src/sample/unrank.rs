@@ -1,12 +1,13 @@
-//! This module finds a path from its *rank*, which is its index among all paths in the order of their picks.
+//! This module finds a path from its *rank*, which is its index among all paths in the order of their picks, and the
+//! rank from the path.
 //!
 //! At each step it goes through the picks in ascending order, and takes off the rank the number of paths that go on
 //! with each, until the rank falls among them. This is the recursive method (Nijenhuis and Wilf, "Combinatorial
-//! Algorithms", 1978).
+//! Algorithms", 1978). A rank is the sum of those same numbers.
 
 use dashu_int::UBig;
 use itertools::Itertools;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{replay::Replay, vector::BackwardStep};
 use crate::{error::Result, lower::Pick};
@@ -15,6 +16,7 @@ use crate::{error::Result, lower::Pick};
 const CHUNK: usize = 64;
 
 /// A node and lane that the picks so far lead to.
+#[derive(Clone)]
 struct PrefixEnd {
     /// The pick of the last edge.
     pick: Option<Pick>,
@@ -24,45 +26,68 @@ struct PrefixEnd {
     ways: UBig,
 }
 
-/// The search for one path, as far as it has come.
-struct Unranking {
-    picks: Vec<Pick>,
-    /// The rank of the wanted path among those that start with these picks.
-    rank: UBig,
-    /// There are several only where an edge guesses what a later cell holds, or a machine has two ways to give a value.
-    ends: SmallVec<[PrefixEnd; 1]>,
-}
+/// All that some picks lead to. There are several ends only for a range of a grade, where an edge guesses what a later
+/// cell holds, or where a machine has two ways to give a value.
+#[derive(Clone)]
+struct Prefix(SmallVec<[PrefixEnd; 1]>);
 
-impl Unranking {
-    /// Finds the pick of one more step. `next` is empty scratch space.
-    fn advance(&mut self, step: BackwardStep, next: &mut Vec<PrefixEnd>) {
-        let (layer, after) = (step.layer, step.after);
-        for PrefixEnd { node, lane, ways, .. } in self.ends.drain(..) {
-            for edge in layer.leaving(node as usize..node as usize + 1) {
-                let label = &layer.labels[edge.label as usize];
+impl Prefix {
+    fn empty(replay: &Replay) -> Self {
+        Self(replay.starts().into_iter().map(|lane| PrefixEnd { pick: None, node: 0, lane, ways: UBig::ONE }).collect())
+    }
+
+    /// Moves the ends along every edge of a step into `next`, which must be empty, in ascending order of their picks.
+    fn branch(&mut self, step: BackwardStep, next: &mut Vec<PrefixEnd>) {
+        for PrefixEnd { node, lane, ways, .. } in self.0.drain(..) {
+            for edge in step.layer.leaving(node as usize..node as usize + 1) {
+                let label = &step.layer.labels[edge.label as usize];
                 let end = |lane| PrefixEnd { pick: label.pick, node: edge.target, lane, ways: &ways * &label.weight };
                 next.extend(step.follow(edge, lane).map(end));
             }
         }
         next.sort_unstable_by_key(|end| (end.pick, end.node, end.lane));
-        let mut groups = next.chunk_by(|a, b| a.pick == b.pick);
-        let mut pick = groups.next_back().expect("the rank is below the number of paths")[0].pick;
-        for group in groups {
-            let paths = |end: &PrefixEnd| after.count(after.entry(end.node, end.lane)) * &end.ways;
-            let paths: UBig = group.iter().map(paths).sum();
-            if self.rank < paths {
-                pick = group[0].pick;
-                break;
-            }
-            self.rank -= paths;
-        }
-        self.ends.extend(next.drain(..).filter(|end| end.pick == pick).coalesce(|a, b| {
+    }
+
+    /// Takes back the ends of one pick, and empties `next`.
+    fn choose(&mut self, pick: Option<Pick>, next: &mut Vec<PrefixEnd>) {
+        self.0.extend(next.drain(..).filter(|end| end.pick == pick).coalesce(|a, b| {
             if (a.node, a.lane) == (b.node, b.lane) {
                 Ok(PrefixEnd { ways: a.ways + b.ways, ..a })
             } else {
                 Err((a, b))
             }
         }));
+    }
+}
+
+/// Returns the number of whole paths through some ends, which lie after the step.
+fn paths_through(ends: &[PrefixEnd], step: BackwardStep) -> UBig {
+    ends.iter().map(|end| step.after.count(step.after.entry(end.node, end.lane)) * &end.ways).sum()
+}
+
+/// The search for one path, as far as it has come.
+struct Unranking {
+    picks: Vec<Pick>,
+    /// The rank of the wanted path among those that start with these picks.
+    rank: UBig,
+    prefix: Prefix,
+}
+
+impl Unranking {
+    /// Finds the pick of one more step. `next` is empty scratch space.
+    fn advance(&mut self, step: BackwardStep, next: &mut Vec<PrefixEnd>) {
+        self.prefix.branch(step, next);
+        let mut groups = next.chunk_by(|a, b| a.pick == b.pick);
+        let mut pick = groups.next_back().expect("the rank is below the number of paths")[0].pick;
+        for group in groups {
+            let paths = paths_through(group, step);
+            if self.rank < paths {
+                pick = group[0].pick;
+                break;
+            }
+            self.rank -= paths;
+        }
+        self.prefix.choose(pick, next);
         self.picks.extend(pick);
     }
 }
@@ -70,11 +95,8 @@ impl Unranking {
 impl Replay {
     /// Returns the picks of the path of each rank, all from one replay. The ranks must be below the total.
     pub(super) fn unrank(&self, ranks: Vec<UBig>) -> Result<Vec<Vec<Pick>>> {
-        let start = |rank| Unranking {
-            picks: Vec::with_capacity(self.graph.len()),
-            rank,
-            ends: smallvec![PrefixEnd { pick: None, node: 0, lane: self.graph.lanes[0].start, ways: UBig::ONE }],
-        };
+        let empty = Prefix::empty(self);
+        let start = |rank| Unranking { picks: Vec::with_capacity(self.graph.len()), rank, prefix: empty.clone() };
         let mut batch = ranks.into_iter().map(start).collect_vec();
         self.play(batch.len(), |step| {
             step.threads.only_if(batch.len() > CHUNK).for_each_chunk(&mut batch, CHUNK, &|_, chunk| {
@@ -86,5 +108,29 @@ impl Replay {
             if batch.len() > CHUNK { self.graph.context.report("replaying", Some(done)) } else { Ok(()) }
         })?;
         Ok(batch.into_iter().map(|unranking| unranking.picks).collect())
+    }
+
+    /// Returns the least rank of a path whose picks all pass the test, or `None` if there is no such path. The test is
+    /// given the number of picks so far, and must pass at most one of those that can follow.
+    pub(super) fn rank(&self, is_wanted: impl Fn(usize, Pick) -> bool + Sync) -> Result<Option<UBig>> {
+        if self.total().is_zero() {
+            return Ok(None);
+        }
+        let (mut prefix, mut next, mut rank, mut picks) = (Prefix::empty(self), Vec::new(), UBig::ZERO, 0);
+        self.play(1, |step| {
+            prefix.branch(step, &mut next);
+            let is_on_path = |ends: &&[PrefixEnd]| {
+                ends[0].pick.is_none_or(|pick| is_wanted(picks, pick)) && !paths_through(ends, step).is_zero()
+            };
+            let Some(pick) = next.chunk_by(|a, b| a.pick == b.pick).find(is_on_path).map(|ends| ends[0].pick) else {
+                next.clear();
+                return Ok(());
+            };
+            rank += paths_through(&next[..next.partition_point(|end| end.pick < pick)], step);
+            prefix.choose(pick, &mut next);
+            picks += usize::from(pick.is_some());
+            Ok(())
+        })?;
+        Ok((!prefix.0.is_empty()).then_some(rank))
     }
 }

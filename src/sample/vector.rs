@@ -35,9 +35,16 @@ pub(super) struct CountVector {
 }
 
 impl CountVector {
-    /// Returns the vector of a single node with the count 1. `lanes` has one lane, or none if there is no path.
-    pub(super) fn unit(lanes: Range<usize>) -> Self {
-        Self { limbs: 1, bits: 1, words: vec![1; lanes.len()], best: vec![0; lanes.len()], lanes }
+    /// Returns the vector of a single node, with the count 1 in the lanes `ones` and 0 in its other `lanes`.
+    pub(super) fn unit(lanes: Range<usize>, ones: impl IntoIterator<Item = usize>) -> Self {
+        let mut words = vec![0; lanes.len()];
+        ones.into_iter().for_each(|lane| words[lane - lanes.start] = 1);
+        Self { limbs: 1, bits: 1, words, best: vec![0; lanes.len()], lanes }
+    }
+
+    /// Returns the best score from an entry to the end. The sweep must have scores.
+    pub(super) fn best(&self, entry: usize) -> i64 {
+        self.best[entry]
     }
 
     pub(super) fn bytes(&self) -> f64 {

@@ -96,7 +96,8 @@ pub(super) fn exact_below(scheduler: Scheduler, computation: &impl Counting, bou
     }
     let primes = primes().take(primes_for(most)).collect_vec();
     let answer_bytes = bits.len() as f64 * primes.len() as f64 * 12.0;
-    scheduler.context.require(scheduler.workload.footprint(LANES, 4).shared + answer_bytes, "the answer")?;
+    let bytes = scheduler.workload.footprint(LANES, 4).shared + answer_bytes;
+    scheduler.context.require(bytes, "the answer").map_err(Error::of_answer)?;
     Ok(Numbers { values: modulo_product(scheduler, computation, &primes, &|index| primes_for(bits[index]))?, scores })
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct Axis {
     /// The values that count are those from `least` to `most`. `i64::MIN` and `i64::MAX` are no bounds.
     pub(crate) least: i64,
     pub(crate) most: i64,
-    /// Whether the answer has an entry for each value. An axis that is not listed has one value at most.
+    /// Whether the answer has an entry for each value. If not, the counts of its values are added up.
     pub(crate) is_listed: bool,
 }
 

@@ -6,7 +6,8 @@ use super::counts::Numbers;
 use super::goal::SweepTask;
 use super::lanes::{Lanes, Scale, WantedLane};
 use super::operator::Operator;
-use crate::{arith::Count, error::Result, lower::grade_overflow, model::Entry};
+use crate::error::{Error, Result};
+use crate::{arith::Count, lower::grade_overflow, model::Entry};
 
 pub(crate) struct Readout {
     /// How often the first term takes the body.
@@ -28,7 +29,7 @@ impl Readout {
             return Err(grade_overflow());
         }
         let listed = if goal.axes.iter().any(|axis| axis.is_listed) { lanes.count() } else { 1 };
-        context.require(terms as f64 * listed as f64 * 256.0, "the answer")?;
+        context.require(terms as f64 * listed as f64 * 256.0, "the answer").map_err(Error::of_answer)?;
         let wanted = (0..terms).map(|term| lanes.wanted(&(&first + term))).collect::<Result<_>>()?;
         Ok(Self { first, wanted, optimum })
     }

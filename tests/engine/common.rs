@@ -69,6 +69,9 @@ pub fn assert_matches_brute_force(rule: &Rule, board: &Board, (simd, threads, mo
         if let Some((middle, count)) = by_first.get(by_first.len() / 2) {
             assert_eq!(counter.count(board, &query().grade(middle[0])).unwrap(), *count, "{strategy}");
             assert_eq!(table(query().up_to(middle[0])), by_first[..=by_first.len() / 2], "{strategy}");
+            let upper: Count = by_first[by_first.len() / 2..].iter().map(|(_, count)| count).sum();
+            let in_range = counter.count(board, &query().grade_in(middle[0]..=i64::MAX).modulo(modulus));
+            assert_eq!(in_range.unwrap(), &upper % modulus, "{strategy}");
         }
     }
     assert_eq!(pairs(counter.min(board, &Query::new()).unwrap()).first(), by_first.first());

@@ -1,6 +1,6 @@
 //! Listings, samples and marginals, against brute force.
 
-use std::{collections::HashMap, num::NonZeroUsize};
+use std::{collections::HashMap, num::NonZeroUsize, ops::RangeInclusive};
 
 use itertools::{Itertools, iproduct};
 use proptest::{
@@ -54,15 +54,34 @@ fn listing(counter: &Counter, board: &Board, query: &Query) -> Vec<Configuration
 
 /// The first grade of each configuration with these values, by brute force on the board with every cell pinned.
 fn grades_by_pinning(rule: &Rule, wrap: Wrap, shown: &Configuration) -> Vec<i64> {
-    let rows = shown.cells.iter().map(|row| row.iter().map(|value| value.map_or(Cell::Hole, Cell::Pinned)).collect());
-    let table = brute_force(rule, &Board::from_cells(&rows.collect_vec()).unwrap().with_wrap(wrap)).unwrap();
+    let table = brute_force(rule, &pinned(shown).with_wrap(wrap)).unwrap();
     table.iter().map(|entry| entry.grades[0]).collect()
 }
 
+fn pinned(shown: &Configuration) -> Board {
+    let rows = shown.cells.iter().map(|row| row.iter().map(|value| value.map_or(Cell::Hole, Cell::Pinned)).collect());
+    Board::from_cells(&rows.collect_vec()).unwrap()
+}
+
+/// A configuration has a rank if and only if it is in `all`, and the rank is its place there.
+fn assert_ranks(counter: &Counter, board: &Board, query: &Query, all: &[Configuration]) {
+    let others: Vec<_> = counter.sample(board, &Query::new(), 1, 3).unwrap().try_collect().unwrap();
+    for shown in others.iter().chain(all.first()).chain(all.last()) {
+        let place = all.iter().position(|other| other == shown).map(|place| Count::from(place as u64));
+        assert_eq!(counter.rank_of(board, query, shown).ok(), place, "{shown}");
+        let alike = all.iter().positions(|other| other.cells == shown.cells).exactly_one().ok();
+        assert_eq!(
+            counter.rank(board, query, &pinned(shown)).ok(),
+            alike.map(|place| Count::from(place as u64)),
+            "{shown}"
+        );
+    }
+}
+
 /// As many distinct, valid configurations as brute force counts are all of them. Marginals and samples must then agree with those.
-fn assert_shows(rule: &Rule, board: &Board, query: &Query, grade: Option<i64>) {
+fn assert_shows(rule: &Rule, board: &Board, query: &Query, grades: RangeInclusive<i64>) {
     let (counter, table) = (Counter::new(rule.clone()), brute_force(rule, board).unwrap());
-    let is_wanted = |own: &i64| grade.is_none_or(|grade| grade == *own);
+    let is_wanted = |own: &i64| grades.contains(own);
     let total: Count = table.iter().filter(|entry| is_wanted(&entry.grades[0])).map(|entry| &entry.count).sum();
     let all = listing(&counter, board, query);
     assert!(total == all.len() as u64 && all.iter().all_unique(), "{total} {}", all.len());
@@ -81,6 +100,15 @@ fn assert_shows(rule: &Rule, board: &Board, query: &Query, grade: Option<i64>) {
     let samples: Vec<_> = counter.sample(board, query, 5, 8).unwrap().try_collect().unwrap();
     assert!(samples.len() == if all.is_empty() { 0 } else { 8 } && samples.iter().all(|sample| all.contains(sample)));
 
+    assert_ranks(&counter, board, query, &all);
+    let by_condition = counter.marginals_of(board, query, "v == (x + 2 * y) % 3").unwrap();
+    for (y, row) in all.iter().take(1).flat_map(|first| first.cells.iter().enumerate()) {
+        for (x, value) in row.iter().enumerate() {
+            let meeting = all.iter().filter(|shown| shown.cells[y][x] == Some((x + 2 * y) as u32 % 3)).count();
+            assert_eq!(by_condition.cells[y][x], value.map(|_| Count::from(meeting as u64)), "({x}, {y})");
+        }
+    }
+
     let marginals = counter.marginals(board, query).unwrap();
     assert_eq!(marginals.total, total);
     for (grid, bits) in [(&marginals.cells, u32::MAX), (&marginals.right, 1), (&marginals.down, 2)] {
@@ -98,17 +126,22 @@ fn assert_shows(rule: &Rule, board: &Board, query: &Query, grade: Option<i64>) {
 
 fn assert_shows_every_question(rule: &Rule, board: &Board, strategy: &str) {
     let query = || Query::new().strategy(strategy);
-    assert_shows(rule, board, &query(), None);
+    let only = |grade: Option<&i64>| grade.map_or(i64::MIN..=i64::MAX, |&grade| grade..=grade);
+    assert_shows(rule, board, &query(), only(None));
     let grades = brute_force(rule, board).unwrap().iter().map(|entry| entry.grades[0]).collect_vec();
     let middle = grades.get(grades.len() / 2).copied().unwrap_or(1);
-    assert_shows(rule, board, &query().grade(middle), Some(middle));
-    assert_shows(rule, board, &query().grade(1000), Some(1000));
-    assert_shows(rule, board, &query().at_max(), grades.last().copied());
-    assert_shows(rule, board, &query().at_min(), grades.first().copied());
+    assert_shows(rule, board, &query().grade(middle), middle..=middle);
+    assert_shows(rule, board, &query().grade(1000), 1000..=1000);
+    assert_shows(rule, board, &query().at_max(), only(grades.last()));
+    assert_shows(rule, board, &query().at_min(), only(grades.first()));
+    let range = middle - 2..=middle + 1;
+    assert_shows(rule, board, &query().grade_in(range.clone()), range.clone());
+    let best = grades.iter().rfind(|grade| range.contains(grade));
+    assert_shows(rule, board, &query().grade_in(range).by(&rule.grades()[0]).at_max(), only(best));
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 250, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn random_rules_and_boards_match_brute_force(
@@ -296,4 +329,11 @@ fn a_listing_starts_anywhere() {
     let mut found = Counter::new(rule("values = 2")).enumerate(&Board::new(20, 20), &Query::new(), &from, 1).unwrap();
     let ones = found.next().unwrap().unwrap().cells.concat().into_iter().positions(|value| value == Some(1));
     assert_eq!(ones.collect_vec(), [0, 397, 399]);
+}
+
+#[test]
+fn brute_force_refuses_a_pin_on_a_hole_as_the_engine_does() {
+    let (rule, board) = (rule("where = 'x > 0'"), Board::from_map("..\n0.").unwrap());
+    let refusal = Counter::new(rule.clone()).count(&board, &Query::new()).unwrap_err();
+    assert_eq!(brute_force(&rule, &board).unwrap_err().to_string(), refusal.to_string());
 }

@@ -10,6 +10,7 @@ mod look;
 mod plugins;
 mod random_expressions;
 mod random_rules;
+mod ranges;
 mod ranked;
 mod template;
 mod walkthrough;

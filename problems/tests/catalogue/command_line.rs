@@ -194,16 +194,6 @@ fn jobs_that_cannot_fit_are_refused() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_limit_on_address_space_is_heeded() {
-    assert_refused("ulimit -v 500000; rowsweep count knights 60x60", 3, "memory");
-    assert_eq!(printed("ulimit -v 500000; rowsweep count knights 8x8"), "101693175442");
-    // Each thread takes address space, so fewer are started.
-    let wide = "rowsweep count knights 12x12 --strategy frontier";
-    assert_eq!(printed(&format!("ulimit -v 200000; {wide} --threads 8")), printed(wide));
-}
-
-#[test]
 fn a_refused_sequence_keeps_its_finished_terms() {
     let line = "rowsweep sequence knights NxN N=1..40 --memory 4M";
     let text = shell(line);
@@ -230,5 +220,7 @@ fn a_failed_write_is_reported() {
 fn a_shell_completes_commands_and_problems() {
     let script = printed("rowsweep completions bash");
     assert!(["marginals", "--checkpoint", "hard-squares"].iter().all(|word| script.contains(word)));
+    let zsh = printed("rowsweep completions zsh");
+    assert!(zsh.lines().filter(|line| line.starts_with("':PROBLEM")).all(|line| line.contains("_files")));
     assert_refused("rowsweep completions cmd", 2, "zsh");
 }

@@ -41,3 +41,10 @@ pub fn assert_refused(line: &str, wanted: i32, says: &str) {
     assert_eq!((status, stdout.as_str()), (Some(wanted), ""), "{line}\n{stderr}");
     assert!(stderr.contains(says), "{line}: {says:?} is not in {stderr:?}");
 }
+
+/// A line that runs in a fresh folder holding `files`.
+pub fn among(files: &[(&str, &str)], line: &str) -> String {
+    let write = |(name, text): &(&str, &str)| format!("printf %s '{}' > '{name}'; ", text.replace('\'', r"'\''"));
+    let files: String = files.iter().map(write).collect();
+    format!(r#"folder=$(mktemp -d); trap 'rm -r "$folder"' EXIT; cd "$folder"; {files}{line}"#)
+}

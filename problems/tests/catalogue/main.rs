@@ -6,6 +6,8 @@ mod checkpoints;
 mod choices;
 mod command_line;
 mod common;
+mod inputs;
+mod memory;
 mod pictures;
 mod placements;
 mod published;

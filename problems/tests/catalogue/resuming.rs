@@ -63,6 +63,29 @@ fn stopped_jobs_go_on_from_where_they_were() {
 }
 
 #[test]
+fn a_route_that_was_taken_for_lack_of_memory_is_left_when_there_is_more() {
+    let job = "count 11x40 -k 12 --strategy ranked";
+    for (memory, starts_again) in [(8 << 20, false), (1 << 30, true)] {
+        let (folder, notes) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(String::new())));
+        let saving = |settings: Settings| settings.checkpoint(folder.path(), std::time::Duration::MAX);
+        let stopped = output("knights", job, &saving(stopping_after(20, &Arc::default()).memory(8 << 20)));
+        assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Interrupted);
+        let told = notes.clone();
+        let settings = if starts_again { Settings::new() } else { stopping_after(20, &Arc::default()) };
+        let resumed = output(
+            "knights",
+            job,
+            &saving(settings.memory(memory).notes(move |note| told.lock().unwrap().push_str(note))),
+        );
+        assert_eq!(
+            resumed.ok(),
+            starts_again.then(|| output("knights", "count 11x40 -k 12", &Settings::new()).unwrap())
+        );
+        assert_eq!(notes.lock().unwrap().contains("start again"), starts_again);
+    }
+}
+
+#[test]
 fn a_rule_needs_a_name() {
     let folder = tempfile::tempdir().unwrap();
     let settings = Settings::new().checkpoint(folder.path(), std::time::Duration::ZERO);

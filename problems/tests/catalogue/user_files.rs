@@ -1,17 +1,10 @@
 //! Problem files, maps and grids on the command line, and the questions that come with them.
 #![cfg(unix)]
 
-use crate::common::{assert_refused, object, printed, shell};
+use crate::common::{among, assert_refused, object, printed, shell};
 use serde_json::json;
 
 const WEIGHTS: (&str, &str) = ("w.toml", "forbid = '11'\n[grades]\nweight = 'v * w'\n");
-
-/// A line that runs in a fresh folder holding `files`.
-fn among(files: &[(&str, &str)], line: &str) -> String {
-    let write = |(name, text): &(&str, &str)| format!("printf %s '{}' > '{name}'; ", text.replace('\'', r"'\''"));
-    let files: String = files.iter().map(write).collect();
-    format!(r#"folder=$(mktemp -d); trap 'rm -r "$folder"' EXIT; cd "$folder"; {files}{line}"#)
-}
 
 #[test]
 fn optima_print_in_every_format() {

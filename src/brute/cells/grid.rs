@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::arith::Count;
 use crate::brute::search::sides;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::expr::{Expr, Node};
 use crate::model::{Board, Cell, CellRule, Offset};
 
@@ -34,6 +34,12 @@ impl<'a> PartialBoard<'a> {
         for place in 0..width * length {
             grid.exists[place] = grid.mark(place) != Cell::Hole
                 && rule.region.as_ref().map_or(Ok(1), |region| grid.evaluate(region, place, 0))? != 0;
+            if matches!(grid.mark(place), Cell::Pinned(_)) && !grid.exists[place] {
+                let (line, column) = (place / width + 1, place % width + 1);
+                return Err(Error::bad_input(format!(
+                    "the map pins the cell in line {line}, column {column}, but the rule's `where` makes it a hole: write `.` or `#` there"
+                )));
+            }
         }
         Ok(grid)
     }

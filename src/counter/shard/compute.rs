@@ -70,8 +70,8 @@ impl ShardWorker<'_> {
     /// Does this part's share. Returns the bound on the binary digits that fixed the list of primes, and the results.
     fn work(&mut self, goal: &Goal) -> Result<(u64, ShardWork)> {
         // A point sums over all values of the grades, which may cost far more than the few that are asked for.
-        let is_whole =
-            !goal.axes.is_empty() && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
+        let is_whole = !goal.axes.is_empty()
+            && goal.axes.iter().all(|axis| axis.is_listed && (axis.least, axis.most) == (i64::MIN, i64::MAX));
         if is_whole
             && (self.parts > MOST_PARTS_BY_MODULUS || self.query.modulus.is_some())
             && let Some(ranges) = self.ranges(goal)?

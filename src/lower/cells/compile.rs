@@ -39,7 +39,13 @@ pub(super) fn evaluate(expr: &Expr, order: &SweepOrder, cell: usize) -> Result<i
     evaluate_part(&expr.node, expr, order, cell)?.map_err(|fault| expr.error(fault))
 }
 
-/// Does the same for a part of `expr`. A fault is not yet an error, because `and` or `or` may skip the part.
+/// Returns the value at a cell of an expression that reads the board and `v`, if the cell holds `value`.
+pub(crate) fn evaluate_with_value(expr: &Expr, order: &SweepOrder, cell: usize, value: u32) -> Result<i64> {
+    let node = expr.node.substitute(&mut |node| matches!(node, Node::At(_)).then_some(Node::Int(value.into())));
+    evaluate_part(&node, expr, order, cell)?.map_err(|fault| expr.error(fault))
+}
+
+/// Evaluates a part of `expr`. A fault is not yet an error, because `and` or `or` may skip the part.
 fn evaluate_part(part: &Node, expr: &Expr, order: &SweepOrder, cell: usize) -> Result<Value> {
     part.evaluate(&|node| match node {
         Node::Has(offset) => Ok(order.neighbour(cell, *offset).is_some().into()),

@@ -33,6 +33,7 @@ mod tiles;
 
 pub(crate) use self::coefficients::CellCoefficients;
 pub(crate) use self::columns::{Cap, Columns};
+pub(crate) use self::compile::evaluate_with_value;
 pub(crate) use self::condition::Condition;
 pub(crate) use self::lowering::{lower_columns, lower_late, placements};
 pub(crate) use self::pieces::{Piece, Pieces};

@@ -69,6 +69,8 @@ pub(crate) enum Role {
     Terminal,
     /// The `connected` that picks the cells to be connected, in a rule on cells.
     Member,
+    /// The condition that marginals count at each cell.
+    Marginal,
     /// A constraint, or a term of a grade or a sum.
     Cell,
 }
@@ -97,6 +99,9 @@ impl Role {
             Self::Member if reads_cells && name != "v" => Some(
                 "`connected` picks each cell by its own value, so use only `v`, position, size, data and parameters",
             ),
+            Self::Marginal if reads_cells && name != "v" => {
+                Some("a marginal is of each cell's own value, so use only `v`, position, size, data and parameters")
+            }
             _ => None,
         }
     }

@@ -1,47 +1,224 @@
-//! This module reads grids of integers, as people type them or spreadsheets save them.
+//! This module reads grids of integers, as people type them, judges give them or spreadsheets save them.
 
+use std::ops::Range;
+
+use itertools::Itertools;
 use ndarray::Array2;
 
-use super::text::{SheetText, excerpt};
-use crate::{arith::parse_integer, error::Result, model::board::Board};
+use super::header::{Size, read_past_header};
+use super::number::integer;
+use super::text::{Line, SheetText, excerpt, unquoted};
+use crate::error::Result;
 
-/// Reads a grid, which must be of the board's size, and adds it to the board under this name.
-pub(super) fn read(sheet: &SheetText<'_>, name: &str, board: Board) -> Result<Board> {
-    // One separator serves the whole file, so that a decimal comma is refused and not read as two numbers.
-    let separator = [';', ','].into_iter().find(|&separator| sheet.text().contains(separator));
-    let (rows, mut grid) = (sheet.rows(separator)?, Vec::new());
-    let (width, length) = (board.width().to_usize(), board.length().to_usize());
-    for (y, line) in rows.iter().enumerate() {
-        let start = grid.len();
-        if add_plain(line.as_bytes(), separator, &mut grid).is_none() {
-            grid.truncate(start);
-            grid.extend(numbers(line, separator).map_err(|complaint| sheet.error(y, complaint))?);
+/// What parts the fields of a line. One kind serves a whole file, so that a decimal comma is not read as two numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Separator {
+    /// Each comma, semicolon or tab ends a field, which may be empty.
+    Each(char),
+    /// Runs of blanks and tabs only align the fields.
+    Blanks,
+    /// Each character is a field.
+    Nothing,
+}
+
+impl Separator {
+    fn of(lines: &[Line], board: Option<Size>) -> Self {
+        if let Some(mark) = [';', ','].into_iter().find(|&mark| lines.iter().any(|line| line.text.contains(mark))) {
+            return Self::Each(mark);
         }
-        let misfit = |found: String| {
-            sheet.error(y, format!("{found}, but the board is {board} (columns x rows): give a number for each place"))
+        let filled = lines.iter().map(|line| line.text).filter(|text| !text.trim().is_empty());
+        if tabs_in_each(lines).is_some() {
+            Self::Each('\t')
+        } else if board.is_some_and(|(width, _)| width == 1)
+            || filled.clone().any(|text| text.trim().contains(char::is_whitespace))
+        {
+            Self::Blanks
+        } else {
+            Self::Nothing
+        }
+    }
+
+    fn is_padding(self, mark: char) -> bool {
+        mark.is_whitespace() || self == Self::Each(mark)
+    }
+
+    /// Returns how many fields end within a text.
+    fn ends_in(self, text: &str) -> usize {
+        if let Self::Each(mark) = self { text.matches(mark).count() } else { 0 }
+    }
+}
+
+/// Returns the number of tabs in each line that is not blank, if they all have as many, and some. If every line is
+/// blank, those with tabs decide.
+fn tabs_in_each(lines: &[Line]) -> Option<usize> {
+    let are_all_blank = lines.iter().all(|line| line.text.trim().is_empty());
+    let deciding =
+        lines.iter().filter(|line| if are_all_blank { line.text.contains('\t') } else { !line.text.trim().is_empty() });
+    deciding.map(|line| line.text.matches('\t').count()).all_equal_value().ok().filter(|&tabs| tabs > 0)
+}
+
+/// The fields of one line.
+struct FieldRow {
+    /// The columns from the first field that is not empty to the last. It is empty if they all are.
+    filled: Range<usize>,
+    /// The number of fields, with the empty ones at both ends.
+    fields: usize,
+}
+
+/// Reads one grid.
+struct GridReader<'a> {
+    sheet: &'a SheetText<'a>,
+    name: &'a str,
+    /// What a blank field stands for.
+    blank: Option<i64>,
+}
+
+/// Reads the grid of this name. It has the size of the `board`, if that is given.
+pub(super) fn read(sheet: &SheetText, name: &str, blank: Option<i64>, board: Option<Size>) -> Result<Array2<i64>> {
+    let reader = GridReader { sheet, name, blank };
+    read_past_header(sheet, board, |lines, board| reader.grid(lines, board))
+}
+
+impl GridReader<'_> {
+    fn grid(&self, lines: &[Line], board: Option<Size>) -> Result<Array2<i64>> {
+        let separator = Separator::of(lines, board);
+        let lines = self.rows(lines, separator, board)?;
+        let mut values = Vec::new();
+        let row =
+            |&line: &Line| self.add_row(line.text, separator, &mut values).map_err(|why| self.sheet.error(line, why));
+        let rows: Vec<FieldRow> = lines.iter().map(row).try_collect()?;
+        let columns = columns(&rows, board.map(|(width, _)| width));
+
+        for (y, (row, &line)) in rows.iter().zip(lines).enumerate() {
+            let misfit = |found: String| {
+                let wanted = match board {
+                    Some((width, length)) => format!("the board is {width}x{length} (columns x rows)"),
+                    None => format!("the widest is {}", columns.len()),
+                };
+                self.sheet.error(line, format!("{found}, but {wanted}: give a number for each place"))
+            };
+            if row.fields < columns.end || row.filled.end > columns.end {
+                let end = if row.fields < columns.end { row.fields } else { row.filled.end };
+                return Err(misfit(format!("this row is {} wide", end.saturating_sub(columns.start))));
+            }
+            if board.is_some_and(|(_, length)| y == length) {
+                return Err(misfit("the grid goes on here".to_owned()));
+            }
+            if self.blank.is_none() && row.filled != columns {
+                let column = if row.filled.start == columns.start { row.filled.end } else { columns.start };
+                return Err(self.sheet.error(line, self.needs_blank(column, "")));
+            }
+        }
+        if let Some((width, length)) = board.filter(|&(_, length)| rows.len() < length) {
+            let complaint =
+                format!("the grid ends here, but the board is {width}x{length} (columns x rows): add the missing rows");
+            return Err(self.sheet.error(lines[lines.len() - 1], complaint));
+        }
+        Ok(assemble(values, &rows, columns, self.blank.unwrap_or(0)))
+    }
+
+    /// Returns the lines that are rows. A line of empty fields is one if blanks have a value, unless it lies at an end
+    /// and the board has no need of it.
+    fn rows<'b, 'c>(&self, lines: &'b [Line<'c>], separator: Separator, board: Option<Size>) -> Result<&'b [Line<'c>]> {
+        let is_bare = |text: &str| text.chars().all(|mark| separator.is_padding(mark));
+        let tabs = (separator == Separator::Each('\t')).then(|| tabs_in_each(lines)).flatten();
+        let is_blank_row =
+            |text: &str| tabs.map_or(separator.ends_in(text) > 0, |tabs| separator.ends_in(text) == tabs);
+        let mut rows = self.sheet.rows(lines, |text| is_bare(text) && !(self.blank.is_some() && is_blank_row(text)))?;
+        while board.is_some_and(|(_, length)| rows.len() > length.max(1)) {
+            rows = match rows {
+                [rest @ .., last] if is_bare(last.text) => rest,
+                [first, rest @ ..] if is_bare(first.text) => rest,
+                _ => break,
+            };
+        }
+        Ok(rows)
+    }
+
+    /// Appends the values of a line's filled columns.
+    fn add_row(&self, line: &str, separator: Separator, values: &mut Vec<i64>) -> Result<FieldRow, String> {
+        let rest = line.trim_start_matches(|mark| separator.is_padding(mark));
+        let filled = rest.trim_end_matches(|mark| separator.is_padding(mark));
+        let (first, start) = (separator.ends_in(&line[..line.len() - rest.len()]), values.len());
+        if filled.is_empty() {
+            return Ok(FieldRow { filled: 0..0, fields: first + 1 });
+        }
+        if separator == Separator::Nothing || add_plain(filled.as_bytes(), separator, values).is_none() {
+            values.truncate(start);
+            let mut add = |field: &str| {
+                self.value(field, first + values.len() - start, separator).map(|value| values.push(value))
+            };
+            match separator {
+                Separator::Nothing => unquoted(filled).split_inclusive(|_| true).try_for_each(add)?,
+                Separator::Blanks => filled.split_whitespace().try_for_each(add)?,
+                // Blanks part numbers here too, as in a file that has tabs only between groups of them.
+                Separator::Each('\t') => filled
+                    .split('\t')
+                    .try_for_each(|field| field.split_whitespace().pad_using(1, |_| "").try_for_each(&mut add))?,
+                Separator::Each(mark) => filled.split(mark).map(str::trim).try_for_each(add)?,
+            }
+        }
+        let end = first + values.len() - start;
+        Ok(FieldRow { filled: first..end, fields: end + separator.ends_in(&rest[filled.len()..]) })
+    }
+
+    /// Reads the field of a column, which is counted from 0.
+    fn value(&self, field: &str, column: usize, separator: Separator) -> Result<i64, String> {
+        let value = match unquoted(field).trim() {
+            blank @ ("" | "." | "-" | "?" | "_") => self.blank.ok_or_else(|| self.needs_blank(column, blank)),
+            text => match text.as_bytes() {
+                [letter] if letter.is_ascii_alphabetic() => Ok(i64::from(letter.to_ascii_lowercase() - b'a') + 1),
+                _ => integer(text).map_err(|why| format!("field {}, `{}`, {why}", column + 1, excerpt(field))),
+            },
         };
-        if width != Some(grid.len() - start) {
-            return Err(misfit(format!("this row is {} wide", grid.len() - start)));
-        }
-        if length == Some(y) {
-            return Err(misfit("the grid goes on here".to_owned()));
-        }
+        let hint = ". With no separators each character is a cell, unless the board is given and is one cell wide";
+        value.map_err(|complaint| if separator == Separator::Nothing { complaint + hint } else { complaint })
     }
-    if length != Some(rows.len()) {
-        let complaint = format!("the grid ends here, but the board is {board} (columns x rows): add the missing rows");
-        return Err(sheet.error(rows.len() - 1, complaint));
+
+    fn needs_blank(&self, column: usize, field: &str) -> String {
+        let found = if field.is_empty() { "empty".to_owned() } else { format!("`{field}`") };
+        format!(
+            "field {} is {found}: write a number there, or say what blanks stand for by ending the problem file with `[blanks]` and a line such as `{} = -1`",
+            column + 1,
+            self.name
+        )
     }
-    let shape = (rows.len(), grid.len() / rows.len());
-    board.with_grid(name, Array2::from_shape_vec(shape, grid).expect("the rows are equally long"))
+}
+
+/// Returns the columns that make the grid: the filled ones, and as many empty ones as the board's `width` needs. Those
+/// on the left come first, since a separator at the end of a line often ends nothing.
+fn columns(rows: &[FieldRow], width: Option<usize>) -> Range<usize> {
+    let filled = rows.iter().map(|row| row.filled.clone()).filter(|filled| !filled.is_empty());
+    let filled = filled.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+    match (filled, width) {
+        (Some(filled), Some(width)) => {
+            let start = filled.end.saturating_sub(width).min(filled.start);
+            start..start.saturating_add(width)
+        }
+        (Some(filled), None) => filled,
+        (None, width) => 0..width.unwrap_or(rows[0].fields),
+    }
+}
+
+/// Lays the values of the rows' filled columns out as a grid, with `blank` in the other columns.
+fn assemble(values: Vec<i64>, rows: &[FieldRow], columns: Range<usize>, blank: i64) -> Array2<i64> {
+    let shape = (rows.len(), columns.len());
+    if values.len() == shape.0 * shape.1 {
+        return Array2::from_shape_vec(shape, values).expect("every row is full");
+    }
+    let mut grid = Array2::from_elem(shape, blank);
+    let places = rows.iter().enumerate().flat_map(|(y, row)| row.filled.clone().map(move |x| [y, x - columns.start]));
+    places.zip(values).for_each(|(place, value)| grid[place] = value);
+    grid
 }
 
 /// Appends the numbers of a line to `grid`, looking at each byte once. This is the fast path for short decimal numbers.
 /// It returns `None` if the line holds anything else, and may then have appended some of them.
-fn add_plain(mut line: &[u8], separator: Option<char>, grid: &mut Vec<i64>) -> Option<()> {
+fn add_plain(mut line: &[u8], separator: Separator, grid: &mut Vec<i64>) -> Option<()> {
     /// No number of this many digits overflows.
     const MOST_DIGITS: usize = 18;
     loop {
-        line = line.trim_ascii_start();
+        line = if separator == Separator::Each('\t') { line } else { line.trim_ascii_start() };
         let is_negative = line.first() == Some(&b'-');
         line = &line[usize::from(is_negative)..];
         let (mut value, mut digits) = (0, 0);
@@ -50,34 +227,11 @@ fn add_plain(mut line: &[u8], separator: Option<char>, grid: &mut Vec<i64>) -> O
         }
         grid.push((digits > 0).then_some(if is_negative { -value } else { value })?);
         let Some((&next, rest)) = line[digits..].split_first() else { return Some(()) };
-        if separator.map_or(!next.is_ascii_whitespace(), |separator| separator != next.into()) {
+        if !(separator == Separator::Each(next.into())
+            || (separator == Separator::Blanks && next.is_ascii_whitespace()))
+        {
             return None;
         }
         line = rest;
     }
-}
-
-/// Reads a line whose fields may be quoted, and may have any spelling of an integer.
-fn numbers(line: &str, separator: Option<char>) -> Result<Vec<i64>, String> {
-    match separator {
-        Some(separator) => line.split(separator).zip(1..).map(number).collect(),
-        None => line.split_whitespace().zip(1..).map(number).collect(),
-    }
-}
-
-fn number((field, column): (&str, usize)) -> Result<i64, String> {
-    let field = field.trim();
-    let bare = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field).trim();
-    if bare.is_empty() {
-        return Err(format!("field {column} is empty: write a number there, such as 0"));
-    }
-    if let Ok(plain) = bare.parse() {
-        return Ok(plain);
-    }
-    let refusal = |why: &str| format!("field {column}, `{}`, {why}", excerpt(field));
-    // Typeset tables write a true minus sign.
-    let integer = parse_integer(&bare.replace('−', "-")).map_err(|_| {
-        refusal("is not an integer: write whole numbers alone, with no heading and one kind of separator")
-    })?;
-    i64::try_from(integer).map_err(|_| refusal("is past 64 bits: use numbers from -2^63 to 2^63-1"))
 }

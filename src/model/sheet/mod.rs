@@ -1,14 +1,18 @@
 //! A sheet is a text with a line for each row of a board: a map of holes and pins, or a grid of data. This module reads both.
 
 mod data;
+mod header;
 mod map;
+mod notation;
+mod number;
 #[cfg(test)]
 mod tests;
 mod text;
 
 use std::path::Path;
 
-use self::text::SheetText;
+pub use self::notation::Notation;
+pub(crate) use self::{notation::legend_cell, text::SheetText};
 use super::board::{Board, Cell};
 use super::rule::Rule;
 use crate::error::{Error, Result};
@@ -16,7 +20,8 @@ use crate::error::{Error, Result};
 impl Board {
     /// Reads a map, which has a line for each row: `.` is a free cell, `#` a hole, and a digit a pinned cell.
     ///
-    /// A byte-order mark, CRLF, trailing blanks and empty last lines change nothing.
+    /// The cells may have single blanks, tabs, commas or semicolons between them. A first line with the map's size is
+    /// skipped. Line ends, a margin and empty lines around the map change nothing. A [`Notation`] gives other characters.
     ///
     /// ```
     /// use rowsweep::{Board, Cell};
@@ -29,7 +34,7 @@ impl Board {
     /// # Errors
     /// If the map is empty, its lines differ in length, or it holds any other character. The message shows the line.
     pub fn from_map(text: &str) -> Result<Self> {
-        map::read(&SheetText::new("the map", text), None)
+        Notation::new().read_map(text)
     }
 
     /// Reads a map from a file, as [`from_map`](Self::from_map) does from text.
@@ -37,18 +42,13 @@ impl Board {
     /// # Errors
     /// Also if the file cannot be read, is not UTF-8, or is over 16 MiB.
     pub fn from_map_file(path: impl AsRef<Path>) -> Result<Self> {
-        map::read(&SheetText::open(path.as_ref())?, None)
-    }
-
-    /// Reads the map at `path`, or the `held` text in its place. A pin outside the rule's values is refused with its line.
-    pub(crate) fn from_map_file_for(path: &Path, held: Option<&str>, rule: &Rule) -> Result<Self> {
-        map::read(&SheetText::held_or_opened(path, held)?, number_of_values(rule))
+        Notation::new().map(&SheetText::open(path.as_ref())?, None, None)
     }
 
     /// Refuses a pin outside the rule's values, in a map that was not read from text.
     pub(crate) fn with_pins_checked(self, rule: &Rule) -> Result<Self> {
         for ((y, x), &cell) in self.map.iter().flat_map(|map| map.indexed_iter()) {
-            if let (Cell::Pinned(pin), Some(values)) = (cell, number_of_values(rule))
+            if let (Cell::Pinned(pin), Some(values)) = (cell, rule.number_of_values())
                 && pin >= values
             {
                 return Err(Error::bad_input(format!(
@@ -60,12 +60,13 @@ impl Board {
     }
 
     /// Adds a grid of integers that expressions read as `name`. The text has a line for each row,
-    /// with spaces, tabs, commas or semicolons between the numbers, as a spreadsheet saves them.
+    /// with spaces, tabs, commas or semicolons between the numbers, as a spreadsheet saves them, or else one
+    /// character for each cell. A letter is its place in the alphabet. A first line with the grid's size is skipped.
     ///
     /// # Errors
     /// If a field is not a 64-bit integer, or the grid is not of the board's size. The message shows the line.
     pub fn with_data_text(self, name: &str, text: &str) -> Result<Self> {
-        data::read(&SheetText::new(&format!("the data `{name}`"), text), name, self)
+        Notation::new().read_data(name, text, Some(self))
     }
 
     /// Adds a grid from a file, as [`with_data_text`](Self::with_data_text) does from text.
@@ -74,23 +75,13 @@ impl Board {
     /// use rowsweep::Board;
     ///
     /// assert_eq!(*Board::from_map_file("docs/cookbook/obstacles.txt")?.width(), 8);
-    /// assert!(Board::new(5, 5).with_data_file("clue", "docs/cookbook/clues.txt").is_ok());
+    /// assert!(Board::new(5, 4).with_data_file("profit", "docs/cookbook/profit.csv").is_ok());
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     ///
     /// # Errors
     /// Also if the file cannot be read, is not UTF-8, or is over 16 MiB.
     pub fn with_data_file(self, name: &str, path: impl AsRef<Path>) -> Result<Self> {
-        self.with_data_from(name, path.as_ref(), None)
+        Notation::new().data(&SheetText::open(path.as_ref())?, name, Some(self))
     }
-
-    /// Adds the grid at `path`, or the `held` text in its place.
-    pub(crate) fn with_data_from(self, name: &str, path: &Path, held: Option<&str>) -> Result<Self> {
-        data::read(&SheetText::held_or_opened(path, held)?, name, self)
-    }
-}
-
-/// Returns how many values a cell may take, if the rule says so and has no mistake of its own to report first.
-fn number_of_values(rule: &Rule) -> Option<u32> {
-    rule.cell_rule().filter(|cells| cells.mistake.is_none()).map(|cells| cells.values)
 }

@@ -1,26 +1,51 @@
-//! This module holds the text of a map or a grid, splits it into rows, and makes errors that show the line at fault.
+//! This module holds the text of a map or a grid, splits it into lines, and makes errors that show the line at fault.
 
-use std::{borrow::Cow, fmt::Display, path::Path};
+use std::{borrow::Cow, fmt::Display, io, path::Path};
 
 use crate::error::{Error, Result};
-use crate::model::source::read_at_most;
+use crate::model::source::{read_at_most, take_at_most};
+use crate::platform::{Limits, show_bytes};
 
 const MOST_BYTES: usize = 16 << 20;
 const MOST_SHOWN: usize = 100;
 
-pub(super) struct SheetText<'a> {
+/// The memory that reading takes for each line, and for each byte, which may be a whole cell.
+const BYTES_PER_LINE: usize = 100;
+const BYTES_PER_BYTE: usize = 20;
+
+/// The text of a map or a grid, with the name that errors call it by.
+#[derive(Debug, Clone)]
+pub(crate) struct SheetText<'a> {
     name: String,
     text: Cow<'a, str>,
 }
 
+/// A line without its line end.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    /// It is counted from 1.
+    pub(super) number: usize,
+    pub(super) text: &'a str,
+}
+
 impl<'a> SheetText<'a> {
-    pub(super) fn new(name: &str, text: &'a str) -> Self {
+    pub(crate) fn new(name: &str, text: &'a str) -> Self {
         Self { name: name.to_owned(), text: text.into() }
     }
 
-    pub(super) fn open(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let Some(bytes) = read_at_most(path, MOST_BYTES)? else {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Self::decode(path.display().to_string(), read_at_most(path, MOST_BYTES)?)
+    }
+
+    pub(crate) fn from_standard_input() -> Result<Self> {
+        let name = "standard input".to_owned();
+        let bytes = take_at_most(io::stdin(), MOST_BYTES);
+        Self::decode(name, bytes.map_err(|error| Error::bad_input(format!("cannot read standard input: {error}")))?)
+    }
+
+    /// `bytes` is `None` if there were too many.
+    fn decode(name: String, bytes: Option<Vec<u8>>) -> Result<Self> {
+        let Some(bytes) = bytes else {
             let complaint = format!("{name} is over {} MiB, the limit for a map or a grid", MOST_BYTES >> 20);
             return Err(Error::too_large(format!("{complaint}: use a smaller board")));
         };
@@ -31,37 +56,49 @@ impl<'a> SheetText<'a> {
         Ok(Self { name, text: text.into() })
     }
 
-    /// Opens the file at `path`, unless its text is `held` in memory.
-    pub(super) fn held_or_opened(path: &Path, held: Option<&'a str>) -> Result<Self> {
-        held.map_or_else(|| Self::open(path), |text| Ok(Self::new(&path.display().to_string(), text)))
-    }
-
-    pub(super) fn text(&self) -> &str {
-        self.text.trim_start_matches('\u{feff}')
-    }
-
-    /// Returns the lines, without the blanks and `padding` at their ends or at the end of the text.
-    /// There is at least one, and none is empty.
-    pub(super) fn rows(&self, padding: Option<char>) -> Result<Vec<&str>> {
-        let is_padding = |mark: char| mark.is_whitespace() || Some(mark) == padding;
-        let lines = self.text().trim_end_matches(is_padding).lines().map(|line| line.trim_end_matches(is_padding));
-        let rows: Vec<&str> = lines.collect();
-        if let Some(row) = rows.iter().position(|line| line.is_empty()) {
-            return Err(self.error(row, "this line is empty, but rows follow it: delete it, or fill in its row"));
+    /// Returns the lines, or refuses if the system has too little memory left to read them.
+    pub(super) fn lines(&self) -> Result<Vec<Line<'_>>> {
+        let ends = self.text.bytes().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
+        let (bytes, limits) = ((ends * BYTES_PER_LINE + self.text.len() * BYTES_PER_BYTE) as f64, Limits::default());
+        if !limits.fits(bytes) {
+            let (name, remedy) = (&self.name, limits.remedy(bytes));
+            return Err(Error::too_large(format!(
+                "reading {name} needs about {} of memory: {remedy}",
+                show_bytes(bytes)
+            )));
         }
-        if rows.is_empty() {
-            return Err(Error::bad_input(format!("{} is empty: write a line for each row of the board", self.name)));
-        }
-        Ok(rows)
+        // Spreadsheets for the Mac can end a line with CR alone, and Python's `csv` on Windows with CR CR LF.
+        let lines = self.text.trim_start_matches('\u{feff}').split_terminator('\n');
+        let lines = lines.flat_map(|line| line.trim_end_matches('\r').split('\r'));
+        Ok((1..).zip(lines).map(|(number, text)| Line { number, text }).collect())
     }
 
-    /// Returns an error that shows a row, which is counted from 0.
-    pub(super) fn error(&self, row: usize, complaint: impl Display) -> Error {
-        let line = self.text().lines().nth(row).unwrap_or_default().trim_end();
-        let number = row + 1;
-        let message = format!("{}, line {number}: {complaint}\n{number:>4} | {}", self.name, excerpt(line));
+    /// Returns an error that shows a line.
+    pub(super) fn error(&self, Line { number, text }: Line, complaint: impl Display) -> Error {
+        let message = format!("{}, line {number}: {complaint}\n{number:>4} | {}", self.name, excerpt(text.trim_end()));
         Error::bad_input(message.trim_end())
     }
+
+    /// Returns the lines from the first that is not empty to the last. It refuses if there is none, or a gap.
+    pub(super) fn rows<'b, 'c>(
+        &self,
+        lines: &'b [Line<'c>],
+        is_empty: impl Fn(&str) -> bool,
+    ) -> Result<&'b [Line<'c>]> {
+        let is_row = |line: &Line| !is_empty(line.text);
+        let Some((first, last)) = lines.iter().position(is_row).zip(lines.iter().rposition(is_row)) else {
+            return Err(Error::bad_input(format!("{} is empty: write a line for each row of the board", self.name)));
+        };
+        match lines[first..=last].iter().find(|line| !is_row(line)) {
+            Some(&gap) => Err(self.error(gap, "this line is empty, but rows follow it: delete it, or fill in its row")),
+            None => Ok(&lines[first..=last]),
+        }
+    }
+}
+
+/// Returns a text without the double quotes that a spreadsheet may put around it.
+pub(super) fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
 }
 
 /// Shortens a text for a message, and replaces the control characters that a terminal would act on.

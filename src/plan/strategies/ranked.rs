@@ -60,7 +60,7 @@ fn by_diagram(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
         RankedPasses { states, load: Load { lanes, ..load }, periods, vectors: if job.terms > 1 { 3.0 } else { 2.0 } };
     let by_points = RankedPasses { load: load.by_points(), ..by_lanes.clone() };
     let estimate = by_lanes.estimate(job);
-    let lanes_fit = job.fits(estimate.bytes);
+    let lanes_fit = job.fits(estimate.bytes) && !has_started_on_points(job);
     Ok(Proposal::new(if has_points(job) && !lanes_fit { by_points.estimate(job) } else { estimate }, move |job| {
         by_lanes_or_points(
             job,
@@ -125,7 +125,7 @@ fn by_partitions(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>
         size.estimate(seconds, size.edges * partitions::EDGE_BYTES + slots * load.state_bytes())
     };
     let load = Load::of(job, &size);
-    let lanes_fit = job.fits(estimate(load).bytes);
+    let lanes_fit = job.fits(estimate(load).bytes) && !has_started_on_points(job);
     if size.states > MOST_PARTITION_STATES && lanes_fit {
         return Err(Error::too_large("strategy `ranked` takes at most 2^32 states with plugs: try a narrower board"));
     }
@@ -165,6 +165,11 @@ fn by_lanes_or_points(
         }
     }
     by_points()
+}
+
+/// Whether a checkpoint has started on points. It then goes on with them, and the estimate must be theirs.
+fn has_started_on_points(job: &Job) -> bool {
+    job.context.journal.as_deref().and_then(Journal::took_points) == Some(true)
 }
 
 /// Whether the answer can be had by evaluating at points.

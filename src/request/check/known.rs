@@ -11,12 +11,15 @@ use crate::request::command::Verb;
 /// Runs a known answer's request, and describes the first line that differs, if one does.
 pub(super) fn compare(answer: &KnownAnswer, problem: &Problem, settings: &Settings) -> Result<Option<String>> {
     let mut request: Request = answer.request.parse()?;
-    request.folder = problem.folder.clone().unwrap_or_default();
+    request.files.folder = problem.folder.clone().unwrap_or_default();
     if request.command.verb == Verb::Check {
         return Err(Error::bad_input("a known answer cannot run `check`, which would run it again: use `count`"));
     }
     if request.options.checkpoint.is_some() || request.options.plot.is_some() {
         return Err(Error::bad_input("a known answer cannot write files: drop --checkpoint and --plot"));
+    }
+    if request.reads_of_standard_input() > 0 {
+        return Err(Error::bad_input("a known answer cannot read standard input: put the map or the grid in a file"));
     }
     let mut printed = Vec::new();
     request.run(problem, settings, &mut printed)?;

@@ -67,7 +67,8 @@ pub(super) fn compare(
     if has_answered { report.add(&subject, Ok(None)) } else { Ok(()) }
 }
 
-/// Returns the questions for a case: the total, a residue, the whole table, the ends of each grade, and one fixed grade.
+/// Returns the questions for a case: the total, a residue, the whole table, the ends of each grade, one fixed grade,
+/// and a range of it.
 fn questions(case: &Case<'_>) -> Vec<TestQuestion> {
     let count = |name: String, query, count: Count| {
         let expected = Tally([(Grades::new(), count)].into_iter().filter(|(_, count)| !count.is_zero()).collect());
@@ -103,6 +104,12 @@ fn questions(case: &Case<'_>) -> Vec<TestQuestion> {
     let by_first = case.expected.by_first_grade().0;
     if let Some((middle, ways)) = by_first.iter().nth(by_first.len() / 2) {
         questions.push(count(format!("-k={}", middle[0]), Query::new().grade(middle[0]), ways.clone()));
+        let lower = by_first.iter().take(by_first.len() / 2 + 1).skip(by_first.len() / 4);
+        if let Some((least, _)) = lower.clone().next().filter(|(least, _)| *least != middle) {
+            let (name, query) =
+                (format!("-k={}..{}", least[0], middle[0]), Query::new().grade_in(least[0]..=middle[0]));
+            questions.push(count(name, query, lower.map(|(_, ways)| ways).sum()));
+        }
     }
     questions
 }

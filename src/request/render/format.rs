@@ -37,6 +37,11 @@ pub trait Render {
     /// Returns one JSON object. Counts are strings in it, because most readers round large numbers.
     fn json(&self) -> Value;
 
+    /// Writes that object on one line. A result that may be long writes it in parts.
+    fn print_json(&self, out: &mut dyn Write) -> Result<()> {
+        print_lines([self.json().to_string()], out)
+    }
+
     /// Returns the records of the CSV form, starting with the header.
     fn records(&self) -> impl Iterator<Item = Vec<String>>;
 }
@@ -44,7 +49,7 @@ pub trait Render {
 pub(crate) fn print(result: &impl Render, format: OutputFormat, out: &mut dyn Write) -> Result<()> {
     match format {
         OutputFormat::Text => print_lines(result.lines(), out),
-        OutputFormat::Json => print_lines([result.json().to_string()], out),
+        OutputFormat::Json => result.print_json(out),
         OutputFormat::Csv => print_records(result.records(), out),
     }
 }
@@ -56,6 +61,15 @@ pub(super) fn print_lines(lines: impl IntoIterator<Item = String>, out: &mut dyn
 
 pub(crate) fn print_verbatim(text: &str, out: &mut dyn Write) -> Result<()> {
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(write_failed)
+}
+
+/// Writes a JSON list one item at a time, so that it is never whole in memory.
+pub(super) fn print_json_list(items: impl Iterator<Item = Result<Value>>, out: &mut dyn Write) -> Result<()> {
+    write!(out, "[").map_err(write_failed)?;
+    for (number, item) in items.enumerate() {
+        write!(out, "{}{}", if number == 0 { "" } else { "," }, item?).map_err(write_failed)?;
+    }
+    write!(out, "]").map_err(write_failed)
 }
 
 pub(super) fn print_records(records: impl IntoIterator<Item = Vec<String>>, out: &mut dyn Write) -> Result<()> {

@@ -5,7 +5,7 @@ use std::io::Write;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::format::{OutputFormat, header, print_records, record, write_failed};
+use super::format::{OutputFormat, header, print_json_list, print_records, record, write_failed};
 use crate::counter::Settings;
 use crate::error::Result;
 use crate::lower::Style;
@@ -72,11 +72,8 @@ fn print_json(listing: &Listing, out: &mut dyn Write) -> Result<()> {
         json!({ "total": listing.rest.total().to_string(), "seed": listing.seed.map(|seed| seed.to_string()) });
     write!(out, "{}", opening.to_string().trim_end_matches('}')).map_err(write_failed)?;
     let mut print_list = |key: &str, item: fn(Configuration) -> Value| {
-        write!(out, ",\"{key}\":[").map_err(write_failed)?;
-        for (number, shown) in listing.configurations().enumerate() {
-            write!(out, "{}{}", if number == 0 { "" } else { "," }, item(shown?)).map_err(write_failed)?;
-        }
-        write!(out, "]").map_err(write_failed)
+        write!(out, ",\"{key}\":").map_err(write_failed)?;
+        print_json_list(listing.configurations().map_ok(item), out)
     };
     print_list("samples", |shown| match shown.style {
         Style::Piles => json!([shown.piles.iter().map(ToString::to_string).collect_vec()]),

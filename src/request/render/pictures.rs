@@ -39,9 +39,12 @@ impl Request {
             Reply::Listing(listing) => {
                 heading.extend(listing.seed.map(|seed| format!(" --seed {seed}")));
                 Plot::of_configurations(&listing.drawn)
+                    .and_then(|plot| listing.overlays.iter().try_fold(plot, Plot::with_overlay))
             }
             // A heat map shows shares of the total, which residues do not give.
-            Reply::Marginals(marginals) if self.options.query.modulus.is_none() => Plot::of_marginals(marginals),
+            Reply::Marginals(marginals, overlays) if self.options.query.modulus.is_none() => {
+                Plot::of_marginals(marginals).and_then(|plot| overlays.iter().try_fold(plot, Plot::with_overlay))
+            }
             Reply::Benches(Benches(all)) => {
                 let (values, benches): (_, Vec<_>) =
                     all.iter().map(|(n, bench)| (n.clone().unwrap_or_default(), bench)).unzip();

@@ -1,12 +1,15 @@
 //! This module prints a reply of any kind, and holds the renderings that are short.
 
-use std::{io::Write, iter};
+use std::{io::Write, iter, mem};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::format::{OutputFormat, Render, print, print_lines, print_records, print_verbatim, record};
+use super::format::{
+    OutputFormat, Render, print, print_json_list, print_lines, print_records, print_verbatim, record, write_failed,
+};
 use super::listing::print_listing;
+use crate::arith::Count;
 use crate::counter::{Answer, Coefficient, Formula, Growth, Settings};
 use crate::error::Result;
 use crate::model::Entry;
@@ -30,7 +33,8 @@ impl Request {
             Reply::Formula(formula) => print(formula, format, out),
             Reply::Growth(growth) => print(growth, format, out),
             Reply::Listing(listing) => print_listing(listing, &self.options, settings, out),
-            Reply::Marginals(marginals) => print(marginals, format, out),
+            Reply::Rank(rank) => print(&Rank(rank), format, out),
+            Reply::Marginals(marginals, _) => print(marginals, format, out),
             Reply::Explanation(explanation) => print(explanation, format, out),
             Reply::Benches(benches) => print(benches, format, out),
             Reply::Check(report) => print(report, format, out),
@@ -44,24 +48,31 @@ impl Request {
 
 /// Prints each term as it is found. The text form is an OEIS b-file.
 fn print_sequence(terms: &mut SequenceTerms<'_>, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let (mut header, mut held_back, mut printed) = (Some(record!["n", "count"]), Vec::new(), Ok(()));
+    let (mut has_started, mut printed) = (false, Ok(()));
     let outcome = terms.for_each(|n, count| {
+        let is_first = !mem::replace(&mut has_started, true);
         printed = printed.clone().and_then(|()| match options.format {
             OutputFormat::Text => print_lines([format!("{n} {count}")], out),
-            OutputFormat::Csv => print_records(header.take().into_iter().chain([record![n, count]]), out),
+            OutputFormat::Csv => {
+                print_records(is_first.then(|| record!["n", "count"]).into_iter().chain([record![n, count]]), out)
+            }
             OutputFormat::Json => {
-                held_back.push(json!({ "n": n.to_string(), "count": count.to_string() }));
-                Ok(())
+                let before = if is_first { r#"{"terms":["# } else { "," };
+                write!(out, r#"{before}{{"count":"{count}","n":"{n}"}}"#).map_err(write_failed)
             }
         });
         // A picture needs every term, even after the reader has closed the pipe.
         if options.plot.is_some() { Ok(()) } else { printed.clone() }
     });
-    // JSON is one object, so it waits for the end, even if that is a refusal.
-    if !held_back.is_empty() {
-        print_lines([json!({ "terms": held_back, "complete": outcome.is_ok() }).to_string()], out)?;
+    // The object is closed even after a refusal, so that the finished terms can be read.
+    if has_started && options.format == OutputFormat::Json {
+        printed = printed.and_then(|()| print_lines([format!(r#"],"complete":{}}}"#, outcome.is_ok())], out));
     }
     outcome.and(printed)
+}
+
+fn entry_json(entry: &Entry) -> Value {
+    json!({ "grades": entry.grades, "count": entry.count.to_string() })
 }
 
 fn fields(entry: &Entry) -> Vec<String> {
@@ -77,9 +88,17 @@ impl Render for Answer {
         if let ([], [total]) = (&self.grades[..], &self.entries[..]) {
             return json!({ "count": total.count.to_string(), "strategy": self.strategy });
         }
-        let entries =
-            self.entries.iter().map(|entry| json!({ "grades": entry.grades, "count": entry.count.to_string() }));
-        json!({ "grades": self.grades, "entries": entries.collect_vec(), "strategy": self.strategy })
+        let entries = self.entries.iter().map(entry_json).collect_vec();
+        json!({ "grades": self.grades, "entries": entries, "strategy": self.strategy })
+    }
+
+    fn print_json(&self, out: &mut dyn Write) -> Result<()> {
+        if self.grades.is_empty() {
+            return print_lines([self.json().to_string()], out);
+        }
+        write!(out, r#"{{"entries":"#).map_err(write_failed)?;
+        print_json_list(self.entries.iter().map(entry_json).map(Ok), out)?;
+        print_lines([format!(r#","grades":{},"strategy":{}}}"#, json!(self.grades), json!(self.strategy))], out)
     }
 
     fn records(&self) -> impl Iterator<Item = Vec<String>> {
@@ -109,6 +128,23 @@ impl Render for BestGrade<'_> {
 
     fn records(&self) -> impl Iterator<Item = Vec<String>> {
         self.0.records()
+    }
+}
+
+/// The answer of `rank`.
+struct Rank<'a>(&'a Count);
+
+impl Render for Rank<'_> {
+    fn lines(&self) -> impl Iterator<Item = String> {
+        iter::once(self.0.to_string())
+    }
+
+    fn json(&self) -> Value {
+        json!({ "rank": self.0.to_string() })
+    }
+
+    fn records(&self) -> impl Iterator<Item = Vec<String>> {
+        [record!["rank"], record![self.0]].into_iter()
     }
 }
 

@@ -1,0 +1,136 @@
+"""This module runs tasks on the workers of a Dask cluster, which may come and go meanwhile."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import closing
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from distributed import Client, Future, get_worker
+
+from ._errors import BadInput, TooLarge
+from ._request import Options
+
+_RESOURCE = "MEMORY"
+
+_WORKERS_ASKED_SECONDS = 1.0
+
+_Key = TypeVar("_Key")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A call that takes the options of a question, and the bytes that it may use."""
+
+    call: Callable[..., Any]
+    memory: int
+
+
+def _run(call: Callable[..., Any], options: Options) -> Any:
+    """Runs on a worker. Dask cannot stop a thread, so the task stops itself once it is cancelled."""
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+
+    def stop_if_cancelled(*_: object) -> None:
+        if state.state == "cancelled":
+            raise CancelledError
+
+    return call(**{**options, "progress": stop_if_cancelled})
+
+
+def _workers(dask_scheduler: Any) -> list[tuple[str, float | None, int, int]]:
+    """Runs on the scheduler. Returns the address, the declared memory, the memory limit and the threads of each worker."""
+    workers = dask_scheduler.workers.items()
+    return [(address, each.resources.get(_RESOURCE), each.memory_limit, each.nthreads) for address, each in workers]
+
+
+class Workers:
+    """The workers of a client, and the memory that each may give to tasks."""
+
+    def __init__(self, client: Client, options: Options) -> None:
+        if options.get("checkpoint") is not None:
+            raise BadInput("tasks cannot share a checkpoint: keep finished shards with `folder`")
+        self._client = client
+        while not (workers := client.run_on_scheduler(_workers)):
+            # An adaptive cluster starts a worker only when a task waits for one.
+            client.submit(int, pure=False).result()
+        self.slots: int = sum(threads for *_, threads in workers)
+        self._has_resource = any(declared for _, declared, _, _ in workers)
+        self._rooms = self._rooms_of(workers)
+        self.most_memory = max(self._rooms.values())
+        self._progress = options.get("progress")
+        given: Any = {name: value for name, value in options.items() if value is not None}
+        self._options: Options = {"threads": 1} | given | {"progress": None}
+
+    def _rooms_of(self, workers: list[tuple[str, float | None, int, int]]) -> dict[str, int]:
+        # Dask pauses a worker at four fifths of its limit, and reads a limit of 0 as none.
+        return {
+            address: int(declared or 0 if self._has_resource else (limit or 2**62) * 3 // 4)
+            for address, declared, limit, _ in workers
+        }
+
+    def _named_workers(self, task: Task) -> list[str]:
+        """Returns the workers that a task must be tied to, which is none unless only some have room for it."""
+        able = [address for address, room in self._rooms.items() if room >= task.memory]
+        return [] if self._has_resource or len(able) == len(self._rooms) else able
+
+    def _submit(self, task: Task, named: list[str], memory: Any) -> Future[Any]:
+        place: dict[str, Any] = {"resources": {_RESOURCE: task.memory}} if self._has_resource else {}
+        if named:
+            place.update(workers=named, allow_other_workers=True)
+        return self._client.submit(_run, task.call, self._options | {"memory": memory}, pure=False, **place)
+
+    def estimates(self, calls: Mapping[_Key, Callable[..., Any]]) -> dict[_Key, Any]:
+        """Returns the result of each call, on the roomiest workers and under the `memory` that the user gave, if any."""
+        tasks = {key: Task(call, self.most_memory) for key, call in calls.items()}
+        return dict(self._finished(tasks, self._options.get("memory")))
+
+    def results(self, tasks: Mapping[_Key, Task]) -> Generator[tuple[_Key, Any], None, None]:
+        """Yields the key and the result of each task as it finishes. Closing the iterator stops the others."""
+        if (most := max(task.memory for task in tasks.values())) > self.most_memory:
+            raise TooLarge(f"a task may take {most} bytes, and no worker has so many: give less `memory`")
+        with closing(self._finished(tasks, None)) as finished:
+            for done, result in enumerate(finished, 1):
+                yield result
+                if callable(self._progress):
+                    self._progress("tasks", done / len(tasks))
+                elif self._progress:
+                    print(f"{done} of {len(tasks)} tasks are done", file=sys.stderr)
+
+    def _finished(self, tasks: Mapping[_Key, Task], memory: Any) -> Generator[tuple[_Key, Any], None, None]:
+        pending: dict[Future[Any], tuple[_Key, list[str]]] = {}
+        ended: SimpleQueue[Future[Any]] = SimpleQueue()
+
+        def start(key: _Key) -> None:
+            named = self._named_workers(tasks[key])
+            future = self._submit(tasks[key], named, tasks[key].memory if memory is None else memory)
+            pending[future] = key, named
+            future.add_done_callback(ended.put)
+
+        try:
+            for key in tasks:
+                start(key)
+            while pending:
+                try:
+                    future = ended.get(timeout=_WORKERS_ASKED_SECONDS)
+                except Empty:
+                    for future in self._stranded(pending):
+                        future.cancel()
+                        start(pending.pop(future)[0])
+                    continue
+                if future in pending:
+                    yield pending[future][0], future.result()
+                    del pending[future]
+        finally:
+            self._client.cancel(list(pending))
+
+    def _stranded(self, pending: Mapping[Future[Any], tuple[object, list[str]]]) -> list[Future[Any]]:
+        """Returns the tasks whose named workers have all gone. One that restarts has a new address, and Dask would wait
+        for the old one for good."""
+        if any(named for _, named in pending.values()):
+            self._rooms = self._rooms_of(self._client.run_on_scheduler(_workers))
+        return [future for future, (_, named) in pending.items() if named and self._rooms.keys().isdisjoint(named)]

@@ -1,0 +1,74 @@
+//! This module has the inverse of a listing: the index of a given configuration.
+
+use super::counting::Counter;
+use super::query::Query;
+use crate::arith::Count;
+use crate::error::{Error, Result};
+use crate::model::{Board, Cell};
+use crate::sample::{Configuration, expect_same_holes, no_configuration, rank};
+
+impl Counter {
+    /// The index at which [`enumerate`](Self::enumerate) gives the configuration in a `map`, where every cell is pinned.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Orient, Query};
+    ///
+    /// let counter = Counter::new(CellRule::new(2).forbid("11", Orient::All).into());
+    /// assert_eq!(counter.rank(&Board::new(3, 1), &Query::new(), &Board::from_map("101")?)?, 4);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Also if the map is none of the configurations. In a tiling a pin gives only the kind of tile, so a map may fit
+    /// several tilings, which is an error too: use [`rank_of`](Self::rank_of) for those.
+    pub fn rank(&self, board: &Board, query: &Query, map: &Board) -> Result<Count> {
+        self.expect_cells()?;
+        let size = map
+            .width
+            .to_usize()
+            .zip(map.length.to_usize())
+            .filter(|_| map.width == board.width && map.length == board.length);
+        let (width, length) = size.ok_or_else(|| misfit(map, board))?;
+        let replay = self.in_reading_order(board, query)?;
+        let value = |x, y| if let Cell::Pinned(value) = map.cell(x, y) { Some(value) } else { None };
+        let rows = (0..length).take_while(|_| width > 0).map(|y| (0..width).map(|x| value(x, y)).collect());
+        let values: Vec<Vec<_>> = rows.collect();
+        expect_same_holes(&replay, &values)?;
+        if self.rule.cell_rule().is_none_or(|rule| rule.tiles.is_empty()) {
+            return rank(&replay, &values, &[]);
+        }
+        let pinned = Board { map: map.map.clone(), ..board.clone() };
+        let mut tilings = self.enumerate(&pinned, query, &Count::default(), 1)?;
+        if *tilings.total() > 1.into() {
+            return Err(Error::bad_input(format!(
+                "the map fits {} tilings, since a pin gives only the kind of tile: rank a `Configuration` in Rust or Python",
+                tilings.total()
+            )));
+        }
+        rank(&replay, &values, &tilings.next().ok_or_else(no_configuration)??.tiles)
+    }
+
+    /// The index at which [`enumerate`](Self::enumerate) gives a configuration, such as a sample.
+    ///
+    /// # Errors
+    /// Also if it is none of the configurations of this board and query.
+    pub fn rank_of(&self, board: &Board, query: &Query, configuration: &Configuration) -> Result<Count> {
+        self.expect_cells()?;
+        let (width, length) = configuration.size();
+        let own = Board::new(width as u64, length as u64);
+        if (own.width != board.width || own.length != board.length)
+            && !(width == 0 && (&board.width * &board.length).is_zero())
+        {
+            return Err(misfit(&own, board));
+        }
+        let replay = self.in_reading_order(board, query)?;
+        expect_same_holes(&replay, &configuration.cells)?;
+        rank(&replay, &configuration.cells, &configuration.tiles)
+    }
+}
+
+fn misfit(configuration: &Board, board: &Board) -> Error {
+    Error::bad_input(format!(
+        "the configuration is {configuration} (columns x rows), but the board is {board}: make them the same size"
+    ))
+}
