@@ -53,12 +53,21 @@ impl Context {
         self.admit(bytes, |limit| {
             let about = if bytes < 1e300 { "about " } else { "" };
             format!("{what} needs {about}{} of memory, and the limit is {limit}", show_bytes(bytes))
-        })
+        })?;
+        self.guard_memory(0.0)
     }
 
     /// As [`Self::require`], for something that is still growing, so that its final size is not known.
     pub(crate) fn require_more(&self, bytes: f64, what: &str) -> Result<()> {
-        self.admit(bytes, |limit| format!("{what} needs more memory than the limit of {limit}"))
+        self.require_blocks(bytes, what)?;
+        // Its largest list or table may double at any time.
+        self.guard_memory(0.75 * bytes)
+    }
+
+    /// As [`Self::require_more`], for something that grows in small blocks.
+    pub(crate) fn require_blocks(&self, bytes: f64, what: &str) -> Result<()> {
+        self.admit(bytes, |limit| format!("{what} needs more memory than the limit of {limit}"))?;
+        self.guard_memory(0.0)
     }
 
     /// Counts a result against the limit until the job ends. Results may take three quarters of it, since a sweep with
@@ -84,7 +93,15 @@ impl Context {
         Ok(())
     }
 
-    /// Tells the caller how far the run is, and fails if the caller has asked it to stop.
+    fn guard_memory(&self, step: f64) -> Result<()> {
+        if !self.limits.is_running_out(step as u64) {
+            return Ok(());
+        }
+        let remedy = self.limits.remedy(f64::INFINITY);
+        Err(Error::out_of_memory(format!("the job has used up the memory that the system has left: {remedy}")))
+    }
+
+    /// Tells the caller how far the run is, and fails if the caller has asked it to stop, or memory is running out.
     pub(crate) fn report(&self, stage: &'static str, fraction: Option<f64>) -> Result<()> {
         if let Some(progress) = &self.progress {
             progress(Progress { stage, fraction });
@@ -94,7 +111,7 @@ impl Context {
         if is_stopped || deadline.is_some_and(|deadline| Instant::now() > deadline) {
             return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
         }
-        Ok(())
+        self.guard_memory(0.0)
     }
 
     /// Tells a benchmark that the building has ended, with an operator of this size.

@@ -208,6 +208,8 @@ pub(super) mod frontier {
 /// Samples, listings and marginals. Fit by timing `rowsweep sample docs/still-life.toml 8x8`, with and without
 /// `--strategy frontier`.
 pub(super) mod sampling {
+    /// The memory of each cell in the lists of steps, however small the graph is.
+    pub(crate) const STEP_BYTES: f64 = 64.0;
     /// Growing the layers again for each sweep takes this many times as long as a count by `frontier`.
     pub(crate) const REGROWING_FACTOR: f64 = 12.0;
     /// One lane of one stored edge. An edge takes as long as with this many lanes at least.

@@ -30,6 +30,7 @@ pub(crate) fn layered_graph(job: &Job, may_turn: bool, shuns_storing: bool, copi
             "a board that is shown cell by cell may have at most {MOST_CELLS} cells: try a smaller one, or `count`"
         )));
     }
+    job.context.require(job.topology.places().0.to_f64().value() * sampling::STEP_BYTES, "showing so many cells")?;
     let (topology, size) = fix_side(job, may_turn)?;
     let job = job.on(topology);
     let can_regrow = packed_places(&job, job.length()).is_some();

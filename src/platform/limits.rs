@@ -60,13 +60,23 @@ impl Limits {
         self.job.get_or_insert_default();
     }
 
-    fn headroom(&self) -> Headroom {
-        self.job.as_ref().map_or_else(Headroom::now, |job| *job.headroom.get_or_init(Headroom::now))
+    /// Returns the bytes that the system has left for the job, and whether `ulimit` decides them.
+    fn headroom(&self) -> (u64, bool) {
+        let figures = |headroom: &Headroom| (headroom.bytes, headroom.is_by_ulimit);
+        self.job
+            .as_ref()
+            .map_or_else(|| figures(&Headroom::now()), |job| figures(job.headroom.get_or_init(Headroom::now)))
+    }
+
+    /// Whether the process is about to be killed for its memory, whatever the job has counted. `step` is the most that it
+    /// may next take at once. A small job never asks.
+    pub(crate) fn is_running_out(&self, step: u64) -> bool {
+        self.job.as_ref().and_then(|job| job.headroom.get()).is_some_and(|headroom| headroom.is_running_out(step))
     }
 
     /// The bytes that a job may hold at once, with the results that it keeps.
     pub(crate) fn whole_memory(&self) -> u64 {
-        let usable = self.headroom().bytes;
+        let (usable, _) = self.headroom();
         self.memory.map_or(usable / 5 * 4, |asked| asked.min(usable))
     }
 
@@ -96,7 +106,7 @@ impl Limits {
 
     /// What the user can do about a job that needs so much memory.
     pub(crate) fn remedy(&self, bytes: f64) -> String {
-        let Headroom { bytes: usable, is_by_ulimit } = self.headroom();
+        let (usable, is_by_ulimit) = self.headroom();
         if bytes < usable as f64 && self.memory.is_some() {
             format!("try a larger --memory ({} are free), or a smaller job", show_bytes(usable as f64))
         } else if is_by_ulimit {

@@ -95,7 +95,8 @@ pub(super) fn exact_below(scheduler: Scheduler, computation: &impl Counting, bou
         return Ok(Numbers { values: vec![UBig::ZERO; bits.len()], scores });
     }
     let primes = primes().take(primes_for(most)).collect_vec();
-    let answer_bytes = bits.len() as f64 * primes.len() as f64 * 12.0;
+    // Each prime also has its semiring, its list of residues and its share of the tree of products.
+    let answer_bytes = primes.len() as f64 * (bits.len() as f64 * 12.0 + 200.0);
     let bytes = scheduler.workload.footprint(LANES, 4).shared + answer_bytes;
     scheduler.context.require(bytes, "the answer").map_err(Error::of_answer)?;
     Ok(Numbers { values: modulo_product(scheduler, computation, &primes, &|index| primes_for(bits[index]))?, scores })

@@ -13,6 +13,14 @@ fn a_limit_on_address_space_is_heeded() {
 }
 
 #[test]
+fn routes_that_run_out_one_after_another_end_in_a_refusal() {
+    for limit in ["-d 30000", "-d 100000", "-v 90000"] {
+        assert_refused(&format!("ulimit {limit}; rowsweep count colourings 11x11 colours=20 --threads 8"), 3, "memory");
+    }
+    assert_refused("ulimit -v 45000; rowsweep sample kings 4x500000", 3, "memory");
+}
+
+#[test]
 fn a_limit_on_data_is_not_charged_for_code_or_reserved_addresses() {
     let explained = printed("ulimit -d 100000; rowsweep explain knights 4x4 --threads 2 --format json");
     let explained: serde_json::Value = serde_json::from_str(&explained).unwrap();

@@ -22,12 +22,12 @@ enum Separator {
 }
 
 impl Separator {
-    fn of(lines: &[Line], board: Option<Size>) -> Self {
-        if let Some(mark) = [';', ','].into_iter().find(|&mark| lines.iter().any(|line| line.text.contains(mark))) {
+    fn of(sheet: &SheetText, lines: &[Line], board: Option<Size>) -> Self {
+        if let Some(mark) = [';', ','].into_iter().find(|&mark| sheet.has(mark, lines)) {
             return Self::Each(mark);
         }
         let filled = lines.iter().map(|line| line.text).filter(|text| !text.trim().is_empty());
-        if tabs_in_each(lines).is_some() {
+        if sheet.has('\t', lines) && tabs_in_each(lines).is_some() {
             Self::Each('\t')
         } else if board.is_some_and(|(width, _)| width == 1)
             || filled.clone().any(|text| text.trim().contains(char::is_whitespace))
@@ -44,7 +44,7 @@ impl Separator {
 
     /// Returns how many fields end within a text.
     fn ends_in(self, text: &str) -> usize {
-        if let Self::Each(mark) = self { text.matches(mark).count() } else { 0 }
+        text.bytes().filter(|&byte| self == Self::Each(byte.into())).count()
     }
 }
 
@@ -54,7 +54,7 @@ fn tabs_in_each(lines: &[Line]) -> Option<usize> {
     let are_all_blank = lines.iter().all(|line| line.text.trim().is_empty());
     let deciding =
         lines.iter().filter(|line| if are_all_blank { line.text.contains('\t') } else { !line.text.trim().is_empty() });
-    deciding.map(|line| line.text.matches('\t').count()).all_equal_value().ok().filter(|&tabs| tabs > 0)
+    deciding.map(|line| Separator::Each('\t').ends_in(line.text)).all_equal_value().ok().filter(|&tabs| tabs > 0)
 }
 
 /// The fields of one line.
@@ -81,7 +81,7 @@ pub(super) fn read(sheet: &SheetText, name: &str, blank: Option<i64>, board: Opt
 
 impl GridReader<'_> {
     fn grid(&self, lines: &[Line], board: Option<Size>) -> Result<Array2<i64>> {
-        let separator = Separator::of(lines, board);
+        let separator = Separator::of(self.sheet, lines, board);
         let lines = self.rows(lines, separator, board)?;
         let mut values = Vec::new();
         let row =

@@ -9,9 +9,9 @@ use crate::platform::{Limits, show_bytes};
 const MOST_BYTES: usize = 16 << 20;
 const MOST_SHOWN: usize = 100;
 
-/// The memory that reading takes for each line, and for each byte, which may be a whole cell.
-const BYTES_PER_LINE: usize = 100;
-const BYTES_PER_BYTE: usize = 20;
+/// The memory that reading takes for each line, and for each character, which may be a whole cell in a list that grows.
+const BYTES_PER_LINE: usize = 72;
+const BYTES_PER_MARK: usize = 16;
 
 /// The text of a map or a grid, with the name that errors call it by.
 #[derive(Debug, Clone)]
@@ -58,8 +58,10 @@ impl<'a> SheetText<'a> {
 
     /// Returns the lines, or refuses if the system has too little memory left to read them.
     pub(super) fn lines(&self) -> Result<Vec<Line<'_>>> {
-        let ends = self.text.bytes().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
-        let (bytes, limits) = ((ends * BYTES_PER_LINE + self.text.len() * BYTES_PER_BYTE) as f64, Limits::default());
+        let bytes = || self.text.bytes();
+        let (feeds, returns) = (bytes().filter(|&byte| byte == b'\n').count(), self.text.matches('\r').count());
+        let (ends, marks) = (feeds.max(returns), bytes().filter(|&byte| byte > b' ' && byte != b',').count());
+        let (bytes, limits) = ((ends * BYTES_PER_LINE + marks * BYTES_PER_MARK) as f64, Limits::default());
         if !limits.fits(bytes) {
             let (name, remedy) = (&self.name, limits.remedy(bytes));
             return Err(Error::too_large(format!(
@@ -67,10 +69,18 @@ impl<'a> SheetText<'a> {
                 show_bytes(bytes)
             )));
         }
-        // Spreadsheets for the Mac can end a line with CR alone, and Python's `csv` on Windows with CR CR LF.
-        let lines = self.text.trim_start_matches('\u{feff}').split_terminator('\n');
-        let lines = lines.flat_map(|line| line.trim_end_matches('\r').split('\r'));
-        Ok((1..).zip(lines).map(|(number, text)| Line { number, text }).collect())
+        let mut lines = Vec::with_capacity(ends + 1);
+        let mut add = |text| lines.push(Line { number: lines.len() + 1, text });
+        for line in self.text.trim_start_matches('\u{feff}').split_terminator('\n') {
+            // Spreadsheets for the Mac can end a line with CR alone, and Python's `csv` on Windows with CR CR LF.
+            if returns == 0 { add(line) } else { line.trim_end_matches('\r').split('\r').for_each(&mut add) }
+        }
+        Ok(lines)
+    }
+
+    /// Returns whether one of some lines has a character. The whole text is searched first, which is far quicker.
+    pub(super) fn has(&self, mark: char, lines: &[Line]) -> bool {
+        self.text.contains(mark) && lines.iter().any(|line| line.text.contains(mark))
     }
 
     /// Returns an error that shows a line.

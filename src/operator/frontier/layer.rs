@@ -97,7 +97,7 @@ impl Allocator {
     pub(super) fn resize(&self, old: usize, new: usize) -> Result<()> {
         let change = new.wrapping_sub(old);
         let bytes = self.bytes.fetch_add(change, Ordering::Relaxed).wrapping_add(change);
-        self.context.require_more(bytes as f64, "the widest layer of states")
+        self.context.require_blocks(bytes as f64, "the widest layer of states")
     }
 
     /// Returns an empty block with room for at least four records of `stride` words.

@@ -25,6 +25,9 @@ pub(crate) const MOST_WORK: usize = 12_000_000;
 /// Walking past this many children takes as long as an operation. On a long map, most walks make nothing new.
 const VISITS_PER_WORK: usize = 8;
 
+/// One cell can multiply the diagram, so the limits are also consulted after this much work within a cell.
+const CHECKED_WORK: usize = 1 << 12;
+
 /// A row with fewer states than this is not worth peeling off the body for a plan of its own.
 const PEELED_FROM: u64 = 1 << 14;
 
@@ -38,7 +41,8 @@ pub(super) struct RowSets {
 }
 
 /// All ways to read a cell that leave the same residuals to other columns.
-struct CellEdit {
+struct CellEdit<'a> {
+    context: &'a Context,
     /// Each is a symbol of the cell's own column and what becomes of it, in ascending order.
     changes: Vec<(Symbol, Symbol)>,
     /// The residuals that are left to other columns, each with the level of its column.
@@ -68,6 +72,8 @@ pub(crate) struct ReachableStates {
     most_work: usize,
     /// The children that walks have passed so far.
     visits: usize,
+    /// The work of the diagram when the limits were last consulted.
+    checked_at: usize,
 }
 
 impl ReachableStates {
@@ -93,6 +99,7 @@ impl ReachableStates {
             schedule: RowSchedule::default(),
             most_work,
             visits: 0,
+            checked_at: 0,
         };
         if let Some(kind) = kinds.body.first().copied().or(kinds.head.first().map(|run| run.row)) {
             let edits = reachable.columns.edits(kind, 0, 0, &mut reachable.moves.labels)?;
@@ -233,10 +240,8 @@ impl ReachableStates {
     fn images(&mut self, kind: usize, from: StateSet, context: &Context) -> Result<Vec<StateSet>> {
         let mut sets = vec![from];
         for column in 0..self.width {
-            context.report("building", None)?;
-            context
-                .require_more((self.diagram.work() * 100 + self.columns.bytes()) as f64, "the diagram of the states")?;
-            let set = self.image(sets[column], kind, column)?;
+            self.check_limits(context)?;
+            let set = self.image(sets[column], kind, column, context)?;
             if self.diagram.size(set) > MOST_STATES {
                 return Err(Error::too_large(
                     "there are more than 2^48 states, and no memory holds them: try a narrower board",
@@ -248,8 +253,14 @@ impl ReachableStates {
         Ok(sets)
     }
 
+    fn check_limits(&mut self, context: &Context) -> Result<()> {
+        self.checked_at = self.diagram.work();
+        context.report("building", None)?;
+        context.require_more((self.diagram.work() * 100 + self.columns.bytes()) as f64, "the diagram of the states")
+    }
+
     /// Returns the states that one cell leads to from a set.
-    fn image(&mut self, set: StateSet, kind: usize, column: usize) -> Result<StateSet> {
+    fn image(&mut self, set: StateSet, kind: usize, column: usize, context: &Context) -> Result<StateSet> {
         let level = self.level(column);
         let nodes = self.diagram.below(set, level);
         let symbols: BTreeSet<Symbol> =
@@ -266,7 +277,7 @@ impl ReachableStates {
         let first_level = touched.first().copied().unwrap_or(level);
         let edit = |(deposits, changes): (Vec<(usize, Symbol)>, _)| {
             let last_level = deposits.iter().map(|&(level, _)| level).fold(level, usize::max);
-            CellEdit { changes, deposits, level, last_level, known: HashMap::new() }
+            CellEdit { changes, deposits, level, last_level, known: HashMap::new(), context }
         };
         self.descend(set, 0, first_level, &mut changes.into_iter().map(edit).collect::<Vec<_>>(), &mut HashMap::new())
     }
@@ -307,6 +318,9 @@ impl ReachableStates {
             return Err(Error::too_large(format!(
                 "the diagram of the states for strategy `ranked` takes more than {MOST_WORK} operations: try a narrower board, or `cells`"
             )));
+        }
+        if self.diagram.work() > self.checked_at + CHECKED_WORK {
+            self.check_limits(edit.context)?;
         }
         self.visits += self.diagram.children(set).len() + 2;
         if self.diagram.work().max(self.visits / VISITS_PER_WORK) > self.most_work {
