@@ -209,7 +209,7 @@ impl Journal {
     pub(crate) fn drop_route(&self) {
         let state = &mut *lock(&self.state);
         state.ledger.routes.remove(&state.question);
-        state.ledger.layouts.remove(&state.question);
+        state.ledger.layouts.clear();
     }
 
     /// Returns whether the route was chosen under a limit well below this one. Free memory is never the same twice, so

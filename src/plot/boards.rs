@@ -17,6 +17,9 @@ use crate::sample::{Configuration, Placement};
 /// A tile's name is left to the key if it would have to be smaller than this.
 const SMALLEST_NAME: f64 = 6.0;
 
+/// A name of so many characters fits any tile.
+const SHORT_NAME: usize = 3;
+
 impl Panel {
     /// Writes a tile's name on the longest run of its cells along a row.
     fn name(self, canvas: &mut Canvas, tile: &Placement) {
@@ -68,7 +71,11 @@ impl Panel {
             tile.cells.iter().for_each(|&(x, y)| self.fill(canvas, x, y, &distinct(number)));
         }
         self.outlines(canvas, &shown.outlines(), (0.07 * self.cell).max(0.8), INK);
-        shown.tiles.iter().filter(|_| has_kinds).for_each(|tile| self.name(canvas, tile));
+        // Long names crowd a tiling, so the key gives those while colour alone tells the tiles apart.
+        let are_many = shown.tiles.iter().any(|tile| tile.tile >= SAFE_COLOURS);
+        if has_kinds && (are_many || shown.tiles.iter().all(|tile| tile.name.chars().count() <= SHORT_NAME)) {
+            shown.tiles.iter().for_each(|tile| self.name(canvas, tile));
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use svg::Node;
+use svg::node::Blob;
 use svg::node::element::{Circle, Group, Path, Rectangle, Text};
 
 use super::palette::{INK, PAPER};
@@ -24,7 +25,8 @@ pub(super) enum Anchor {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Canvas {
-    pub(super) group: Group,
+    /// The elements so far, each on a line. As text they take a twentieth of the memory that they do as nodes.
+    elements: String,
     /// How far right and down the drawing reaches.
     pub(super) size: Xy,
 }
@@ -44,8 +46,12 @@ fn rounded(number: f64) -> f64 {
 }
 
 impl Canvas {
+    pub(super) fn group(&self) -> Group {
+        self.elements.strip_prefix('\n').into_iter().map(Blob::new).fold(Group::new(), Group::add)
+    }
+
     fn add(&mut self, node: impl Node, (right, bottom): Xy) {
-        self.group.append(node);
+        self.elements += &format!("\n{node}");
         self.size = (self.size.0.max(right), self.size.1.max(bottom));
     }
 

@@ -54,9 +54,9 @@ impl fmt::Display for Plot {
         let (width, height) = (heading.size.0.max(self.canvas.size.0) + 16.0, TITLE_HEIGHT + self.canvas.size.1 + 16.0);
         let (width, height, mut page) = (width.ceil(), height.ceil(), Canvas::default());
         page.rectangle((0.0, 0.0), (width, height), "white");
-        let body = Group::new().set("transform", format!("translate(0 {TITLE_HEIGHT})")).add(self.canvas.group.clone());
+        let body = Group::new().set("transform", format!("translate(0 {TITLE_HEIGHT})")).add(self.canvas.group());
         let document = Document::new().set("viewBox", (0, 0, width, height)).set("width", width).set("height", height);
         let document = document.set("font-family", "sans-serif").add(Title::new(printable(&self.title)));
-        writeln!(f, "{}", document.add(page.group).add(heading.group).add(body))
+        writeln!(f, "{}", document.add(page.group()).add(heading.group()).add(body))
     }
 }
