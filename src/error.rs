@@ -86,7 +86,7 @@ impl Error {
     }
 
     pub(crate) fn is_out_of_memory(&self) -> bool {
-        self.setback == Some(Setback::Memory)
+        matches!(self.setback, Some(Setback::Memory | Setback::Answer))
     }
 
     /// The same refusal, as one of the answer and not of the work towards it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -71,6 +72,8 @@ def _read(grid: Grid, what: str, *, is_map: bool) -> np.ndarray[Any, Any] | str:
 
 
 def _rows(grid: Grid) -> Any:
+    if hasattr(grid, "to_numpy"):
+        grid = grid.to_numpy(dtype=object, na_value=None) if hasattr(grid, "isna") else grid.to_numpy()
     return grid.tolist() if hasattr(grid, "tolist") else grid
 
 
@@ -83,6 +86,25 @@ def _size_of_fields(grid: Grid) -> tuple[int, int] | None:
     return (len(rows[0]), len(rows)) if has_fields else None
 
 
+def _legend_entry(mark: Any, meaning: str | int) -> str:
+    if len(str(mark)) != 1:
+        raise BadInput(f"the legend names {mark!r:.60}: give single characters or digits, as in {{'P': 'free'}}")
+    words: dict[str | int, str] = {FREE: "free", HOLE: "hole"}
+    return f"{mark}={words.get(meaning, meaning)}"
+
+
+def _without_indent(text: str) -> str:
+    """A triple-quoted text may start right after its quotes, so that only its later lines are indented."""
+
+    def is_rectangle(lines: str) -> bool:
+        return len({len(line) for line in lines.splitlines() if line.strip()}) == 1
+
+    first, _, rest = text.partition("\n")
+    flush = f"{first}\n{textwrap.dedent(rest)}"
+    is_later_indented = first[:1].strip() and rest.startswith((" ", "\t"))
+    return flush if is_later_indented and is_rectangle(flush) and not is_rectangle(text) else text
+
+
 def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: bool) -> np.ndarray[Any, Any] | str:
     """Returns a grid's array, or the name under which its text is put in `files`. The engine words the error for a bad file."""
     if not isinstance(source, str | os.PathLike):
@@ -90,7 +112,7 @@ def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: 
     if isinstance(source, np.ndarray):
         return source
     if isinstance(source, str) and "\n" in source:
-        files[label] = source
+        files[label] = _without_indent(source)
         return label
     path = os.path.join(os.curdir, source)
     if os.path.isfile(path) and os.path.getsize(path) <= 16 << 20:
@@ -141,7 +163,7 @@ class Board(Drawable):
         if wrap is not None:
             self._options.append(("wrap", wrap))
         if isinstance(legend, Mapping):
-            self._options.extend(("legend", f"{mark}={meaning}") for mark, meaning in legend.items())
+            self._options.extend(("legend", _legend_entry(*entry)) for entry in legend.items())
         elif legend is not None:
             self._options.append(("legend", legend))
         if not isinstance(data, Mapping | None):

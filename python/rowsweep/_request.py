@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from typing_extensions import Self, TypedDict
 
+from ._errors import BadInput
 from ._integers import Integer, integer, span, word
 
 
@@ -63,6 +64,8 @@ class Request(NamedTuple):
 
 def _grades(value: Integer | range) -> int | str:
     """Returns a value of `k`. A range becomes the command line's, which includes both ends."""
+    if isinstance(value, tuple | list):
+        raise BadInput(f"`k` is {value!r:.60}: give an integer, or a range such as range(1, 6)")
     return word(span(value, "k"), "..") if isinstance(value, range) else integer(value, "k")
 
 

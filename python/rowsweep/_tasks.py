@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import closing
@@ -19,6 +20,9 @@ _RESOURCE = "MEMORY"
 
 _WORKERS_ASKED_SECONDS = 1.0
 
+# A task waits this long for a large worker to come back, while only smaller ones are left.
+_RESTART_SECONDS = 300.0
+
 _Key = TypeVar("_Key")
 
 
@@ -28,6 +32,8 @@ class Task:
 
     call: Callable[..., Any]
     memory: int
+    is_estimate: bool = False
+    """An estimate only asks about so much memory, so it takes none of a worker's resource."""
 
 
 def _run(call: Callable[..., Any], options: Options) -> Any:
@@ -62,9 +68,10 @@ class Workers:
         self._has_resource = any(declared for _, declared, _, _ in workers)
         self._rooms = self._rooms_of(workers)
         self.most_memory = max(self._rooms.values())
+        self._suited_at = time.monotonic()
         self._progress = options.get("progress")
         given: Any = {name: value for name, value in options.items() if value is not None}
-        self._options: Options = {"threads": 1} | given | {"progress": None}
+        self._options: Options = {"threads": 1, "memory": self.most_memory} | given | {"progress": None}
 
     def _rooms_of(self, workers: list[tuple[str, float | None, int, int]]) -> dict[str, int]:
         # Dask pauses a worker at four fifths of its limit, and reads a limit of 0 as none.
@@ -73,27 +80,30 @@ class Workers:
             for address, declared, limit, _ in workers
         }
 
-    def _named_workers(self, task: Task) -> list[str]:
-        """Returns the workers that a task must be tied to, which is none unless only some have room for it."""
-        able = [address for address, room in self._rooms.items() if room >= task.memory]
-        return [] if self._has_resource or len(able) == len(self._rooms) else able
+    def _able(self, task: Task) -> list[str]:
+        return [address for address, room in self._rooms.items() if room >= task.memory]
 
-    def _submit(self, task: Task, named: list[str], memory: Any) -> Future[Any]:
-        place: dict[str, Any] = {"resources": {_RESOURCE: task.memory}} if self._has_resource else {}
-        if named:
-            place.update(workers=named, allow_other_workers=True)
-        return self._client.submit(_run, task.call, self._options | {"memory": memory}, pure=False, **place)
+    def _submit(self, task: Task) -> tuple[Future[Any], list[str]]:
+        """Returns the future, and the workers that it is tied to. It is tied only if some others lack the room."""
+        options: Options = self._options if task.is_estimate else self._options | {"memory": task.memory}
+        place: dict[str, Any] = {}
+        if self._has_resource and not task.is_estimate:
+            place = {"resources": {_RESOURCE: task.memory}}
+        elif 0 < len(able := self._able(task)) < len(self._rooms):
+            place = {"workers": able, "allow_other_workers": True}
+        return self._client.submit(_run, task.call, options, pure=False, **place), place.get("workers", [])
 
     def estimates(self, calls: Mapping[_Key, Callable[..., Any]]) -> dict[_Key, Any]:
-        """Returns the result of each call, on the roomiest workers and under the `memory` that the user gave, if any."""
-        tasks = {key: Task(call, self.most_memory) for key, call in calls.items()}
-        return dict(self._finished(tasks, self._options.get("memory")))
+        """Returns the result of each call, made on the roomiest workers."""
+        return dict(
+            self._finished({key: Task(call, self.most_memory, is_estimate=True) for key, call in calls.items()})
+        )
 
     def results(self, tasks: Mapping[_Key, Task]) -> Generator[tuple[_Key, Any], None, None]:
         """Yields the key and the result of each task as it finishes. Closing the iterator stops the others."""
         if (most := max(task.memory for task in tasks.values())) > self.most_memory:
             raise TooLarge(f"a task may take {most} bytes, and no worker has so many: give less `memory`")
-        with closing(self._finished(tasks, None)) as finished:
+        with closing(self._finished(tasks)) as finished:
             for done, result in enumerate(finished, 1):
                 yield result
                 if callable(self._progress):
@@ -101,13 +111,12 @@ class Workers:
                 elif self._progress:
                     print(f"{done} of {len(tasks)} tasks are done", file=sys.stderr)
 
-    def _finished(self, tasks: Mapping[_Key, Task], memory: Any) -> Generator[tuple[_Key, Any], None, None]:
+    def _finished(self, tasks: Mapping[_Key, Task]) -> Generator[tuple[_Key, Any], None, None]:
         pending: dict[Future[Any], tuple[_Key, list[str]]] = {}
         ended: SimpleQueue[Future[Any]] = SimpleQueue()
 
         def start(key: _Key) -> None:
-            named = self._named_workers(tasks[key])
-            future = self._submit(tasks[key], named, tasks[key].memory if memory is None else memory)
+            future, named = self._submit(tasks[key])
             pending[future] = key, named
             future.add_done_callback(ended.put)
 
@@ -118,7 +127,7 @@ class Workers:
                 try:
                     future = ended.get(timeout=_WORKERS_ASKED_SECONDS)
                 except Empty:
-                    for future in self._stranded(pending):
+                    for future in self._stranded(pending, tasks):
                         future.cancel()
                         start(pending.pop(future)[0])
                     continue
@@ -128,9 +137,19 @@ class Workers:
         finally:
             self._client.cancel(list(pending))
 
-    def _stranded(self, pending: Mapping[Future[Any], tuple[object, list[str]]]) -> list[Future[Any]]:
-        """Returns the tasks whose named workers have all gone. One that restarts has a new address, and Dask would wait
-        for the old one for good."""
-        if any(named for _, named in pending.values()):
+    def _stranded(
+        self, pending: Mapping[Future[Any], tuple[_Key, list[str]]], tasks: Mapping[_Key, Task]
+    ) -> list[Future[Any]]:
+        """Returns the tasks whose named workers have all gone, and that another could take.
+
+        A worker that restarts has a new address, and Dask would wait for the old one for good.
+        """
+        tied = {future: (tasks[key], named) for future, (key, named) in pending.items() if named}
+        if tied:
             self._rooms = self._rooms_of(self._client.run_on_scheduler(_workers))
-        return [future for future, (_, named) in pending.items() if named and self._rooms.keys().isdisjoint(named)]
+        lost = {future: task for future, (task, named) in tied.items() if self._rooms.keys().isdisjoint(named)}
+        if not self._rooms or all(self._able(task) for task in lost.values()):
+            self._suited_at = time.monotonic()
+        elif time.monotonic() > self._suited_at + _RESTART_SECONDS:
+            raise TooLarge("the workers with enough memory for a task have gone: add one, or give less `memory`")
+        return [future for future, task in lost.items() if self._able(task)]

@@ -7,7 +7,7 @@ import pickle
 import numpy as np
 import pytest
 
-from rowsweep import BadInput, Board, Problem
+from rowsweep import FREE, BadInput, Board, Problem
 
 APART = Problem("hard-squares")
 HEAVIEST = Problem(forbid="11", orient="all", grades={"weight": "v * w"}, blanks={"w": 7})
@@ -20,6 +20,8 @@ def test_a_map_may_be_triple_quoted_and_have_a_legend():
         #.#
     """
     assert APART.count(drawn) == APART.count(["PPP", "HPH"], legend={"P": "free", "H": "hole"}) == 9
+    assert APART.count(drawn.lstrip()) == 9
+    assert APART.count(np.ones((1, 2), bool), legend={"P": FREE}) == 3
     fertile = np.array([[1.0, 1, 1], [0, 1, 0]])
     assert APART.count(Board(fertile, legend={1: "free", 0: "hole"})) == 9
     assert Problem(forbid="11", orient="all", legend={"x": "hole"}).count("2 3\n...\nx.x\n") == 9

@@ -69,3 +69,14 @@ def test_a_listing_goes_on_in_a_forked_child():
             os._exit(sum(1 for _ in listing) != 599)
         assert os.wait()[1] == 0
     """)
+
+
+def test_with_no_room_for_a_thread_the_engine_runs_on_the_callers():
+    run("""
+        leave(70)
+        assert len(Problem("dominoes").sample((8, 8), n=1000)) == 1000
+        with pytest.raises(KeyboardInterrupt):
+            knights.count((8, 10**10), mod=7, strategy="cells", progress=lambda *_: os.kill(os.getpid(), 2))
+        leave(12)
+        assert knights.count((4, 4)) == 1365
+    """)

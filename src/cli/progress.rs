@@ -77,3 +77,16 @@ impl ProgressDisplay {
         print()
     }
 }
+
+#[test]
+fn the_bar_stays_away_while_lines_are_printed() {
+    let display = ProgressDisplay::new();
+    let is_shown_by_report = || {
+        display.report(Progress { stage: "sweeping", fraction: Some(0.5) });
+        lock(&display.0).shown.is_some()
+    };
+    lock(&display.0).due = Instant::now();
+    assert!(is_shown_by_report());
+    let printed_at = display.suspend(Instant::now);
+    assert!(!is_shown_by_report() || printed_at.elapsed() > DELAY / 2);
+}

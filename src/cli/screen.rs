@@ -8,15 +8,12 @@ use crate::counter::Settings;
 
 pub(super) struct Screen {
     display: Arc<ProgressDisplay>,
-    /// Whether the result is printed where the bar is.
-    shares_terminal: bool,
     reader_has_left: bool,
 }
 
 impl Screen {
     pub(super) fn new() -> Self {
-        let shares_terminal = io::stdout().is_terminal();
-        Self { display: Arc::new(ProgressDisplay::new()), shares_terminal, reader_has_left: false }
+        Self { display: Arc::new(ProgressDisplay::new()), reader_has_left: false }
     }
 
     /// Returns settings that print notes, and that show progress if there is a terminal to show it on.
@@ -38,7 +35,7 @@ impl Screen {
     }
 
     fn attempt<T>(&mut self, action: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-        let outcome = if self.shares_terminal { self.display.suspend(action) } else { action() };
+        let outcome = self.display.suspend(action);
         outcome.inspect_err(|error| self.reader_has_left |= error.kind() == io::ErrorKind::BrokenPipe)
     }
 }

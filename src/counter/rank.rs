@@ -41,7 +41,7 @@ impl Counter {
         let mut tilings = self.enumerate(&pinned, query, &Count::default(), 1)?;
         if *tilings.total() > 1.into() {
             return Err(Error::bad_input(format!(
-                "the map fits {} tilings, since a pin gives only the kind of tile: rank a `Configuration` in Rust or Python",
+                "the map fits {} tilings, since a pin gives only the kind of tile: in Rust or Python, rank the `Configuration` as it was given, not a copy or a pickle",
                 tilings.total()
             )));
         }

@@ -103,7 +103,7 @@ impl Headroom {
 }
 
 /// Returns how many threads fit in a quarter of the room under `ulimit`.
-pub(super) fn threads_that_fit() -> usize {
+pub fn threads_that_fit() -> usize {
     let each = |charge| if charge == Charge::Addresses { THREAD_ADDRESSES } else { THREAD_BYTES };
     let threads = ulimit_rooms().into_iter().map(|(charge, room)| room / 4 / each(charge)).min();
     threads.and_then(|threads| usize::try_from(threads).ok()).unwrap_or(usize::MAX)

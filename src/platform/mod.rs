@@ -8,6 +8,6 @@ mod threads;
 mod units;
 
 pub(crate) use self::limits::{Limits, MOST_BITS, MOST_SECONDS};
-pub use self::simd::Simd;
 pub(crate) use self::threads::{Threads, lock};
 pub(crate) use self::units::{show_bytes, show_number, show_seconds};
+pub use self::{memory::threads_that_fit, simd::Simd};

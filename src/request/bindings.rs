@@ -10,3 +10,4 @@ pub use super::render::format::Render;
 pub use super::reply::Reply;
 pub use super::sequence::SequenceTerms;
 pub use super::small_rules::Summary;
+pub use crate::platform::threads_that_fit;

@@ -39,15 +39,15 @@ impl Request {
             let refusal = || Error::bad_input(format!("{name} has no board: give only its parameters"));
             return is_bare.then(Board::none).ok_or_else(refusal);
         }
-        let has_map =
-            matches!(self.operands.outline, Some(Outline::MapFile { .. } | Outline::Board(Board { map: Some(_), .. })));
+        let has_map = matches!(self.operands.outline, Some(Outline::MapFile { .. } | Outline::Map(_)));
         if !legend.is_empty() && !has_map && self.command.verb != Verb::Rank {
             return Err(Error::bad_input(
                 "--legend says what the characters of a map mean: give a map as the board, or drop it",
             ));
         }
         let outline = match &self.operands.outline {
-            Some(Outline::Board(board)) => Some(notation.with_digits_read(board).with_pins_checked(rule)?),
+            Some(Outline::Size(board)) => Some(board.clone()),
+            Some(Outline::Map(board)) => Some(notation.with_digits_read(board).with_pins_checked(rule)?),
             Some(Outline::MapFile { path: word, not_a_size }) => {
                 if let Some(path) = self.files.missing(word) {
                     let path = path.display().to_string();

@@ -17,8 +17,10 @@ const VARIABLE: &str = "N";
 /// A board as it is given, before its wrap and its data are added.
 #[derive(Debug, Clone)]
 pub(super) enum Outline {
-    /// A size or a map. A side that is `N` is 0 here.
-    Board(Board),
+    /// A side that is `N` is 0 here.
+    Size(Board),
+    /// A map that was given as an array.
+    Map(Board),
     /// A word that should be the path of a map, with the reason why it is not a size.
     MapFile { path: String, not_a_size: Error },
 }
@@ -62,8 +64,8 @@ impl Operands {
             )));
         }
         (self.outline, self.varied_side) = match (input, size(input)) {
-            (Input::Map(board), _) => (Some(Outline::Board(board.clone())), None),
-            (_, Ok((board, varied_side))) => (Some(Outline::Board(board)), varied_side),
+            (Input::Map(board), _) => (Some(Outline::Map(board.clone())), None),
+            (_, Ok((board, varied_side))) => (Some(Outline::Size(board)), varied_side),
             (Input::Text(path), Err(not_a_size)) if not_a_size.kind() == ErrorKind::BadInput => {
                 (Some(Outline::MapFile { path: path.clone(), not_a_size }), None)
             }

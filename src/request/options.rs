@@ -40,6 +40,8 @@ pub(crate) struct Options {
     /// The names of the grids that a picture shows as numbers, and as regions.
     pub(super) plot_data: Option<String>,
     pub(super) plot_regions: Option<String>,
+    /// Remarks on values that are valid, but may not be what was meant.
+    pub(super) doubts: Vec<String>,
 }
 
 /// One row of the table of options.
@@ -184,6 +186,13 @@ impl Options {
         }
         if first.integer()? > last.integer()? {
             return Err(refusal(&value, "ends before it starts: put the smaller end first"));
+        }
+        let text = value.to_string();
+        if let Some((Ok(low), Ok(high))) =
+            text.split_once('-').map(|(low, high)| (low.parse::<u32>(), high.parse::<u32>()))
+            && low < high
+        {
+            self.doubts.push(format!("the grade {text} is {}: a range is written {low}..{high}", value.integer()?));
         }
         self.query.fixed.push((name, grade(&first)?..=grade(&last)?));
         Ok(())

@@ -64,6 +64,7 @@ impl Request {
     pub fn answer<'a>(&'a self, counters: &'a CounterCache, settings: &Settings) -> Result<Reply<'a>> {
         let (problem, settings) = (&counters.problem, self.settings(settings));
         let Options { query, shard, plot, .. } = &self.options;
+        self.options.doubts.iter().for_each(|doubt| settings.note(doubt));
         let side = self.operands.varied_side.unwrap_or(Side::Length);
         let instance = || self.instance(counters, &settings);
         let ask = |question, reply: fn(Answer) -> Reply<'a>| {
@@ -125,15 +126,12 @@ impl Request {
 
     fn rank(&self, problem: &Problem, counter: &Counter, board: &Board) -> Result<Count> {
         counter.expect_cells()?;
-        let (query, rule) = (&self.options.query, counter.rule());
+        let (query, rule, notation) =
+            (&self.options.query, counter.rule(), self.notation(problem).for_configurations());
         let map = match self.options.of.as_ref().expect("the request is finished") {
             Input::Configuration(configuration) => return counter.rank_of(board, query, configuration),
-            Input::Map(map) => map.clone().with_pins_checked(rule)?,
-            path => {
-                let (notation, sheet) =
-                    (self.notation(problem).for_configurations(), self.files.open(&path.to_string())?);
-                notation.map(&sheet, rule.number_of_values(), Some(board))?
-            }
+            Input::Map(map) => notation.with_digits_read(map).with_pins_checked(rule)?,
+            path => notation.map(&*self.files.open(&path.to_string())?, rule.number_of_values(), Some(board))?,
         };
         counter.rank(board, query, &map)
     }

@@ -3,7 +3,8 @@
 //! A configuration is a path through an unmerged [`graph`] whose edges say what they pick. A backward sweep counts the
 //! ways to finish from every node ([`vector`]), and is played again in forward order ([`replay`]) from a few
 //! [`snapshots`]. Those counts lead to the path of any rank ([`unrank`]), and a sample is the path of a random rank
-//! ([`listing`]). They give the [`rank`](mod@rank) of a configuration too. With a forward sweep they also give the number of paths through each edge ([`marginals`]).
+//! ([`listing`]). They also give the [`rank`](mod@rank) of a configuration, and with a forward sweep the number of paths
+//! through each edge ([`marginals`](mod@marginals)).
 //!
 //! A graph that would not repay storing is grown again, one [`layer`] at a time ([`regrow`]).
 

@@ -62,6 +62,12 @@ fn ranges_conditions_and_ranks() {
     let job = "knights 7x9 -k 5..20";
     let line = format!("rowsweep enumerate {job} --from 10^9 --limit 1 | rowsweep rank {job} --of -");
     assert_eq!(object(&line), json!({ "rank": "1000000000" }));
+    let job = "colourings 4x3 colours=12";
+    assert_eq!(
+        printed(&format!("rowsweep enumerate {job} --from 2e6 --limit 1 | rowsweep rank {job} --of -")),
+        "2000000"
+    );
+    assert!(shell("rowsweep count kings 7x9 -k 26-31").stderr.contains("26..31"));
     assert_eq!(run("echo '1 0 1' > m; echo '0#1' | rowsweep rank kings m --legend 1=free,0=hole --of -"), "1");
 }
 

@@ -83,10 +83,15 @@ impl GridReader<'_> {
     fn grid(&self, lines: &[Line], board: Option<Size>) -> Result<Array2<i64>> {
         let separator = Separator::of(self.sheet, lines, board);
         let lines = self.rows(lines, separator, board)?;
+        self.sheet.require_room_for_cells(separator != Separator::Nothing)?;
         let mut values = Vec::new();
         let row =
             |&line: &Line| self.add_row(line.text, separator, &mut values).map_err(|why| self.sheet.error(line, why));
         let rows: Vec<FieldRow> = lines.iter().map(row).try_collect()?;
+        if board != Some((rows[0].filled.end, rows.len())) && has_labels(&rows, &values) {
+            let complaint = "these look like the labels of columns and rows: save the grid without them, in pandas with header=False and index=False";
+            return Err(self.sheet.error(lines[0], complaint));
+        }
         let columns = columns(&rows, board.map(|(width, _)| width));
 
         for (y, (row, &line)) in rows.iter().zip(lines).enumerate() {
@@ -151,10 +156,11 @@ impl GridReader<'_> {
             match separator {
                 Separator::Nothing => unquoted(filled).split_inclusive(|_| true).try_for_each(add)?,
                 Separator::Blanks => filled.split_whitespace().try_for_each(add)?,
-                // Blanks part numbers here too, as in a file that has tabs only between groups of them.
+                // Blanks part numbers here too, as in a file that has tabs only between groups of them. A
+                // no-break space does not, since it may stand between thousands.
                 Separator::Each('\t') => filled
                     .split('\t')
-                    .try_for_each(|field| field.split_whitespace().pad_using(1, |_| "").try_for_each(&mut add))?,
+                    .try_for_each(|field| field.split_ascii_whitespace().pad_using(1, |_| "").try_for_each(&mut add))?,
                 Separator::Each(mark) => filled.split(mark).map(str::trim).try_for_each(add)?,
             }
         }
@@ -178,11 +184,23 @@ impl GridReader<'_> {
     fn needs_blank(&self, column: usize, field: &str) -> String {
         let found = if field.is_empty() { "empty".to_owned() } else { format!("`{field}`") };
         format!(
-            "field {} is {found}: write a number there, or say what blanks stand for by ending the problem file with `[blanks]` and a line such as `{} = -1`",
+            "field {} is {found}: write a number there or delete the field, or say what blanks stand for by ending the problem file with `[blanks]` and a line such as `{} = -1`",
             column + 1,
             self.name
         )
     }
+}
+
+/// Returns whether the corner is empty, and the first row and the first column count up from 0.
+fn has_labels(rows: &[FieldRow], values: &[i64]) -> bool {
+    let Range { start: 1, end: 3.. } = rows[0].filled else { return false };
+    let (heading, mut rest) = values.split_at(rows[0].filled.len());
+    let mut is_labelled = |row: &FieldRow, label: i64| {
+        let own = rest.split_off(..row.filled.len()).unwrap_or_default();
+        row.filled.start == 0 && own.first() == Some(&label)
+    };
+    let counts_up = heading.iter().zip(0..).all(|(&value, label)| value == label);
+    rows.len() > 2 && counts_up && rows[1..].iter().zip(0..).all(|(row, label)| is_labelled(row, label))
 }
 
 /// Returns the columns that make the grid: the filled ones, and as many empty ones as the board's `width` needs. Those

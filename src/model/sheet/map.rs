@@ -10,7 +10,8 @@ use super::text::{Line, SheetText, excerpt, unquoted};
 use crate::error::Result;
 use crate::model::board::Cell;
 
-/// What may stand between the cells, unless the legend gives it a meaning. The first that occurs serves the whole map.
+/// What may stand between the cells, unless the legend gives it a meaning. The first that occurs in the first row
+/// serves the whole map.
 const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];
 
 /// Reads one map.
@@ -46,13 +47,17 @@ impl MapReader<'_> {
         let margin = margins.min_by_key(|margin| margin.len()).unwrap_or_default();
         let texts =
             lines.iter().map(|line| line.text.strip_prefix(margin).unwrap_or(line.text).trim_end_matches(is_padding));
-        let separator =
-            SEPARATORS.into_iter().find(|&mark| is_padding(mark) && texts.clone().any(|text| text.contains(mark)));
+        let first = texts.clone().next().unwrap_or_default();
+        let separator = SEPARATORS.into_iter().find(|&mark| is_padding(mark) && first.contains(mark));
+        // A configuration may be one column of long numbers.
+        let separator = separator.or(board.filter(|&(width, _)| width == 1).map(|_| ' '));
 
+        self.sheet.require_room_for_cells(separator.is_some())?;
         let (mut cells, mut width) = (Vec::new(), None);
         for (text, &line) in texts.zip(lines) {
             let start = cells.len();
-            self.add_row(text, separator, &mut cells).map_err(|complaint| self.sheet.error(line, complaint))?;
+            self.add_row(text, separator, board.is_some(), &mut cells)
+                .map_err(|complaint| self.sheet.error(line, complaint))?;
             let (found, wanted) = (cells.len() - start, *width.get_or_insert(cells.len() - start));
             if found != wanted {
                 let complaint =
@@ -70,12 +75,20 @@ impl MapReader<'_> {
         Ok(Array2::from_shape_vec((length, width), cells).expect("the rows are equally long"))
     }
 
-    fn add_row(&self, text: &str, separator: Option<char>, cells: &mut Vec<Cell>) -> Result<(), String> {
+    /// Runs of blanks may align the cells only if the map `is_sized`, since a missing cell would otherwise go unnoticed.
+    fn add_row(
+        &self,
+        text: &str,
+        separator: Option<char>,
+        is_sized: bool,
+        cells: &mut Vec<Cell>,
+    ) -> Result<(), String> {
         let Some(separator) = separator else {
             let marks = if self.legend.contains_key(&'"') { text } else { unquoted(text) }.chars();
             return marks.zip(1..).try_for_each(|(mark, column)| self.cell(mark, column).map(|cell| cells.push(cell)));
         };
         let fields = text.split(separator).map(|field| unquoted(field.trim_matches(|mark| self.is_padding(mark))));
+        let fields = fields.filter(|field| !(is_sized && separator == ' ' && field.is_empty()));
         fields.zip(1..).try_for_each(|(field, column)| self.field(field, column).map(|cell| cells.push(cell)))
     }
 
@@ -109,6 +122,9 @@ impl MapReader<'_> {
         match self.legend.get(&mark).copied().or(usual) {
             Some(Cell::Pinned(pin)) => self.pin(pin, column),
             Some(cell) => Ok(cell),
+            None if self.is_padding(mark) => Err(format!(
+                "column {column} holds {mark:?}, and the first row has no separator: write and indent all rows alike. If a blank is a cell, give it a meaning with --legend"
+            )),
             None => Err(format!(
                 "column {column} holds {mark:?}: write `.` for a cell, `#` for a hole or a digit for a pin, or give it a meaning, as with --legend {}=hole",
                 excerpt(&mark.to_string())

@@ -87,8 +87,8 @@ impl Notation {
         board.map.as_ref().map_or_else(|| board.clone(), |map| Board::from_array(map.mapv(meaning)))
     }
 
-    /// Returns the notation for a map that shows a configuration. Digits are always values there, and so are the marks
-    /// that pieces are printed with.
+    /// Returns the notation for a map that shows a configuration. A digit is never free or a hole there, and the
+    /// marks that pieces are printed with are 0 and 1.
     pub(crate) fn for_configurations(mut self) -> Self {
         self.legend.retain(|mark, cell| !mark.is_ascii_digit() || matches!(cell, Cell::Pinned(_)));
         for (mark, value) in [('·', 0), ('●', 1)] {

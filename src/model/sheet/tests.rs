@@ -138,7 +138,9 @@ fn doubtful_maps_are_refused_by_line() {
         ("...\n#.", "line 2: this row is 2 wide"),
         ("..\n\n..", "line 2: this line is empty"),
         ("..\n.x", "   2 | .x"),
-        ("...\n ...\n  ...", "line 1: column 1 holds `...`"),
+        ("...\n ...\n  ...", "line 2: column 1 holds ' '"),
+        ("2 3\n...\n...\n0 0", "line 4: column 2 holds ' '"),
+        ("2 4 1\n....\n....", "line 1: only the size may come"),
         ("#  #\n#  #", "line 1: column 2 is empty"),
         ("PH", "--legend P=hole"),
         ("2 2\n. .\n. .", "line 1: this may be the size"),
@@ -232,4 +234,14 @@ fn a_legend_may_give_any_character_a_meaning() {
         field.read_map("1.0e+00 0.0e+00 12"),
         Board::from_cells(&[vec![Cell::Free, Cell::Hole, Cell::Pinned(12)]])
     );
+}
+
+#[test]
+fn a_size_that_a_spreadsheet_has_padded_is_no_row() {
+    let (blanks, board) = (Notation::new().with_blank("w", 0), Board::new(3, 3));
+    let read = blanks.read_data("w", "3,3,\n1,,2\n,3,\n,,\n", Some(board.clone()));
+    assert_eq!(read, board.with_data("w", &[vec![1, 0, 2], vec![0, 3, 0], vec![0; 3]]));
+    assert_refused(blanks.read_data("w", "3,3,\n1,,\n,3,\n4,,\n", None), "may be the size");
+    assert_refused(blanks.read_data("w", "1\u{202f}000\t2\n3\u{202f}000\t4", None), "is not an integer");
+    assert_refused(blanks.read_data("w", ",0,1,2\n0,5,6,7\n1,8,9,4", None), "the labels of columns and rows");
 }

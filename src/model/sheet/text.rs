@@ -9,9 +9,9 @@ use crate::platform::{Limits, show_bytes};
 const MOST_BYTES: usize = 16 << 20;
 const MOST_SHOWN: usize = 100;
 
-/// The memory that reading takes for each line, and for each character, which may be a whole cell in a list that grows.
+/// The memory that reading takes for each line, and for each cell in a list that grows.
 const BYTES_PER_LINE: usize = 72;
-const BYTES_PER_MARK: usize = 16;
+const BYTES_PER_CELL: usize = 16;
 
 /// The text of a map or a grid, with the name that errors call it by.
 #[derive(Debug, Clone)]
@@ -58,17 +58,9 @@ impl<'a> SheetText<'a> {
 
     /// Returns the lines, or refuses if the system has too little memory left to read them.
     pub(super) fn lines(&self) -> Result<Vec<Line<'_>>> {
-        let bytes = || self.text.bytes();
-        let (feeds, returns) = (bytes().filter(|&byte| byte == b'\n').count(), self.text.matches('\r').count());
-        let (ends, marks) = (feeds.max(returns), bytes().filter(|&byte| byte > b' ' && byte != b',').count());
-        let (bytes, limits) = ((ends * BYTES_PER_LINE + marks * BYTES_PER_MARK) as f64, Limits::default());
-        if !limits.fits(bytes) {
-            let (name, remedy) = (&self.name, limits.remedy(bytes));
-            return Err(Error::too_large(format!(
-                "reading {name} needs about {} of memory: {remedy}",
-                show_bytes(bytes)
-            )));
-        }
+        let [feeds, returns] = [b'\n', b'\r'].map(|end| self.text.bytes().filter(|&byte| byte == end).count());
+        let ends = feeds.max(returns);
+        self.require_room(ends * BYTES_PER_LINE)?;
         let mut lines = Vec::with_capacity(ends + 1);
         let mut add = |text| lines.push(Line { number: lines.len() + 1, text });
         for line in self.text.trim_start_matches('\u{feff}').split_terminator('\n') {
@@ -76,6 +68,23 @@ impl<'a> SheetText<'a> {
             if returns == 0 { add(line) } else { line.trim_end_matches('\r').split('\r').for_each(&mut add) }
         }
         Ok(lines)
+    }
+
+    /// Refuses if the system has too little memory left for the cells, which are fields or else characters.
+    pub(super) fn require_room_for_cells(&self, are_fields: bool) -> Result<()> {
+        let ends_field = |byte: &u8| *byte <= b' ' || matches!(byte, b',' | b';');
+        self.require_room(
+            BYTES_PER_CELL * if are_fields { self.text.bytes().filter(ends_field).count() } else { self.text.len() },
+        )
+    }
+
+    fn require_room(&self, bytes: usize) -> Result<()> {
+        let (bytes, limits) = (bytes as f64, Limits::default());
+        if limits.fits(bytes) {
+            return Ok(());
+        }
+        let (name, remedy) = (&self.name, limits.remedy(bytes));
+        Err(Error::too_large(format!("reading {name} needs about {} of memory: {remedy}", show_bytes(bytes))))
     }
 
     /// Returns whether one of some lines has a character. The whole text is searched first, which is far quicker.
