@@ -94,7 +94,7 @@ def _legend_entry(mark: Any, meaning: str | int) -> str:
 
 
 def _without_indent(text: str) -> str:
-    """A triple-quoted text may start right after its quotes, so that only its later lines are indented."""
+    """A triple-quoted map may start right after its quotes, so that only its later lines are indented."""
 
     def is_rectangle(lines: str) -> bool:
         return len({len(line) for line in lines.splitlines() if line.strip()}) == 1
@@ -112,7 +112,7 @@ def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: 
     if isinstance(source, np.ndarray):
         return source
     if isinstance(source, str) and "\n" in source:
-        files[label] = _without_indent(source)
+        files[label] = _without_indent(source) if is_map else source
         return label
     path = os.path.join(os.curdir, source)
     if os.path.isfile(path) and os.path.getsize(path) <= 16 << 20:

@@ -76,7 +76,7 @@ struct GridReader<'a> {
 /// Reads the grid of this name. It has the size of the `board`, if that is given.
 pub(super) fn read(sheet: &SheetText, name: &str, blank: Option<i64>, board: Option<Size>) -> Result<Array2<i64>> {
     let reader = GridReader { sheet, name, blank };
-    read_past_header(sheet, board, |lines, board| reader.grid(lines, board))
+    read_past_header(sheet, board, &|lines, board| reader.grid(lines, board))
 }
 
 impl GridReader<'_> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ndarray::Array2;
 
 use super::text::{Line, SheetText, unquoted};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// A width and a length.
 pub(super) type Size = (usize, usize);
@@ -14,60 +14,89 @@ const MOST_NUMBERS: usize = 4;
 
 const FIELD_ENDS: [char; 3] = [',', ';', '\t'];
 
-/// Returns the grid that `read` makes of the lines, without the first if that is the size of the rest.
-/// `read` is given the size that is wanted, if one is. That may guide it, but its grid may still have another size.
-pub(super) fn read_past_header<T>(
-    sheet: &SheetText,
-    board: Option<Size>,
-    read: impl Fn(&[Line], Option<Size>) -> Result<Array2<T>>,
-) -> Result<Array2<T>> {
-    let lines = sheet.lines()?;
-    let first = lines.iter().position(|line| !line.text.trim().is_empty()).unwrap_or(0);
-    let Some(numbers) = lines.get(first).and_then(|line| integers(line.text)) else { return read(&lines, board) };
-    let (header, rest) = (lines[first], &lines[first + 1..]);
-    if numbers.len() > 2 {
-        return read(&lines, board).map_err(|error| match read(rest, board) {
-            Ok(grid) if grid.ncols() != numbers.len() && numbers[..2].contains(&grid.nrows()) => sheet.error(
-                header,
-                "only the size may come before the rows: delete the other numbers, and give them as parameters",
-            ),
-            _ => error,
-        });
-    }
-    let (one, other) = (numbers[0], numbers[numbers.len() - 1]);
-    let is_stated = |size: Size| size == (one, other) || size == (other, one);
-    let whole = read(&lines, board);
+const AMBIGUOUS: &str = "this may be the size of the grid or its first row: if it is the size, delete it. \
+                         For a grid of data, giving the board decides it too";
 
-    if let Some(size) = board {
-        if !is_stated(size) {
+/// Makes a grid of some lines. The size that is wanted, if one is, may guide it, but its grid may still have another.
+type ReadGrid<'a, T> = &'a dyn Fn(&[Line], Option<Size>) -> Result<Array2<T>>;
+
+/// Returns the grid that `read` makes of the lines, without the first if that is the size of the rest.
+pub(super) fn read_past_header<T>(sheet: &SheetText, board: Option<Size>, read: ReadGrid<T>) -> Result<Array2<T>> {
+    let lines = sheet.lines()?;
+    let whole = read(&lines, board);
+    let first = lines.iter().position(|line| !line.text.trim().is_empty()).unwrap_or(0);
+    let Some(numbers) = lines.get(first).and_then(|line| integers(line.text)) else { return whole };
+    let header = PossibleHeader { sheet, line: lines[first], numbers, rest: &lines[first + 1..], read };
+    match board {
+        _ if header.numbers.len() > 2 => whole.map_err(|error| header.has_more_than_size(board).unwrap_or(error)),
+        Some(size) => header.decide_by_board(whole, size),
+        None => header.decide_alone(whole),
+    }
+}
+
+/// A first line of integers. Its methods take the `whole` reading, in which that line is a row.
+struct PossibleHeader<'a, T> {
+    sheet: &'a SheetText<'a>,
+    line: Line<'a>,
+    numbers: Vec<usize>,
+    rest: &'a [Line<'a>],
+    read: ReadGrid<'a, T>,
+}
+
+impl<T> PossibleHeader<'_, T> {
+    /// Returns the sizes that it may state, with the usual order of rows and then columns first.
+    fn sizes(&self) -> [Size; 2] {
+        let (one, other) = (self.numbers[0], *self.numbers.get(1).unwrap_or(&self.numbers[0]));
+        [(other, one), (one, other)]
+    }
+
+    /// Returns the grid of the other lines, if it has the stated size.
+    fn stated_grid(&self, wanted: Option<Size>) -> Option<Array2<T>> {
+        (self.read)(self.rest, wanted).ok().filter(|grid| self.sizes().contains(&grid.dim()))
+    }
+
+    /// Returns the error for a judge's line with further numbers, which cannot be skipped without losing those.
+    fn has_more_than_size(&self, board: Option<Size>) -> Option<Error> {
+        let complaint = "only the size may come before the rows: delete the other numbers, and give them as parameters";
+        let grid = self.stated_grid(board)?;
+        (grid.ncols() != self.numbers.len()).then(|| self.sheet.error(self.line, complaint))
+    }
+
+    fn decide_by_board(&self, whole: Result<Array2<T>>, board: Size) -> Result<Array2<T>> {
+        if !self.sizes().contains(&board) {
             return whole;
         }
         // Both readings fit only if the whole one drops a row of blanks, so the other comes first. If neither fits, the
         // error is that of the one with the right number of lines.
-        let has_spare_line = rest.iter().filter(|line| !line.text.trim().is_empty()).count() >= size.1;
-        return read(rest, board).or_else(|error| if whole.is_err() && has_spare_line { Err(error) } else { whole });
+        let has_spare_line = self.rest.iter().filter(|line| !line.text.trim().is_empty()).count() >= board.1;
+        (self.read)(self.rest, Some(board))
+            .or_else(|error| if whole.is_err() && has_spare_line { Err(error) } else { whole })
     }
-    let attempt = |wanted| read(rest, wanted).ok().filter(|grid| is_stated((grid.ncols(), grid.nrows())));
-    // The stated size may guide the reading, as for a single column of numbers or an empty one at an end. It does so if
-    // the line is no row, or if a spreadsheet has padded it to that width.
-    let padded = header.text.split(FIELD_ENDS).count();
-    let guides =
-        [(other, one), (one, other)].into_iter().filter(|&(width, _)| whole.is_err() || (width > 2 && width == padded));
-    let skipping = attempt(None).or_else(|| guides.map(Some).find_map(attempt));
-    match (whole, skipping) {
-        (Ok(_), Some(_)) if numbers.len() == 2 => Err(sheet.error(
-            header,
-            "this may be the size of the grid or its first row: if it is the size, delete it. For a grid of data, giving the board decides it too",
-        )),
-        (Ok(grid), _) | (Err(_), Some(grid)) => Ok(grid),
-        (Err(error), None) => Err(match read(rest, None) {
-            Ok(grid) if numbers.len() == 2 && grid.ncols() != 2 => {
-                let (length, width) = grid.dim();
-                sheet.error(header, format!("this is neither a row nor the size of the grid below, which has {length} rows of {width}: correct it, or delete it"))
-            }
-            Err(own) if numbers.len() == 2 && !has_two_fields(rest) => own,
-            _ => error,
-        }),
+
+    fn decide_alone(&self, whole: Result<Array2<T>>) -> Result<Array2<T>> {
+        // The stated size may guide the reading, as for a single column of numbers or an empty one at an end. It does
+        // so if the line is no row, or if a spreadsheet has padded it to that width.
+        let padded = self.line.text.split(FIELD_ENDS).count();
+        let guides = self.sizes().into_iter().filter(|&(width, _)| whole.is_err() || (width > 2 && width == padded));
+        let skipping = [None].into_iter().chain(guides.map(Some)).find_map(|wanted| self.stated_grid(wanted));
+        let is_pair = self.numbers.len() == 2;
+        match (whole, skipping) {
+            (Ok(_), Some(_)) if is_pair => Err(self.sheet.error(self.line, AMBIGUOUS)),
+            (Ok(grid), _) | (Err(_), Some(grid)) => Ok(grid),
+            (Err(_), None) if is_pair && !has_two_fields(self.rest) => Err(self.fault_of_rest()),
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    /// Returns why the other lines are no grid of the stated size.
+    fn fault_of_rest(&self) -> Error {
+        let (length, width) = match (self.read)(self.rest, None) {
+            Ok(grid) => grid.dim(),
+            Err(error) => return error,
+        };
+        let complaint =
+            format!("this is neither a row nor the size of the grid below, which has {length} rows of {width}");
+        self.sheet.error(self.line, format!("{complaint}: correct it, or delete it"))
     }
 }
 

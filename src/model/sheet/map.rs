@@ -30,7 +30,7 @@ pub(super) fn read(
     board: Option<Size>,
 ) -> Result<Array2<Cell>> {
     let reader = MapReader { sheet, legend, values };
-    read_past_header(sheet, board, |lines, wanted| reader.grid(lines, wanted.filter(|_| board.is_some())))
+    read_past_header(sheet, board, &|lines, wanted| reader.grid(lines, wanted.filter(|_| board.is_some())))
 }
 
 impl MapReader<'_> {

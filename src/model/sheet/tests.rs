@@ -209,7 +209,7 @@ fn grids_give_their_own_size() {
         assert_eq!(blanks.read_data("w", text, None), board, "{text:?}");
     }
     assert_refused(blanks.read_data("w", "2 2\n1 5\n3 1", None), "line 1: this may be the size");
-    assert_refused(blanks.read_data("w", "1 2 3\n4 5", None), "line 2: this row is 2 wide");
+    assert_refused(blanks.read_data("w", "7 8 9\n4 5", None), "line 2: this row is 2 wide");
 }
 
 #[test]
