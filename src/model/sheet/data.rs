@@ -156,6 +156,8 @@ impl GridReader<'_> {
             match separator {
                 Separator::Nothing => unquoted(filled).split_inclusive(|_| true).try_for_each(add)?,
                 Separator::Blanks => filled.split_whitespace().try_for_each(add)?,
+                // The tabs are then only a margin.
+                Separator::Each('\t') if !filled.contains('\t') => filled.split_whitespace().try_for_each(add)?,
                 // Blanks part numbers here too, as in a file that has tabs only between groups of them. A
                 // no-break space does not, since it may stand between thousands.
                 Separator::Each('\t') => filled
