@@ -70,10 +70,15 @@ impl Context {
         self.guard_memory(0.0)
     }
 
-    /// Counts a result against the limit until the job ends. Results may take three quarters of it, since a sweep with
-    /// less room than the rest would crawl. `what` names them all, such as "the terms so far".
+    /// Counts a result against the limit until the job ends, and then does what [`Self::require_kept`] does.
     pub(crate) fn keep(&self, bytes: usize, what: &str) -> Result<()> {
         self.limits.keep(bytes as u64);
+        self.require_kept(what)
+    }
+
+    /// Refuses if the kept results take over three quarters of the limit, since a sweep with less room than the rest
+    /// would crawl. `what` names them, such as "the terms so far".
+    pub(crate) fn require_kept(&self, what: &str) -> Result<()> {
         let kept = self.limits.kept() as f64;
         if self.limits.fits(kept / 3.0) {
             return Ok(());

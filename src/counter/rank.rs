@@ -5,7 +5,7 @@ use super::query::Query;
 use crate::arith::Count;
 use crate::error::{Error, Result};
 use crate::model::{Board, Cell};
-use crate::sample::{Configuration, expect_same_holes, no_configuration, rank};
+use crate::sample::{Configuration, Replay, expect_same_holes, no_configuration, rank};
 
 impl Counter {
     /// The index at which [`enumerate`](Self::enumerate) gives the configuration in a `map`, where every cell is pinned.
@@ -22,16 +22,10 @@ impl Counter {
     /// Also if the map is none of the configurations. In a tiling a pin gives only the kind of tile, so a map may fit
     /// several tilings, which is an error too: use [`rank_of`](Self::rank_of) for those.
     pub fn rank(&self, board: &Board, query: &Query, map: &Board) -> Result<Count> {
-        self.expect_cells()?;
-        let size = map
-            .width
-            .to_usize()
-            .zip(map.length.to_usize())
-            .filter(|_| map.width == board.width && map.length == board.length);
-        let (width, length) = size.ok_or_else(|| misfit(map, board))?;
-        let replay = self.in_reading_order(board, query)?;
+        let replay = self.for_ranking(board, query, map)?;
+        let (width, length) = replay.order().size();
         let value = |x, y| if let Cell::Pinned(value) = map.cell(x, y) { Some(value) } else { None };
-        let rows = (0..length).take_while(|_| width > 0).map(|y| (0..width).map(|x| value(x, y)).collect());
+        let rows = (0..length).map(|y| (0..width).map(|x| value(x, y)).collect());
         let values: Vec<Vec<_>> = rows.collect();
         expect_same_holes(&replay, &values)?;
         if self.rule.cell_rule().is_none_or(|rule| rule.tiles.is_empty()) {
@@ -53,22 +47,22 @@ impl Counter {
     /// # Errors
     /// Also if it is none of the configurations of this board and query.
     pub fn rank_of(&self, board: &Board, query: &Query, configuration: &Configuration) -> Result<Count> {
-        self.expect_cells()?;
         let (width, length) = configuration.size();
-        let own = Board::new(width as u64, length as u64);
-        if (own.width != board.width || own.length != board.length)
-            && !(width == 0 && (&board.width * &board.length).is_zero())
-        {
-            return Err(misfit(&own, board));
-        }
-        let replay = self.in_reading_order(board, query)?;
+        let replay = self.for_ranking(board, query, &Board::new(width as u64, length as u64))?;
         expect_same_holes(&replay, &configuration.cells)?;
         rank(&replay, &configuration.cells, &configuration.tiles)
     }
-}
 
-fn misfit(configuration: &Board, board: &Board) -> Error {
-    Error::bad_input(format!(
-        "the configuration is {configuration} (columns x rows), but the board is {board}: make them the same size"
-    ))
+    /// Sweeps the board, unless a configuration of the size of `shown` cannot be one of its own.
+    fn for_ranking(&self, board: &Board, query: &Query, shown: &Board) -> Result<Replay> {
+        self.expect_cells()?;
+        // All boards with no cells have the same configuration.
+        let are_empty = [board, shown].iter().all(|board| (&board.width * &board.length).is_zero());
+        if (shown.width != board.width || shown.length != board.length) && !are_empty {
+            return Err(Error::bad_input(format!(
+                "the configuration is {shown} (columns x rows), but the board is {board}: make them the same size"
+            )));
+        }
+        self.in_reading_order(board, query)
+    }
 }

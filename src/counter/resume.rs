@@ -54,7 +54,7 @@ impl Counter {
         }
 
         // The ledger holds every finished answer in memory, and a sequence may have any number of them.
-        job.context.keep(0, "the terms in the checkpoint")?;
+        job.context.require_kept("the terms in the checkpoint")?;
         let finished = match journal.route() {
             Some((name, direction)) => on_saved_route(journal, &job, allowed, &name, direction)?,
             None => None,

@@ -14,7 +14,7 @@ const BYTES_PER_LINE: usize = 72;
 const BYTES_PER_CELL: usize = 16;
 
 /// The text of a map or a grid, with the name that errors call it by.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct SheetText<'a> {
     name: String,
     text: Cow<'a, str>,

@@ -138,7 +138,7 @@ fn by_partitions(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>
     }))
 }
 
-/// Takes the grades side by side if they fit, unless a checkpoint has already started on points.
+/// Takes the grades side by side if they fit, and otherwise by points.
 fn by_lanes_or_points(
     job: &Job,
     lanes_fit: bool,
@@ -150,7 +150,7 @@ fn by_lanes_or_points(
     }
     let journal = job.context.journal.as_deref();
     let took_points = journal.and_then(Journal::took_points);
-    if lanes_fit && took_points != Some(true) {
+    if lanes_fit {
         journal.inspect(|journal| journal.take_points(false));
         // The estimate of the lanes can be short.
         match by_lanes() {

@@ -71,6 +71,10 @@ fn print_sequence(terms: &mut SequenceTerms<'_>, options: &Options, out: &mut dy
     outcome.and(printed)
 }
 
+fn table_without_entries(table: &Answer) -> Value {
+    json!({ "grades": table.grades, "strategy": table.strategy })
+}
+
 fn entry_json(entry: &Entry) -> Value {
     json!({ "grades": entry.grades, "count": entry.count.to_string() })
 }
@@ -88,8 +92,9 @@ impl Render for Answer {
         if let ([], [total]) = (&self.grades[..], &self.entries[..]) {
             return json!({ "count": total.count.to_string(), "strategy": self.strategy });
         }
-        let entries = self.entries.iter().map(entry_json).collect_vec();
-        json!({ "grades": self.grades, "entries": entries, "strategy": self.strategy })
+        let mut object = table_without_entries(self);
+        object["entries"] = self.entries.iter().map(entry_json).collect();
+        object
     }
 
     fn print_json(&self, out: &mut dyn Write) -> Result<()> {
@@ -98,7 +103,7 @@ impl Render for Answer {
         }
         write!(out, r#"{{"entries":"#).map_err(write_failed)?;
         print_json_list(self.entries.iter().map(entry_json).map(Ok), out)?;
-        print_lines([format!(r#","grades":{},"strategy":{}}}"#, json!(self.grades), json!(self.strategy))], out)
+        print_lines([table_without_entries(self).to_string().replacen('{', ",", 1)], out)
     }
 
     fn records(&self) -> impl Iterator<Item = Vec<String>> {
