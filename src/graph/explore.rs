@@ -21,6 +21,9 @@ pub(super) const EDGE_BYTES: f64 = 40.0;
 /// Once a graph takes this much memory, states that keep coming at an undiminished rate are assumed to go on doing so.
 const JUDGED_FROM_BYTES: f64 = (192 << 20) as f64;
 
+/// The budget is consulted after this much work at the latest.
+const MOST_UNCHECKED_WORK: u64 = 1 << 14;
+
 /// What a build may spend.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget<'a> {
@@ -230,9 +233,13 @@ impl<'a> Explorer<'a> {
         )))
     }
 
+    fn state_bytes(&self) -> usize {
+        4 * self.automaton.words() + 16
+    }
+
     fn bytes(&self) -> f64 {
-        let state_bytes = 4 * self.automaton.words() + 16;
-        (self.stored as usize * state_bytes + self.automaton.bytes() + 128 * self.moves.labels.values().len()) as f64
+        (self.stored as usize * self.state_bytes() + self.automaton.bytes() + 128 * self.moves.labels.values().len())
+            as f64
             + self.edges as f64 * EDGE_BYTES
     }
 
@@ -252,11 +259,17 @@ impl<'a> Explorer<'a> {
             }
             self.rows[row].edges[step].reserve(fresh.len() + fresh.len() / 2);
             for source in fresh {
-                let partial = &mut self.rows[row];
+                let partial = &self.rows[row];
                 let state = step.checked_sub(1).map_or(&self.ports[from], |before| &partial.inner[before]).get(source);
                 self.moves.states.clear();
                 self.moves.marks.clear();
                 self.automaton.expand(kind, column, state, &mut self.moves)?;
+                // One state of a row rule may have millions of successors, which must not be stored unchecked.
+                if self.moves.marks.len() > MOST_UNCHECKED_WORK as usize {
+                    let more = self.moves.marks.len() as f64 * (self.state_bytes() as f64 + EDGE_BYTES);
+                    self.budget.context.require_more(self.bytes() + more, "the graph")?;
+                }
+                let partial = &mut self.rows[row];
                 let targets = partial.inner.get_mut(step).unwrap_or(&mut self.ports[to]);
                 let known = targets.len();
                 for (at, &label) in self.moves.marks.iter().enumerate() {
@@ -268,7 +281,7 @@ impl<'a> Explorer<'a> {
                 // A rejected candidate costs about a sixteenth of an edge.
                 let work = self.edges + self.moves.rejected / 16;
                 if work >= self.next_check {
-                    self.next_check = work + 512.max(work / 64).min(1 << 14);
+                    self.next_check = work + 512.max(work / 64).min(MOST_UNCHECKED_WORK);
                     self.budget.check(work + self.automaton.effort(), self.bytes())?;
                 }
             }

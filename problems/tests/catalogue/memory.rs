@@ -17,6 +17,7 @@ fn routes_that_run_out_one_after_another_end_in_a_refusal() {
     for limit in ["-d 30000", "-d 100000", "-v 90000"] {
         assert_refused(&format!("ulimit {limit}; rowsweep count colourings 11x11 colours=20 --threads 8"), 3, "memory");
     }
+    assert!(printed("ulimit -d 200000; rowsweep explain knights 20x20 --threads 8").contains("frontier"));
     assert_refused("ulimit -v 45000; rowsweep sample kings 4x500000", 3, "memory");
 }
 
