@@ -1,21 +1,50 @@
 //! What every stage of a run is handed: its limits, and its lines to the caller, the checkpoint and a benchmark.
 
+use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use crate::checkpoint::Journal;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, unknown};
 use crate::platform::{Limits, show_bytes};
 
 /// How far a run has come.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// What it is doing: `building`, `bounding`, `sweeping` or `replaying`.
+    /// What it is doing: `building`, `bounding`, `sweeping`, `meeting` or `replaying`.
     pub stage: &'static str,
     /// The part of the stage that is done, from 0 to 1, where that is known.
     pub fraction: Option<f64>,
+}
+
+/// How a sweep finds exact counts. All routes give the same digits.
+///
+/// Residues take over wherever another route does not apply, or does not fit in memory.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ExactRoute {
+    /// Whichever is expected to be quickest.
+    #[default]
+    Auto,
+    /// One sweep for each of several primes. It takes the least memory.
+    Residues,
+    /// One sweep down the board, whose numbers gain limbs as they grow.
+    Limbs,
+    /// Limbs down the upper half of the board, and up the lower half.
+    Halves,
+}
+
+impl FromStr for ExactRoute {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let routes =
+            [("auto", Self::Auto), ("residues", Self::Residues), ("limbs", Self::Limbs), ("halves", Self::Halves)];
+        let found = routes.iter().find(|(name, _)| *name == text).map(|&(_, route)| route);
+        found.ok_or_else(|| unknown("route", text, routes.map(|(name, _)| name)))
+    }
 }
 
 /// What a benchmark measures of one run.
@@ -40,6 +69,7 @@ pub(crate) struct Built {
 #[derive(Clone, Default)]
 pub(crate) struct Context {
     pub(crate) limits: Limits,
+    pub(crate) exact: ExactRoute,
     pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) stop: Option<Arc<AtomicBool>>,
     /// The checkpoint of the job in hand.
@@ -106,17 +136,27 @@ impl Context {
         Err(Error::out_of_memory(format!("the job has used up the memory that the system has left: {remedy}")))
     }
 
-    /// Tells the caller how far the run is, and fails if the caller has asked it to stop, or memory is running out.
+    /// Tells the caller how far the run is, and then does what [`Self::check_stop`] does.
     pub(crate) fn report(&self, stage: &'static str, fraction: Option<f64>) -> Result<()> {
         if let Some(progress) = &self.progress {
             progress(Progress { stage, fraction });
         }
+        self.check_stop()
+    }
+
+    /// Fails if the caller has asked the run to stop, or memory is running out.
+    pub(crate) fn check_stop(&self) -> Result<()> {
         let deadline = self.statistics.as_ref().and_then(|statistics| statistics.deadline);
         let is_stopped = self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
         if is_stopped || deadline.is_some_and(|deadline| Instant::now() > deadline) {
             return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
         }
         self.guard_memory(0.0)
+    }
+
+    /// Returns the route for the exact counts of the question in hand. Saved residues are gone on with.
+    pub(crate) fn exact_route(&self) -> ExactRoute {
+        if self.journal.as_deref().is_some_and(Journal::took_residues) { ExactRoute::Residues } else { self.exact }
     }
 
     /// Tells a benchmark that the building has ended, with an operator of this size.

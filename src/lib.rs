@@ -42,7 +42,7 @@ mod topology;
 
 pub use arith::Count;
 pub use brute::brute_force;
-pub use context::Progress;
+pub use context::{ExactRoute, Progress};
 pub use counter::{
     Answer, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side, Timing,
 };

@@ -72,7 +72,7 @@ class Problem:
 
     A question takes a `Board` or its shape, unless the problem has none or `data` gives its size. It takes the options
     of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `wrap`, `legend`,
-    `data`, `plot_data`, `plot_regions`, `strategy`, `threads`, `memory`, `checkpoint` and `checkpoint_every`.
+    `data`, `plot_data`, `plot_regions`, `strategy`, `exact`, `threads`, `memory`, `checkpoint` and `checkpoint_every`.
     `progress=True` shows progress on standard error, and a callable is given the stage and the part that is done.
     Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
 

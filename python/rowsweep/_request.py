@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     plot_data: str | None
     plot_regions: str | None
     strategy: str | None
+    exact: str | None
     budget: float | None
     threads: Integer | None
     memory: Integer | None

@@ -57,7 +57,8 @@ def _digest(problem: Problem, question: str, board: Board, options: Options) -> 
 
     Kept shards are found by it, so it must never change. It hashes the job as a command line, with arrays as files.
     """
-    request = problem._request(question, board, {**options, "strategy": None, "threads": None, "memory": None})
+    left_out = dict.fromkeys(("strategy", "exact", "threads", "memory"))
+    request = problem._request(question, board, {**options, **left_out})
     found, files = [question, *map(word, request.named)], dict(request.files)
 
     def filed(grid: Any, label: str) -> Any:
@@ -120,7 +121,8 @@ def _sharded(
     for path in shards.values():
         _native.verify_shard(path)
     if missing := sorted(paths.keys() - shards.keys()):
-        need = _needs(workers, {0: (problem, board)}, question, options)[0]
+        # Shards are residues, which take less memory than the whole count would.
+        need = _needs(workers, {0: (problem, board)}, question, options | {"exact": "residues"})[0]
         shard = partial(problem.shard, board, parts=parts, for_=question)
         with closing(workers.results({part: Task(partial(shard, part=part), need) for part in missing})) as results:
             for part, text in results:

@@ -29,6 +29,12 @@ impl UpperBound {
         (bound != self.overflow()).then_some((bound >> self.fraction).into())
     }
 
+    /// Returns the greatest count that a word allows, if that is below 2^64.
+    pub(crate) fn greatest(self, bound: u32) -> Option<u64> {
+        let (exponent, mantissa) = self.open(bound);
+        (exponent <= 64).then(|| (u128::from(mantissa) << exponent >> (self.fraction + 1)) as u64)
+    }
+
     /// Returns the exponent of a word, and its mantissa with the leading 1.
     #[inline(always)]
     fn open<W: Lanewise>(self, word: W) -> (W, W) {

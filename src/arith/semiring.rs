@@ -18,6 +18,12 @@ pub(crate) trait Word: Pod + PartialEq + Send + Sync {
 
     /// The inverse of [`Self::from_u64`].
     fn to_u64(self) -> u64;
+
+    /// Returns the word with another number, and with the same score if it has one beside the number.
+    #[inline(always)]
+    fn with_u64(self, number: u64) -> Self {
+        Self::from_u64(number)
+    }
 }
 
 impl Word for u32 {
@@ -106,7 +112,7 @@ pub(crate) trait Semiring: Copy + Send + Sync + Keyed + 'static {
     }
 
     /// Returns the word with the same score and another count.
-    fn with_ways(&self, _: Self::Word, ways: u64) -> Self::Word {
-        Word::from_u64(ways)
+    fn with_ways(&self, word: Self::Word, ways: u64) -> Self::Word {
+        word.with_u64(ways)
     }
 }

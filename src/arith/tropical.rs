@@ -31,6 +31,11 @@ impl Word for Scored {
     fn to_u64(self) -> u64 {
         self.ways
     }
+
+    #[inline(always)]
+    fn with_u64(self, ways: u64) -> Self {
+        Self { ways, ..self }
+    }
 }
 
 impl<R: Semiring> Semiring for CountingTropical<R> {
@@ -66,10 +71,6 @@ impl<R: Semiring> Semiring for CountingTropical<R> {
 
     fn score(&self, word: Scored) -> Option<i64> {
         (word.biased != 0).then_some((word.biased ^ (1 << 63)) as i64)
-    }
-
-    fn with_ways(&self, word: Scored, ways: u64) -> Scored {
-        Scored { ways, ..word }
     }
 
     fn prepare(&self, number: &[Scored]) -> Self::Factor {

@@ -66,6 +66,12 @@ struct Ledger {
     /// only be used with states that are built in the same way.
     #[serde(default)]
     keeps_apart: bool,
+    /// Whether the question was begun with limbs to choose from. Release 0.1.0 had only residues.
+    #[serde(default)]
+    knows_limbs: bool,
+    /// Whether it has given them up, and goes on by residues.
+    #[serde(default)]
+    gave_up_limbs: bool,
     /// The memory limit under which the latest route was chosen. Release 0.1.0 did not record it.
     #[serde(default)]
     memory: Option<u64>,
@@ -73,6 +79,13 @@ struct Ledger {
     layouts: BTreeMap<String, String>,
     /// The result of each finished pass.
     passes: BTreeMap<String, Bytes>,
+}
+
+impl Ledger {
+    fn predates_limbs(&self) -> bool {
+        let is_begun = !self.routes.is_empty() || !self.passes.is_empty();
+        is_begun && !self.knows_limbs
+    }
 }
 
 struct JournalState {
@@ -202,6 +215,7 @@ impl Journal {
             state.ledger.memory = Some(memory);
         }
         state.ledger.keeps_apart |= state.ledger.routes.is_empty();
+        state.ledger.knows_limbs = !state.ledger.predates_limbs();
         state.ledger.routes.insert(state.question.clone(), (strategy.to_owned(), direction));
         state.is_dirty = true;
     }
@@ -223,6 +237,24 @@ impl Journal {
     pub(crate) fn combines_residuals(&self) -> bool {
         let state = lock(&self.state);
         !state.ledger.keeps_apart && state.ledger.routes.contains_key(&state.question)
+    }
+
+    /// Returns whether the question in hand was begun by release 0.1.0, which planned an exact count for its residues.
+    pub(crate) fn predates_limbs(&self) -> bool {
+        lock(&self.state).ledger.predates_limbs()
+    }
+
+    /// Returns whether the saved work of the question in hand is in residues.
+    pub(crate) fn took_residues(&self) -> bool {
+        let ledger = &lock(&self.state).ledger;
+        ledger.gave_up_limbs || ledger.predates_limbs()
+    }
+
+    /// Records that the question in hand goes on by residues, and removes this vector of limbs.
+    pub(crate) fn give_up_limbs(&self, vector: &str) {
+        let (state, vector) = (&mut *lock(&self.state), self.vector_path(vector));
+        state.ledger.gave_up_limbs = true;
+        self.drop_vectors(state, |path| *path == vector);
     }
 
     /// Returns the key of a sweep of the question in hand.

@@ -29,7 +29,7 @@ use crate::topology::{Direction, Topology};
 #[derive(Clone)]
 pub struct Counter {
     pub(super) rule: Rule,
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
     cache: Arc<Cache>,
 }
 

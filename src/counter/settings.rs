@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use crate::checkpoint::Notes;
-use crate::context::{Context, Progress};
+use crate::context::{Context, ExactRoute, Progress};
 use crate::error::{Result, unknown};
 use crate::plan::{Custom, Method, Strategy, built_in};
 use crate::platform::Simd;
@@ -51,6 +51,12 @@ impl Settings {
     /// Caps the instruction set, in place of the environment variable `ROWSWEEP_SIMD`.
     pub fn simd(mut self, cap: Simd) -> Self {
         self.context.limits.simd = Some(cap);
+        self
+    }
+
+    /// Asks for one route to exact counts, in place of the quickest.
+    pub fn exact(mut self, route: ExactRoute) -> Self {
+        self.context.exact = route;
         self
     }
 

@@ -46,11 +46,6 @@ impl SumStage {
     pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
-
-    pub(crate) fn clear(&mut self) {
-        self.terms.clear();
-        self.ends.clear();
-    }
 }
 
 /// Returns the nodes that are kept, with a stage for each layer, in O(edges).

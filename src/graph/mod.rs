@@ -3,7 +3,7 @@
 //! It is built once, from the states that the automaton can reach ([`explore`], [`pieces`]). It is then made smaller:
 //! states that cannot reach acceptance are removed ([`trim`]), grades are scaled down ([`normalise`](mod@normalise)),
 //! and states with the same future become one ([`merge`]). The steps of a row may be multiplied out ([`compose`]), or
-//! joined only where that saves work ([`contract`]).
+//! joined only where that saves work ([`contract`]), and then turned round ([`transpose`](mod@transpose)).
 
 mod compose;
 mod contract;
@@ -14,6 +14,7 @@ mod merge;
 mod normalise;
 mod pieces;
 mod products;
+mod transpose;
 mod trim;
 
 pub(crate) use self::contract::{SumStage, splice};
@@ -22,6 +23,7 @@ pub(crate) use self::grading::{Grading, RowGrades};
 pub(crate) use self::layers::{Edge, Effort, Graph, Layer, Row, follow};
 pub(crate) use self::normalise::normalise;
 pub(crate) use self::products::Products;
+pub(crate) use self::transpose::transpose;
 use crate::error::Result;
 use crate::lower::{Columns, Lowered, Pieces};
 

@@ -1,7 +1,9 @@
 //! Tables that say where the inputs and outputs of a small program lie in a large vector.
 //!
-//! A state of the vector is a prefix, a window and a suffix. The window chooses the program's slot.
+//! A state of the vector is a prefix, a window and a suffix. What the window shows chooses the program's slot.
 //! The states that differ only in their suffix stand next to each other, in the order of all suffixes.
+
+use std::ops::Range;
 
 use itertools::Itertools;
 
@@ -16,14 +18,17 @@ pub(crate) const TARGET: usize = 1;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Address {
     pub(crate) offset: usize,
+    /// The number of what the window shows, counted from the block's first.
     pub(crate) slot: u32,
     pub(crate) suffix_set: u32,
 }
 
-/// A list of addresses, moved by `base` in the vector and by `slot` in the program.
+/// A list of addresses, moved by `base` in the vector.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct AddressBlock {
     pub(crate) base: usize,
+    /// In a whole table, the number of its first state in the window. In a dealt one, the index from which the variants
+    /// list the slots of its addresses.
     pub(crate) slot: u32,
     pub(crate) list: u32,
 }
@@ -69,7 +74,17 @@ impl AddressTable {
     /// Returns the blocks of a prefix.
     #[inline]
     pub(crate) fn prefix(&self, prefix: usize) -> &[AddressBlock] {
-        &self.blocks[prefix.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[prefix]]
+        &self.blocks[self.blocks_of(prefix)]
+    }
+
+    pub(crate) fn prefix_mut(&mut self, prefix: usize) -> &mut [AddressBlock] {
+        let blocks = self.blocks_of(prefix);
+        &mut self.blocks[blocks]
+    }
+
+    #[inline]
+    fn blocks_of(&self, prefix: usize) -> Range<usize> {
+        prefix.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[prefix]
     }
 
     #[inline]
@@ -83,19 +98,22 @@ impl AddressTable {
             + size_of_val(self.ends.as_slice())
     }
 
-    /// Checks that all slots are below `slots` and that no two addresses share a state.
-    /// Returns the length of the shortest vector that holds them all.
-    pub(super) fn check(&self, suffixes: &SuffixSets, slots: usize) -> usize {
+    /// Returns the length of the shortest list of slots that has an entry for each address of a dealt table.
+    pub(super) fn listed_slots(&self) -> usize {
+        self.blocks.iter().map(|block| block.slot as usize + self.addresses(block.list).len()).max().unwrap_or(0)
+    }
+
+    /// Checks that no two addresses share a state. Returns the length of the shortest vector that holds them all.
+    pub(super) fn check(&self, suffixes: &SuffixSets) -> usize {
         let end = |address: &Address| address.offset.strict_add(suffixes.sizes[address.suffix_set as usize]);
         for list in &self.lists {
-            let is_gapless = list.addresses.array_windows().all(|[a, b]| a.slot < b.slot && end(a) == b.offset);
+            let is_gapless = list.addresses.array_windows().all(|[a, b]| end(a) == b.offset);
             assert!(is_gapless, "the addresses of a list do not follow each other");
         }
         // So each block is one span of states.
         let mut spans = Vec::with_capacity(self.blocks.len());
         for block in &self.blocks {
             if let Some((first, last)) = self.addresses(block.list).first().zip(self.addresses(block.list).last()) {
-                assert!((block.slot as usize + last.slot as usize) < slots, "an address lies outside the program");
                 spans.push((block.base.strict_add(first.offset), block.base.strict_add(end(last))));
             }
         }

@@ -20,6 +20,8 @@ pub(super) struct Arena<W> {
     pub(super) stride: usize,
     /// They lie within a state. If the stride is 1 they mean nothing, and the one word is computed.
     pub(super) registers: Range<usize>,
+    /// Whether the program is known to keep what it reads in the cache, so that prefetching would only cost time.
+    pub(super) is_cached: bool,
 }
 
 impl<W: Word> Arena<W> {
@@ -35,6 +37,7 @@ impl<W: Word> Arena<W> {
             words: SharedWords(words.as_mut_ptr()),
             stride,
             registers: chunks.start * W::PARTS..chunks.end * W::PARTS,
+            is_cached: false,
         }
     }
 }

@@ -4,9 +4,9 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::addresses::{Address, AddressBlock, BATCH, SOURCE, SuffixMask, TARGET};
+use super::addresses::{Address, BATCH, SOURCE, SuffixMask, TARGET};
 use super::arena::{Arena, SharedWords};
-use super::batched::{Batch, BatchedProgram, SlotLanes, Variant};
+use super::batched::{Batch, BatchedProgram, SlotLanes};
 use super::dispatch::Kernel;
 use super::isa::{Isa, Loop, set_bits};
 use crate::arith::{LANES, Word};
@@ -32,9 +32,9 @@ impl<W: Word> Kernel<W> {
         target: &mut [W],
         scratches: &mut [&mut [W]],
     ) {
-        let fits_slots = match words {
-            1 => self.stride == BATCH && chunks == (0..BATCH / LANES),
-            _ => program.lanes == SlotLanes::Grades && words == self.stride,
+        let fits_slots = match program.lanes {
+            SlotLanes::Grades => words == self.stride,
+            _ => words == 1 && self.stride == BATCH && chunks == (0..BATCH / LANES),
         };
         assert!(fits_slots, "the states do not fit the slots");
         let has_room = program.states[SOURCE] <= source.len() / words && program.states[TARGET] <= target.len() / words;
@@ -44,7 +44,7 @@ impl<W: Word> Kernel<W> {
         let share = (count / (16 * scratches.len())).clamp(1, 64);
         let vectors = [SharedWords(source.as_ptr().cast_mut()), SharedWords(target.as_mut_ptr())];
         Threads::Pool.only_if(scratches.len() > 1).for_each_mut(scratches, &|scratch| {
-            let registers = Arena::new(scratch, program.program().size().slots, self.stride, &chunks).registers;
+            let registers = Arena::new(scratch, program.slots(), self.stride, &chunks).registers;
             let firsts = std::iter::repeat_with(|| next.fetch_add(share, Ordering::Relaxed));
             for first in firsts.take_while(|&first| first < count) {
                 let batches = &program.batches[first..count.min(first + share)];
@@ -77,12 +77,12 @@ impl<W: Word> Loop for BatchLoop<'_, W> {
     unsafe fn run<I: Isa>(mut self) {
         let chunks = self.registers.start / W::PARTS..self.registers.end / W::PARTS;
         for batch in self.batches {
-            let Variant { program, inputs } = &self.program.variants[batch.variant];
+            let program = &self.program.variants.programs[batch.variant];
             // SAFETY: passed on to the caller.
             unsafe {
-                self.clear::<I>(if batch.fills_inputs { &[] } else { inputs });
+                self.clear(if batch.fills_inputs { 0 } else { program.size().inputs });
                 self.copy::<I, SOURCE>(batch);
-                self.kernel.run(program, self.scratch, chunks.clone(), Threads::One);
+                self.kernel.run_with(program, self.scratch, chunks.clone(), Threads::One, self.words == 1);
                 self.copy::<I, TARGET>(batch);
             }
         }
@@ -122,24 +122,27 @@ impl<'a, W: Word> BatchLoop<'a, W> {
     }
 
     #[inline(always)]
-    unsafe fn clear<I: Isa>(&mut self, slots: &[u32]) {
-        for &slot in slots {
-            let start = self.scratch.as_mut_ptr().wrapping_add(slot as usize * self.kernel.stride).cast::<u32>();
-            for register in self.registers.clone() {
-                // SAFETY: a variant's inputs are slots of the program, and the registers lie within a slot.
-                unsafe { I::zero().store(start.add(register * LANES)) }
-            }
+    fn clear(&mut self, slots: usize) {
+        let (stride, words) =
+            (self.kernel.stride, self.registers.start * Self::WORDS..self.registers.end * Self::WORDS);
+        let inputs = &mut self.scratch[..slots * stride];
+        if stride == 1 || words.len() == stride {
+            return inputs.fill(W::zeroed());
         }
+        inputs.chunks_exact_mut(stride).for_each(|slot| slot[words.start.min(words.end)..words.end].fill(W::zeroed()));
     }
 
-    /// Returns each block of a prefix, with its list.
+    /// Returns the base of each block of a prefix, with its addresses and their slots.
     #[inline(always)]
     fn blocks<const END: usize>(
         &self,
         prefix: usize,
-    ) -> impl Iterator<Item = (AddressBlock, &'a [Address])> + use<'a, W, END> {
-        let table = &self.program.addresses.tables[END];
-        table.prefix(prefix).iter().map(|&block| (block, table.addresses(block.list)))
+    ) -> impl Iterator<Item = (usize, &'a [Address], &'a [u32])> + use<'a, W, END> {
+        let (table, slots) = (&self.program.addresses.tables[END], &self.program.variants.slots[END]);
+        table.prefix(prefix).iter().map(|block| {
+            let addresses = table.addresses(block.list);
+            (block.base, addresses, &slots[block.slot as usize..][..addresses.len()])
+        })
     }
 
     #[inline(always)]
@@ -154,41 +157,99 @@ impl<'a, W: Word> BatchLoop<'a, W> {
         let scratch = self.scratch.as_mut_ptr();
         // SAFETY: slots lie within the program, sets of suffixes exist, and an address's states lie within the vector.
         unsafe {
-            for (block, addresses) in self.blocks::<END>(prefix) {
-                let start = self.vectors[END].0.wrapping_add(block.base);
-                for (index, address) in addresses.iter().enumerate() {
-                    if let Some(later) = addresses.get(index + ADDRESSES_AHEAD) {
-                        let later = start
-                            .wrapping_add(later.offset + masks.get_unchecked(later.suffix_set as usize).before)
-                            .cast::<u32>();
+            for (base, addresses, slots) in self.blocks::<END>(prefix) {
+                let start = self.vectors[END].0.wrapping_add(base);
+                let locate = |index: usize| {
+                    let (address, &slot) = addresses.get(index).zip(slots.get(index))?;
+                    let SuffixMask { mask, before } = *masks.get_unchecked(address.suffix_set as usize);
+                    Some((start.add(address.offset + before), scratch.add(slot as usize * BATCH), mask))
+                };
+                for index in 0..addresses.len() + ADDRESSES_AHEAD {
+                    if let Some((states, lanes, mask)) = locate(index) {
                         for register in 0..BATCH / Self::WORDS + 1 {
-                            I::prefetch(later.wrapping_add((register * LANES).min(BATCH * W::PARTS - 1)));
+                            let part = (register * LANES).min(mask.count_ones() as usize * W::PARTS);
+                            I::prefetch(states.cast::<u32>().wrapping_add(part));
+                        }
+                        // The slot is packed well before it is read, since a load from several pending stores stalls.
+                        if END == TARGET && I::OVERRUNS && !is_run(mask) {
+                            Self::permute_members::<I, TARGET>(lanes, lanes, mask);
                         }
                     }
-                    let (slot, SuffixMask { mask, before }) =
-                        ((block.slot + address.slot) as usize, *masks.get_unchecked(address.suffix_set as usize));
-                    let (mut states, lanes) = (start.add(address.offset + before), scratch.add(slot * BATCH));
-                    if W::PARTS == 1 || I::EXPANDS || mask == u32::MAX {
-                        for register in 0..BATCH / Self::WORDS {
-                            let mask = (mask >> (register * Self::WORDS) & ((1 << Self::WORDS) - 1)) as u16;
-                            let parts = if W::PARTS == 1 { mask } else { Self::SPREAD[usize::from(mask)] };
-                            let lanes = lanes.add(register * Self::WORDS).cast();
-                            if END == SOURCE {
-                                I::expand(states.cast(), parts).store(lanes)
-                            } else {
-                                I::load(lanes).compress(states.cast(), parts)
-                            }
-                            states = states.add(mask.count_ones() as usize);
-                        }
-                    } else {
-                        if END == SOURCE {
-                            lanes.write_bytes(0, BATCH);
-                        }
-                        for (member, lane) in set_bits(mask).enumerate() {
-                            Self::copy_word::<END>(states.add(member), lanes.add(lane));
-                        }
-                    }
+                    let Some((states, lanes, mask)) = locate(index.wrapping_sub(ADDRESSES_AHEAD)) else {
+                        continue;
+                    };
+                    Self::copy_members::<I, END>(states, lanes, mask);
                 }
+            }
+        }
+    }
+
+    /// Copies between successive states and those lanes of a slot that the mask has. The other inputs become zeros.
+    /// Where the instruction set overruns, an output has been packed already, unless its lanes are a run.
+    #[inline(always)]
+    unsafe fn copy_members<I: Isa, const END: usize>(states: *mut W, lanes: *mut W, mask: u32) {
+        let (parts, registers) = (mask.count_ones() as usize * W::PARTS, (0..BATCH * W::PARTS).step_by(LANES));
+        // SAFETY: there is a state for each bit, and a run of lanes lies within the slot.
+        unsafe {
+            let first = if is_run(mask) { lanes.add(mask.trailing_zeros() as usize % BATCH) } else { lanes };
+            if mask == u32::MAX {
+                let (from, to) = if END == SOURCE { (states, lanes) } else { (lanes, states) };
+                for part in registers {
+                    I::load(from.cast::<u32>().add(part)).store(to.cast::<u32>().add(part));
+                }
+            } else if I::OVERRUNS && END == TARGET {
+                Self::copy_exactly(first.cast(), states.cast(), parts);
+            } else if I::OVERRUNS && is_run(mask) {
+                for part in registers {
+                    I::zero().store(lanes.cast::<u32>().add(part));
+                }
+                Self::copy_exactly(states.cast(), first.cast(), parts);
+            } else {
+                Self::permute_members::<I, END>(states, lanes, mask);
+            }
+        }
+    }
+
+    /// Does what [`Self::copy_members`] does, for any mask. Where the instruction set overruns, the states of a target
+    /// must have a slot's room. They may be the slot itself.
+    #[inline(always)]
+    unsafe fn permute_members<I: Isa, const END: usize>(mut states: *mut W, lanes: *mut W, mask: u32) {
+        // SAFETY: there is a state for each bit. A register is packed to no later a place than the one it came from.
+        unsafe {
+            if W::PARTS == 1 || I::EXPANDS {
+                for register in 0..BATCH / Self::WORDS {
+                    let mask = (mask >> (register * Self::WORDS) & ((1 << Self::WORDS) - 1)) as u16;
+                    let parts = if W::PARTS == 1 { mask } else { Self::SPREAD[usize::from(mask)] };
+                    let lanes = lanes.add(register * Self::WORDS).cast();
+                    if END == SOURCE {
+                        I::expand(states.cast(), parts).store(lanes)
+                    } else {
+                        I::load(lanes).compress(states.cast(), parts)
+                    }
+                    states = states.add(mask.count_ones() as usize);
+                }
+            } else {
+                if END == SOURCE {
+                    lanes.write_bytes(0, BATCH);
+                }
+                for (member, lane) in set_bits(mask).enumerate() {
+                    Self::copy_word::<END>(states.add(member), lanes.add(lane));
+                }
+            }
+        }
+    }
+
+    /// Copies no more 32-bit parts than a slot has, and writes nothing past them. The pieces overlap, so that their number
+    /// is fixed and there is no branch to mispredict.
+    #[inline(always)]
+    unsafe fn copy_exactly(from: *const u32, to: *mut u32, parts: usize) {
+        const PIECE: usize = LANES / 2;
+        // SAFETY: no piece ends past the parts, which the callers' states and slots both have.
+        unsafe {
+            let Some(last) = parts.checked_sub(PIECE) else { return to.copy_from_nonoverlapping(from, parts) };
+            for piece in 0..BATCH * W::PARTS / PIECE {
+                let first = last.min(piece * PIECE);
+                to.add(first).copy_from_nonoverlapping(from.add(first), PIECE);
             }
         }
     }
@@ -211,7 +272,7 @@ impl<'a, W: Word> BatchLoop<'a, W> {
                 // span of its origin.
                 unsafe {
                     match self.blocks::<END>(alike.start).next() {
-                        Some((block, addresses))
+                        Some((_, addresses, slots))
                             if shape(alike.start).is_some() && addresses.len() >= N && alike.len() > 2 =>
                         {
                             let mut starts = [std::ptr::null_mut(); N];
@@ -219,15 +280,14 @@ impl<'a, W: Word> BatchLoop<'a, W> {
                                 starts[prefix - first] =
                                     vector.add(table.prefix(prefix)[0].base + addresses[0].offset).cast();
                             }
-                            let lanes = scratch.add(block.slot as usize * BATCH + lane(first)).cast();
-                            Self::transpose::<I, END, N>(starts, lanes, addresses, batch.fills_inputs);
+                            let lanes = scratch.add(lane(first)).cast();
+                            Self::transpose::<I, END, N>(starts, lanes, slots, batch.fills_inputs);
                         }
                         _ => {
                             for prefix in alike {
-                                for (block, addresses) in self.blocks::<END>(prefix) {
-                                    let start = vector.wrapping_add(block.base);
-                                    let lanes = scratch.wrapping_add(block.slot as usize * BATCH + lane(prefix));
-                                    for &Address { offset, slot, .. } in addresses {
+                                for (base, addresses, slots) in self.blocks::<END>(prefix) {
+                                    let (start, lanes) = (vector.wrapping_add(base), scratch.add(lane(prefix)));
+                                    for (&Address { offset, .. }, &slot) in addresses.iter().zip(slots) {
                                         Self::copy_word::<END>(start.add(offset), lanes.add(slot as usize * BATCH));
                                     }
                                 }
@@ -239,25 +299,27 @@ impl<'a, W: Word> BatchLoop<'a, W> {
         }
     }
 
-    /// Copies between the slots of at least `N` addresses and, for each lane, the successive states from its start on.
+    /// Copies between at least `N` slots and, for each lane, the successive states from its start on.
     /// A lane whose start is null is left as it is, unless the batch `fills_inputs`, in which case it means nothing.
     #[inline(always)]
     unsafe fn transpose<I: Isa, const END: usize, const N: usize>(
         starts: [*mut u32; N],
         lanes: *mut u32,
-        addresses: &[Address],
+        slots: &[u32],
         fills_inputs: bool,
     ) {
-        for tile in 0..addresses.len().div_ceil(N) {
+        for tile in 0..slots.len().div_ceil(N) {
             // The last tile overlaps the one before it.
-            let index = (tile * N).min(addresses.len() - N);
+            let index = (tile * N).min(slots.len() - N);
             // SAFETY: the tile lies within each lane's states, and its slots within the program.
             unsafe {
-                let slot =
-                    |row: usize| lanes.add(addresses.get_unchecked(index + row).slot as usize * BATCH * W::PARTS);
+                let slot = |row: usize| lanes.add(*slots.get_unchecked(index + row) as usize * BATCH * W::PARTS);
                 let mut square = [I::zero(); N];
                 for (row, register) in square.iter_mut().enumerate() {
                     I::prefetch(starts[row].wrapping_add(index * W::PARTS + 4 * LANES));
+                    if let Some(&later) = slots.get(index + row + 2 * N) {
+                        I::prefetch(lanes.add(later as usize * BATCH * W::PARTS));
+                    }
                     if END == TARGET {
                         *register = I::load(slot(row));
                     } else if !starts[row].is_null() {
@@ -283,20 +345,20 @@ impl<'a, W: Word> BatchLoop<'a, W> {
     unsafe fn copy_grades<I: Isa, const END: usize>(&mut self, prefix: usize, masks: &[SuffixMask], lane: usize) {
         let (stride, words, scratch, registers) =
             (self.kernel.stride, self.words, self.scratch.as_mut_ptr(), self.registers.clone());
-        for (block, addresses) in self.blocks::<END>(prefix) {
+        for (base, addresses, slots) in self.blocks::<END>(prefix) {
             // SAFETY: slots lie within the program, an address's states within the vector, and the registers within a
             // state.
             unsafe {
-                let start = self.vectors[END].0.wrapping_add(block.base.wrapping_mul(words));
+                let start = self.vectors[END].0.wrapping_add(base.wrapping_mul(words));
                 // A set that lacks the suffix has no state for it.
                 let state = |address: &Address| {
                     let SuffixMask { mask, before } = *masks.get_unchecked(address.suffix_set as usize);
                     let rank = address.offset + before + (mask & ((1 << lane) - 1)).count_ones() as usize;
                     (mask >> lane & 1 == 1).then(|| start.add(rank * words))
                 };
-                for (index, address) in addresses.iter().enumerate() {
+                for (index, (address, &slot)) in addresses.iter().zip(slots).enumerate() {
                     let Some(own) = state(address) else { continue };
-                    let lanes = scratch.add((block.slot + address.slot) as usize * stride);
+                    let lanes = scratch.add(slot as usize * stride);
                     if words == 1 {
                         Self::copy_word::<END>(own, lanes);
                         continue;
@@ -311,4 +373,10 @@ impl<'a, W: Word> BatchLoop<'a, W> {
             }
         }
     }
+}
+
+/// Returns whether the set bits of a mask are next to each other.
+#[inline(always)]
+fn is_run(mask: u32) -> bool {
+    mask & mask.wrapping_add(mask & mask.wrapping_neg()) == 0
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::addresses::{AddressBlock, AddressTable, Addresses, BATCH, SOURCE, TARGET};
+use super::addresses::{Address, AddressBlock, AddressTable, Addresses, BATCH, SOURCE, TARGET};
 use super::program::Program;
 
 /// What the lanes of a slot are.
@@ -17,6 +17,7 @@ pub(crate) enum SlotLanes {
 }
 
 /// One run of the small program.
+#[derive(Clone)]
 pub(crate) struct Batch {
     /// Its prefixes in the dealt tables. There are several only if the lanes are prefixes.
     pub(crate) prefixes: Range<usize>,
@@ -27,11 +28,12 @@ pub(crate) struct Batch {
     pub(crate) fills_inputs: bool,
 }
 
-/// The small program, or a part of it that is enough for some batches.
-pub(crate) struct Variant {
-    pub(crate) program: Program,
-    /// The inputs that it reads.
-    pub(crate) inputs: Vec<u32>,
+/// The small program, compiled for each kind of batch.
+pub(crate) struct Variants {
+    /// The inputs of each stand in its first slots, but its outputs may stand anywhere.
+    pub(crate) programs: Vec<Program>,
+    /// For the [`SOURCE`] and the [`TARGET`], the slot of each address of the dealt tables.
+    pub(crate) slots: [Vec<u32>; 2],
 }
 
 /// A division of all states into batches, not yet checked.
@@ -42,8 +44,6 @@ pub(crate) struct Deal {
     /// For each prefix of these tables, its number in the whole ones.
     pub(crate) origins: Vec<usize>,
     pub(crate) batches: Vec<Batch>,
-    /// The last one is the whole program.
-    pub(crate) variants: Vec<Variant>,
 }
 
 /// A deal that has passed the checks of [`BatchedProgram::new`], on which the safety of its loop rests.
@@ -52,7 +52,9 @@ pub(crate) struct BatchedProgram {
     /// The dealt tables, and the suffixes.
     pub(super) addresses: Addresses,
     pub(super) batches: Vec<Batch>,
-    pub(super) variants: Vec<Variant>,
+    pub(super) variants: Variants,
+    /// The slots of the arena that all variants fit in.
+    slots: usize,
     /// The states that the source and the target must have room for.
     pub(super) states: [usize; 2],
 }
@@ -65,16 +67,11 @@ impl BatchedProgram {
     /// its origin. And no two batches have the same origin with the same suffix.
     ///
     /// # Panics
-    /// If a step of that proof fails, or if a variant does not have the size of the whole program.
-    pub(crate) fn new(whole: Addresses, Deal { lanes, tables, origins, batches, variants }: Deal) -> Self {
-        let size = variants.last().expect("there is no program").program.size();
-        for Variant { program, inputs } in &variants {
-            let has_inputs = inputs.iter().all(|&input| (input as usize) < size.inputs);
-            assert!(has_inputs && program.size().slots == size.slots, "a variant does not fit the program");
-        }
-        let states = [(SOURCE, size.inputs), (TARGET, size.outputs)].map(|(end, slots)| {
+    /// If a step of that proof fails, or if an address has no slot.
+    pub(crate) fn new(whole: Addresses, Deal { lanes, tables, origins, batches }: Deal, variants: Variants) -> Self {
+        let states = [SOURCE, TARGET].map(|end| {
             check_part(&tables[end], &whole.tables[end], &origins);
-            whole.tables[end].check(&whole.suffixes, slots)
+            whole.tables[end].check(&whole.suffixes)
         });
 
         assert!(lanes != SlotLanes::Prefixes || whole.suffixes.is_trivial(), "the lanes must be the suffixes");
@@ -86,22 +83,60 @@ impl BatchedProgram {
                 assert!(previous.replace((origin, *suffix)) < Some((origin, *suffix)), "two batches may share a state");
             }
         }
-        Self { lanes, addresses: Addresses { tables, suffixes: whole.suffixes }, batches, variants, states }
+        let addresses = Addresses { tables, suffixes: whole.suffixes };
+        Self { lanes, slots: variants.check(&addresses), addresses, batches, variants, states }
     }
 
-    /// Returns the whole small program, of which the other variants are parts.
-    pub(crate) fn program(&self) -> &Program {
-        &self.variants[self.variants.len() - 1].program
+    /// Returns the same batches with the source and the target exchanged, to be run by other variants. The proof of
+    /// [`Self::new`] holds for both ends alike.
+    ///
+    /// # Panics
+    /// If an address has no slot.
+    pub(crate) fn transposed(&self, variants: Variants) -> Self {
+        let (mut addresses, mut states) = (self.addresses.clone(), self.states);
+        addresses.tables.reverse();
+        states.reverse();
+        let (lanes, batches) = (self.lanes, self.batches.clone());
+        Self { lanes, slots: variants.check(&addresses), addresses, batches, variants, states }
     }
 
-    /// Returns the number of states that it writes.
-    pub(crate) fn outputs(&self) -> usize {
-        self.states[TARGET]
+    /// Returns the number of the source's states that some batch reads. The others lead nowhere.
+    pub(crate) fn states_read(&self) -> usize {
+        let (table, mut states) = (&self.addresses.tables[SOURCE], 0);
+        for batch in &self.batches {
+            let masks = self.addresses.suffixes.masks(batch.suffix);
+            let lanes = if self.lanes == SlotLanes::Grades { 1 << (batch.suffix % BATCH) } else { u32::MAX };
+            let members = |address: &Address| (masks[address.suffix_set as usize].mask & lanes).count_ones() as usize;
+            for block in batch.prefixes.clone().flat_map(|prefix| table.prefix(prefix)) {
+                let addresses = table.addresses(block.list);
+                states += match self.lanes {
+                    SlotLanes::Prefixes => addresses.len(),
+                    _ => addresses.iter().map(members).sum(),
+                };
+            }
+        }
+        states
+    }
+
+    pub(crate) fn slots(&self) -> usize {
+        self.slots
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let programs: usize = self.variants.iter().map(|variant| variant.program.bytes()).sum();
-        programs + size_of_val(self.batches.as_slice()) + self.addresses.bytes()
+        let Variants { programs, slots } = &self.variants;
+        let variants =
+            programs.iter().map(Program::bytes).sum::<usize>() + 4 * (slots[SOURCE].len() + slots[TARGET].len());
+        variants + size_of_val(self.batches.as_slice()) + self.addresses.bytes()
+    }
+}
+
+impl Variants {
+    /// Checks that each dealt address has a slot. Returns the size of an arena that has those slots and the programs'.
+    fn check(&self, dealt: &Addresses) -> usize {
+        let mut ends = dealt.tables.iter().zip(&self.slots);
+        assert!(ends.all(|(table, slots)| table.listed_slots() <= slots.len()), "an address has no slot");
+        let listed = self.slots.iter().flatten().max().map_or(1, |&slot| slot as usize + 1);
+        self.programs.iter().map(|program| program.size().slots).fold(listed, usize::max)
     }
 }
 
@@ -112,7 +147,7 @@ fn check_part(dealt: &AddressTable, whole: &AddressTable, origins: &[usize]) {
     let mut is_part = |(part, block): (&AddressBlock, &AddressBlock)| {
         let is_known = parents[part.list as usize].replace(block.list) == Some(block.list);
         let mut rest = whole.addresses(block.list).iter();
-        (part.base, part.slot) == (block.base, block.slot)
+        part.base == block.base
             && (is_known || dealt.addresses(part.list).iter().all(|address| rest.any(|other| other == address)))
     };
     for (prefix, &origin) in origins.iter().enumerate() {

@@ -30,7 +30,12 @@ impl<R: Semiring> Loop for BlockLoop<'_, R> {
             let (node, straight, mapped) = self.row.node(index);
             let ahead = node.terms as usize + TERMS_AHEAD;
             for later in self.row.terms.get(ahead..ahead + straight.len() + mapped.len()).unwrap_or_default() {
-                (0..2).for_each(|line| I::prefetch(self.start(later.slot).cast::<u32>().wrapping_add(line * LANES)));
+                (0..2 * R::Word::PARTS)
+                    .for_each(|line| I::prefetch(self.start(later.slot).cast::<u32>().wrapping_add(line * LANES)));
+            }
+            if let Some(later) = self.row.nodes.get(index + TERMS_AHEAD / 2) {
+                (0..2 * R::Word::PARTS)
+                    .for_each(|line| I::prefetch(self.start(later.slot).cast::<u32>().wrapping_add(line * LANES)));
             }
             // SAFETY: passed on to the caller.
             unsafe {

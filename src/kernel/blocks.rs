@@ -52,7 +52,7 @@ pub(crate) struct BlockRow {
 impl BlockRow {
     /// Returns a node, its straight terms, and its terms with tables.
     #[inline(always)]
-    pub(super) fn node(&self, index: usize) -> (BlockNode, &[BlockTerm], &[BlockTerm]) {
+    pub(crate) fn node(&self, index: usize) -> (BlockNode, &[BlockTerm], &[BlockTerm]) {
         let (node, end) = (self.nodes[index], self.nodes[index + 1].terms as usize);
         (node, &self.terms[node.terms as usize..node.mapped as usize], &self.terms[node.mapped as usize..end])
     }

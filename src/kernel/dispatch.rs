@@ -93,7 +93,7 @@ pub(crate) struct LabelScores<'a> {
 }
 
 /// The loops of one semiring, with its effects. [`Kernel`] says what each does.
-trait Loops<W>: Sync {
+trait Loops<W>: Send + Sync {
     fn rescore(&mut self, scores: LabelScores);
 
     fn add_term(&self, label: u32, sums: &mut [W], words: &[W]);
@@ -181,10 +181,22 @@ impl<W: Word> Kernel<W> {
     ///
     /// # Panics
     /// If the arena is too small, the chunks lie outside a slot, or a label has no effect.
-    #[inline(never)]
     pub(crate) fn run(&self, program: &Program, arena: &mut [W], chunks: Range<usize>, threads: Threads) {
+        self.run_with(program, arena, chunks, threads, false)
+    }
+
+    /// Does what [`Self::run`] does. `is_cached` is as in [`Arena`].
+    #[inline(never)]
+    pub(super) fn run_with(
+        &self,
+        program: &Program,
+        arena: &mut [W],
+        chunks: Range<usize>,
+        threads: Threads,
+        is_cached: bool,
+    ) {
         assert!(program.labels <= self.labels, "a label has no effect");
-        let arena = Arena::new(arena, program.size().slots, self.stride, &chunks);
+        let arena = Arena { is_cached, ..Arena::new(arena, program.size().slots, self.stride, &chunks) };
         // SAFETY: the arena and the effects fit the program. Groups that run at once are distinct, and of one stage.
         let run = |groups| unsafe { self.loops.run_groups(program, groups, arena.clone()) };
         if threads == Threads::One {

@@ -5,8 +5,11 @@ use crate::arith::{LANES, Register};
 /// A register, with its ways in and out of memory. The functions that make one require the processor to have its
 /// instruction set, so the operations on one that exists are safe.
 pub(super) trait Isa: Register {
-    /// Whether [`Self::expand`] and [`Self::compress`] are single instructions.
+    /// Whether [`Self::expand`] and [`Self::compress`] are quicker than moving wide words one by one.
     const EXPANDS: bool = false;
+
+    /// Whether [`Self::compress`] may fill the rest of a register's room with anything, after the words that it writes.
+    const OVERRUNS: bool = false;
 
     /// Whether the processor can hold four registers at once, so that a loop gains by computing them together.
     const HOLDS_FOUR: bool = true;
@@ -79,7 +82,7 @@ pub(super) trait Isa: Register {
     /// The inverse of [`Self::expand`].
     ///
     /// # Safety
-    /// As many words as `mask` has bits can be written.
+    /// As many words as `mask` has bits can be written, or a whole register if the instruction set [`Self::OVERRUNS`].
     #[inline(always)]
     unsafe fn compress(self, start: *mut u32, mask: u16) {
         // SAFETY: one word is written for each bit.

@@ -32,11 +32,11 @@ mod tests;
 mod x86;
 
 pub(crate) use self::addresses::{Address, AddressBlock, AddressTable, Addresses, BATCH, SOURCE, SuffixSets, TARGET};
-pub(crate) use self::batched::{Batch, BatchedProgram, Deal, SlotLanes, Variant};
+pub(crate) use self::batched::{Batch, BatchedProgram, Deal, SlotLanes, Variants};
 pub(crate) use self::blocks::{BlockNode, BlockProgram, BlockRow, BlockTerm, blocks};
 pub(crate) use self::dispatch::{AnySemiring, Kernel, LabelScores};
 pub(crate) use self::effects::Effect;
 pub(crate) use self::processor::Processor;
-pub(crate) use self::program::{NodeGroup, NodeRecord, Program, ProgramSize};
+pub(crate) use self::program::{NodeGroup, Program, ProgramSize};
 pub(crate) use self::ranks::RankMap;
 pub(crate) use self::shuffles::{ShuffleTerm, Shuffles};

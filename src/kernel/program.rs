@@ -23,6 +23,14 @@ pub(crate) struct NodeRecord<'a> {
     pub(crate) labelled: &'a [[u32; 2]],
 }
 
+impl NodeRecord<'_> {
+    /// Returns the slot and the label of each term.
+    #[inline]
+    pub(crate) fn terms(self) -> impl Iterator<Item = (u32, u32)> {
+        self.plain.iter().map(|&slot| (slot, 0)).chain(self.labelled.iter().map(|&term| term.into()))
+    }
+}
+
 /// The inputs of a program stand in the first slots of its arena, and so do its outputs afterwards.
 #[derive(Debug, Clone, Copy, Hash)]
 pub(crate) struct ProgramSize {

@@ -49,7 +49,7 @@ impl<'a, R: Semiring> ProgramLoop<'a, R> {
         arena: Arena<R::Word>,
     ) -> Self {
         let lines = arena.registers.len().max(1);
-        let is_cached = program.size().slots.min(program.edges() / 3) * lines < CACHED_LINES;
+        let is_cached = arena.is_cached || program.size().slots.min(program.edges() / 3) * lines < CACHED_LINES;
         Self { effects, program, groups, arena, ahead: if is_cached { 0 } else { (LINES_AHEAD / lines).max(6) } }
     }
 
@@ -144,10 +144,45 @@ impl<'a, R: Semiring> ProgramLoop<'a, R> {
     /// As for [`Self::compute`], from register 0.
     #[inline(always)]
     unsafe fn compute_group<I: Isa, const N: usize, const SHORT_SHIFTS: bool>(&self, group: &NodeGroup) {
+        if group.labelled == 0 && self.ahead == 0 {
+            // SAFETY: passed on to the caller.
+            unsafe {
+                match group.plain {
+                    0 => {}
+                    2 => return self.add_group::<I, N>(group, 2),
+                    3 => return self.add_group::<I, N>(group, 3),
+                    terms => return self.add_group::<I, N>(group, terms),
+                }
+            }
+        }
         for node in self.program.nodes(group) {
             self.fetch_ahead::<I>(node, 0..N);
             // SAFETY: passed on to the caller.
             unsafe { self.compute::<I, N, SHORT_SHIFTS>(node, 0) }
+        }
+    }
+
+    /// Does what [`Self::compute_group`] does, for nodes that have so many plain terms, at least one, and no others.
+    /// Without the labels, all sums stay in the processor's registers.
+    ///
+    /// # Safety
+    /// As for [`Self::compute`], from register 0.
+    #[inline(always)]
+    unsafe fn add_group<I: Isa, const N: usize>(&self, group: &NodeGroup, terms: usize) {
+        let (semiring, arena, stride) = (self.effects.semiring, self.arena.words.0, self.arena.stride);
+        let at = |slot: u32| arena.wrapping_add(slot as usize * stride).cast::<u32>();
+        let mut code = &self.program.code[group.code.clone()];
+        while let Some([slot, first, rest @ ..]) = code.split_off(..terms + 1) {
+            // SAFETY: these are the slots of a node and of its terms.
+            unsafe {
+                let mut sums = I::load_all::<N>(at(*first));
+                for &source in rest {
+                    Self::add_to(&semiring, &mut sums, &I::load_all(at(source)));
+                }
+                for (register, sum) in sums.iter().enumerate() {
+                    sum.store(at(*slot).add(register * LANES));
+                }
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 pub(crate) struct RankMap {
     sources: u32,
     targets: u32,
-    /// Each is a source and its target, by ascending source. `None` says that every rank stays as it is.
+    /// Each is a source and its target. `None` says that every rank stays as it is.
     pairs: Option<Vec<[u32; 2]>>,
 }
 
@@ -24,6 +24,20 @@ impl RankMap {
         assert!(pairs.iter().tuple_windows().all(|(a, b)| a[0] < b[0]), "the sources do not ascend");
         let is_same = sources == targets && pairs.len() == sources as usize && pairs.iter().all(|[a, b]| a == b);
         Self { sources, targets, pairs: (!is_same).then_some(pairs) }
+    }
+
+    /// Returns the table with each pair turned round. It may take a rank to several, so it cannot be composed.
+    pub(crate) fn transposed(&self) -> Self {
+        let pairs = self.pairs().map(|pairs| pairs.iter().map(|&[source, target]| [target, source]).collect());
+        Self { sources: self.targets, targets: self.sources, pairs }
+    }
+
+    /// Returns the most sources that have one target.
+    pub(crate) fn fan_in(&self) -> u64 {
+        let Some(pairs) = self.pairs() else { return 1 };
+        let mut sources = vec![0; self.targets as usize];
+        pairs.iter().for_each(|&[_, target]| sources[target as usize] += 1);
+        sources.into_iter().max().unwrap_or(0)
     }
 
     pub(crate) fn sources(&self) -> u32 {

@@ -150,7 +150,7 @@ const PREFIXES: usize = 21;
 const WINDOWS: usize = 19;
 
 /// Output w is input w under label 3, plus input w + 1. Every address has these of so many suffixes.
-fn batched(lanes: SlotLanes, count: usize, set: [u32; 2]) -> (Addresses, Deal) {
+fn batched(lanes: SlotLanes, count: usize, set: [u32; 2]) -> (Addresses, Deal, Variants) {
     let (size, width, mut table) =
         ((set[0].count_ones() + set[1].count_ones()) as usize, WINDOWS as u32, AddressTable::default());
     let list =
@@ -170,11 +170,10 @@ fn batched(lanes: SlotLanes, count: usize, set: [u32; 2]) -> (Addresses, Deal) {
             [0..1, 1..PREFIXES].map(|prefixes| Batch { prefixes, suffix: 0, variant: 0, fills_inputs: false }).into();
     }
     let sums = (0..width).map(|slot| (width + slot, vec![[slot, 3], [(slot + 1) % width, 0]])).collect();
-    let copies = (0..width).map(|slot| (slot, vec![[width + slot, 0]])).collect();
-    let program = program(&[sums, copies], ProgramSize { inputs: WINDOWS, outputs: WINDOWS, slots: 2 * WINDOWS });
-    let variants = vec![Variant { program, inputs: (0..width).collect() }];
+    let program = program(&[sums], ProgramSize { inputs: WINDOWS, outputs: 0, slots: 2 * WINDOWS });
+    let variants = Variants { programs: vec![program], slots: [(0..width).collect(), (width..2 * width).collect()] };
     let whole = Addresses { tables: [table.clone(), table], suffixes: SuffixSets::new(count, &[set]) };
-    (whole, Deal { lanes, tables: [dealt.clone(), dealt], origins, batches, variants })
+    (whole, Deal { lanes, tables: [dealt.clone(), dealt], origins, batches }, variants)
 }
 
 #[test]
@@ -183,12 +182,16 @@ fn batched_programs_agree_with_plain_sums() {
         for (lanes, count, set, words) in [
             (SlotLanes::Prefixes, 1, [1, 0], 1),
             (SlotLanes::Suffixes, 50, [u32::MAX, 0x2_a4f1], 1),
+            (SlotLanes::Suffixes, 64, [0x7fff_bffe, 0x0fff_ff00], 1),
+            (SlotLanes::Suffixes, 64, [0b1110, 0x8000_0000], 1),
             (SlotLanes::Grades, 3, [0b101, 0], 1),
             (SlotLanes::Grades, 3, [0b101, 0], 48),
         ] {
-            let ((whole, deal), stride) = (batched(lanes, count, set), if words == 1 { BATCH } else { words });
-            let program = BatchedProgram::new(whole, deal);
-            let (source, mut target) = (rig.words(program.outputs() * words), rig.words(program.outputs() * words));
+            let (whole, deal, variants) = batched(lanes, count, set);
+            let (program, stride) =
+                (BatchedProgram::new(whole, deal, variants), if lanes == SlotLanes::Grades { words } else { BATCH });
+            let (source, mut target) =
+                (rig.words(program.states_read() * words), rig.words(program.states_read() * words));
             let mut scratches = [rig.words(2 * WINDOWS * stride), rig.words(2 * WINDOWS * stride)];
             let mut scratches = scratches.each_mut().map(Vec::as_mut_slice);
             rig.kernel(6, stride).run_batched(&program, words, 0..stride / LANES, &source, &mut target, &mut scratches);
@@ -305,17 +308,15 @@ fn unsound_block_programs_are_refused() {
 #[test]
 fn unsound_deals_are_refused() {
     let make = |spoil: fn(&mut Addresses, &mut Deal)| {
-        let (mut whole, mut deal) = batched(SlotLanes::Suffixes, 40, [0xf0, 1]);
+        let (mut whole, mut deal, variants) = batched(SlotLanes::Suffixes, 40, [0xf0, 1]);
         spoil(&mut whole, &mut deal);
-        BatchedProgram::new(whole, deal)
+        BatchedProgram::new(whole, deal, variants)
     };
     let overlapping = |whole: &mut Addresses, _: &mut Deal| {
         whole.tables[TARGET].add_prefix(&[AddressBlock { base: 7, slot: 0, list: 0 }])
     };
     assert_refused("addresses share a state", || make(overlapping));
-    assert_refused("outside the program", || {
-        make(|whole, _| whole.tables[SOURCE].add_prefix(&[AddressBlock { base: 9999, slot: 1, list: 0 }]))
-    });
+    assert_refused("no slot", || make(|_, deal| deal.tables[SOURCE].prefix_mut(3)[0].slot = 1));
     assert_refused("follow each other", || make(|whole, _| whole.suffixes = SuffixSets::new(40, &[[0xff, 1]])));
     assert_refused("foreign", || make(|_, deal| deal.tables[TARGET].lists[0].addresses[2].offset += 1));
     assert_refused("foreign", || make(|_, deal| deal.origins[2] = 0));
@@ -323,7 +324,6 @@ fn unsound_deals_are_refused() {
     assert_refused("fit the lanes", || make(|_, deal| deal.batches[1].suffix = 1));
     assert_refused("fit the lanes", || make(|_, deal| deal.batches[0].prefixes.end = 2));
     assert_refused("must be the suffixes", || make(|_, deal| deal.lanes = SlotLanes::Prefixes));
-    assert_refused("variant", || make(|_, deal| deal.variants[0].inputs.push(99)));
 
     let kernel = Mod32(7).kernel(&mut std::iter::empty(), BATCH, Processor::best(Simd::Avx512));
     let run = |words, length| {

@@ -207,7 +207,120 @@ impl Register for Avx512 {
     }
 }
 
+/// For each mask of eight lanes, the permutation that spreads the first lanes over those of the mask. The other lanes
+/// have -1.
+static SPREADS: [[i8; 8]; 256] = {
+    let (mut spreads, mut mask) = ([[-1; 8]; 256], 0usize);
+    while mask < 256 {
+        let mut lane = 0;
+        while lane < 8 {
+            if mask >> lane & 1 == 1 {
+                spreads[mask][lane] = (mask & ((1 << lane) - 1)).count_ones() as i8;
+            }
+            lane += 1;
+        }
+        mask += 1;
+    }
+    spreads
+};
+
+/// The inverses of [`SPREADS`]. Each moves the lanes of its mask to the front.
+static PACKS: [[i8; 8]; 256] = {
+    let (mut packs, mut index) = ([[0; 8]; 256], 0);
+    while index < 256 * 8 {
+        let (mask, lane) = (index / 8, index % 8);
+        if SPREADS[mask][lane] >= 0 {
+            packs[mask][SPREADS[mask][lane] as usize] = lane as i8;
+        }
+        index += 1;
+    }
+    packs
+};
+
+impl Avx2 {
+    /// Transposes a square of eight 32-bit words, of four 64-bit words or of two 128-bit words.
+    ///
+    /// # Safety
+    /// The processor has AVX2.
+    #[inline(always)]
+    unsafe fn transpose_halves<const N: usize>(rows: &mut [__m256i; N]) {
+        // Each round swaps the two corners of every small square, whose side doubles from one round to the next.
+        let (mut distance, side) = (1, N / 2);
+        while distance < side {
+            for pair in 0..side / 2 {
+                let first = pair / distance * 2 * distance + pair % distance;
+                let (a, b) = (rows[first], rows[first + distance]);
+                // SAFETY: passed on to the caller.
+                (rows[first], rows[first + distance]) = unsafe {
+                    match 256 / side * distance {
+                        32 => (
+                            _mm256_blend_epi32::<0xaa>(a, _mm256_slli_epi64::<32>(b)),
+                            _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(a), b),
+                        ),
+                        64 => (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)),
+                        _ => (_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)),
+                    }
+                };
+            }
+            distance *= 2;
+        }
+    }
+}
+
 impl Isa for Avx2 {
+    const EXPANDS: bool = true;
+    const OVERRUNS: bool = true;
+
+    #[inline(always)]
+    unsafe fn expand(mut start: *const u32, mask: u16) -> Self {
+        static FIRSTS: [[i32; 8]; 2] = [[-1; 8], [0; 8]];
+        // SAFETY: the mask of the first lanes lies within `FIRSTS`, and a masked load touches only those lanes.
+        unsafe {
+            let mut register = Self::zero();
+            for (half, mask) in register.0.iter_mut().zip(mask.to_le_bytes()) {
+                let picks = _mm256_cvtepi8_epi32(_mm_loadl_epi64(SPREADS[usize::from(mask)].as_ptr().cast()));
+                let firsts = _mm256_loadu_si256(FIRSTS.as_ptr().cast::<i32>().add(mask.count_zeros() as usize).cast());
+                // The last lane is zero unless all are wanted, and -1 picks it.
+                *half = _mm256_permutevar8x32_epi32(_mm256_maskload_epi32(start.cast(), firsts), picks);
+
+                start = start.add(mask.count_ones() as usize);
+            }
+            register
+        }
+    }
+
+    /// A masked store would spare the overrun, but it is very slow on AMD's processors.
+    #[inline(always)]
+    unsafe fn compress(self, mut start: *mut u32, mask: u16) {
+        for (half, mask) in self.0.into_iter().zip(mask.to_le_bytes()) {
+            // SAFETY: each half is written from the first of its words, and so ends within the overrun.
+            unsafe {
+                let picks = _mm256_cvtepi8_epi32(_mm_loadl_epi64(PACKS[usize::from(mask)].as_ptr().cast()));
+                _mm256_storeu_si256(start.cast(), _mm256_permutevar8x32_epi32(half, picks));
+                start = start.add(mask.count_ones() as usize);
+            }
+        }
+    }
+
+    /// The square is four squares of halves. Each is transposed, and the two corners change places.
+    #[inline(always)]
+    fn transpose<const N: usize>(square: [Self; N]) -> [Self; N] {
+        let mut result = square;
+        for quarter in 0..4 {
+            let (down, across) = (quarter / 2, quarter % 2);
+            let mut rows = [square[0].0[0]; N];
+            for row in 0..N / 2 {
+                rows[row] = square[down * N / 2 + row].0[across];
+            }
+            // SAFETY: see the module's note.
+            unsafe { Self::transpose_halves(&mut rows) };
+            for row in 0..N / 2 {
+                result[across * N / 2 + row].0[down] = rows[row];
+            }
+        }
+        result
+    }
+
     #[inline(always)]
     unsafe fn zero() -> Self {
         Self(bytemuck::Zeroable::zeroed())

@@ -74,6 +74,11 @@ impl Label {
         Self { grades, weight, pick, update: None, payments: Vec::new() }
     }
 
+    /// Returns a count times the weight. It saturates.
+    pub(crate) fn scale(&self, count: u64) -> u64 {
+        count.saturating_mul(u64::try_from(&self.weight).unwrap_or(u64::MAX))
+    }
+
     /// The label of this edge followed by another: the weights multiply and the grades add.
     pub(crate) fn then(&self, next: &Self) -> Result<Self> {
         let grades = self.grades.iter().zip(&next.grades).map(|(a, b)| a.checked_add(*b).ok_or_else(grade_overflow));

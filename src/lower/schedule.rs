@@ -64,6 +64,15 @@ impl RowSchedule {
         Self { head: runs(&head), tail: runs(tail), fixed_rows: head.len() + tail.len(), body }
     }
 
+    /// Returns the schedule that takes the same rows from the last to the first.
+    pub(crate) fn reversed(&self) -> Self {
+        let Self { mut head, mut body, mut tail, fixed_rows } = self.clone();
+        head.reverse();
+        body.reverse();
+        tail.reverse();
+        Self { head: tail, body, tail: head, fixed_rows }
+    }
+
     /// How often the body is taken on a board of this length, which must be one that the schedule serves.
     pub(crate) fn repeats(&self, length: &Count) -> UBig {
         if self.body.is_empty() { UBig::ZERO } else { (&length.0 - self.fixed_rows) / self.body.len() }

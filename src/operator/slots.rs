@@ -29,6 +29,12 @@ impl SlotAllocator {
         Self { last_uses, slots: Vec::new(), dying: vec![Vec::new(); stages.len()], free: Vec::new(), size: 0 }
     }
 
+    /// Keeps these nodes in their slots to the end.
+    pub(super) fn spare(&mut self, nodes: &[u32]) {
+        nodes.iter().for_each(|&node| self.last_uses[node as usize] = self.dying.len() as u32);
+        self.dying.push(Vec::new());
+    }
+
     /// Returns the last stage that needs the next node.
     pub(super) fn next_last_use(&self) -> usize {
         self.last_uses[self.slots.len()] as usize

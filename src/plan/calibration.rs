@@ -69,6 +69,16 @@ pub(super) mod stored {
     pub(crate) const SCATTER_FACTOR: f64 = 64.0;
 }
 
+/// Exact counts in limbs. Fit by the time of `rowsweep count hard-squares NxN`, with and without `--exact residues`.
+pub(super) mod limbs {
+    /// The bits of a limb on a board of usual width.
+    pub(crate) const RADIX: f64 = 46.0;
+    /// A row with its carries, in rows of residues of as many bytes.
+    pub(crate) const CARRY_FACTOR: f64 = 1.1;
+    /// An operator is laid out for one more pass for every so many bits. Checkpoints hash that layout.
+    pub(crate) const PLANNED_BITS: f64 = 100.0;
+}
+
 /// `dense`. Fit by `rowsweep bench knights Nx100 N=3..7 -k 20 --mod 1e9+7 --strategy dense`.
 pub(super) mod dense {
     /// One entry of the matrix: to fill it, and to look at it in a sweep.
@@ -90,7 +100,7 @@ pub(super) mod ranked {
     pub(crate) const DIAGRAM_SHARE: f64 = 1.0 / 12.0;
     pub(crate) const FEWEST_OPERATIONS: f64 = 1e4;
     /// One state at one cell: with one word in a state, and for each vector of grades.
-    pub(crate) const WORD_SECONDS: f64 = 0.35e-9;
+    pub(crate) const WORD_SECONDS: f64 = 0.25e-9;
     pub(crate) const VECTOR_SECONDS: f64 = 3.3e-9;
     /// One node of a window's graph: to plan it, and to run it with lanes that are mostly empty.
     pub(crate) const NODE_PLAN_SECONDS: f64 = 3e-7;

@@ -1,8 +1,11 @@
 //! The arithmetic that a question needs on each edge: how many lanes, words and passes.
 
-use super::{calibration::stored, job::Job, size::GraphSize};
+use super::calibration::{limbs, stored};
+use super::{estimate::Estimate, job::Job, size::GraphSize};
 use crate::arith::{LANES, Mod32, is_prime};
-use crate::sweep::Axis;
+use crate::checkpoint::Journal;
+use crate::context::ExactRoute;
+use crate::sweep::{Axis, Probe};
 
 /// What one edge of a graph has to compute for a job.
 #[derive(Debug, Clone, Copy)]
@@ -62,6 +65,30 @@ impl Load {
         }
     }
 
+    /// The passes that the layout of an operator is to suit. It must not depend on the memory or on the route to an exact
+    /// count, since those may differ when a checkpoint is resumed.
+    pub(super) fn planned_passes(self, job: &Job) -> f64 {
+        let predates_limbs = job.context.journal.as_deref().is_some_and(Journal::predates_limbs);
+        if is_exact(job) && !predates_limbs { 1.0 + self.bits / limbs::PLANNED_BITS } else { self.passes }
+    }
+
+    /// Returns the estimate of a sweep in limbs if those apply and fit, and otherwise the one for this load.
+    pub(super) fn in_limbs(self, job: &Job, estimate: impl Fn(Self) -> Estimate) -> Estimate {
+        let route = job.context.exact_route();
+        if !is_exact(job) || route == ExactRoute::Residues {
+            return estimate(self);
+        }
+        let meets = route != ExactRoute::Limbs && job.terms == 1 && job.goal.optimum.is_none();
+        let most = (self.bits / limbs::RADIX * if meets { 0.5 } else { 1.0 }).ceil().max(1.0);
+        // The limbs of a table grow together with its lanes.
+        let passes = limbs::CARRY_FACTOR * (1.0 + (most - 1.0) * if self.lanes > 1.0 { 0.65 } else { 0.5 });
+        let load = Self { passes, word_bytes: self.word_bytes.max(8.0), ..self };
+        let found = estimate(load);
+        let vectors = most * if meets || job.terms > 1 { 2.0 } else { 1.0 };
+        let bytes = found.bytes + vectors * found.states * load.state_bytes();
+        if job.fits(bytes) { Estimate { bytes, ..found } } else { estimate(self) }
+    }
+
     /// The same question by evaluation at points.
     pub(super) fn by_points(self) -> Self {
         Self { lanes: 1.0, passes: self.passes_by_points, ..self }
@@ -82,6 +109,11 @@ impl Load {
         let seconds = if self.lanes <= 1.0 { word_seconds } else { vector_seconds * self.vectors() * self.active };
         seconds * self.word_bytes / 4.0 * self.passes
     }
+}
+
+/// Whether a job asks for whole exact counts, and not for a residue or a shard.
+fn is_exact(job: &Job) -> bool {
+    job.modulus.is_none() && job.goal.probe == Probe::Counts
 }
 
 /// The passes for exact numbers of this many binary digits: one for each 31-bit prime, and one that bounds them.

@@ -52,19 +52,19 @@ const BOARD_OPTIONS: &str = "--wrap --legend --data --threads --memory --format"
 
 pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Count, "count", OperandForm::Board)
-        .options("-k --mod --strategy --checkpoint --checkpoint-every --shard")
+        .options("-k --mod --strategy --exact --checkpoint --checkpoint-every --shard")
         .about("Count the configurations, or those of one grade"),
     Command::new(Verb::Table, "table", OperandForm::Board)
-        .options("-k --by --up-to --mod --strategy --checkpoint --checkpoint-every --shard --plot")
+        .options("-k --by --up-to --mod --strategy --exact --checkpoint --checkpoint-every --shard --plot")
         .about("Count the configurations of each grade"),
     Command::new(Verb::Sequence, "sequence", OperandForm::Range)
-        .options("-k --mod --strategy --checkpoint --checkpoint-every --plot")
+        .options("-k --mod --strategy --exact --checkpoint --checkpoint-every --plot")
         .about("Count for each N in a range, as an OEIS b-file"),
     Command::new(Verb::Max, "max", OperandForm::Board)
-        .options("-k --by --mod --strategy --checkpoint --checkpoint-every")
+        .options("-k --by --mod --strategy --exact --checkpoint --checkpoint-every")
         .about("Find the greatest grade that occurs, and count its configurations"),
     Command::new(Verb::Min, "min", OperandForm::Board)
-        .options("-k --by --mod --strategy --checkpoint --checkpoint-every")
+        .options("-k --by --mod --strategy --exact --checkpoint --checkpoint-every")
         .about("Find the least grade that occurs, and count its configurations"),
     Command::new(Verb::Formula, "formula", OperandForm::GrowingBoard)
         .options("-k --recurrence")
@@ -84,10 +84,10 @@ pub(crate) const COMMANDS: &[Command] = &[
         .options("-k --by --at --of --mod --strategy --plot --plot-data --plot-regions")
         .about("Count the configurations that use each cell, edge or placement of a tile"),
     Command::new(Verb::Explain, "explain", OperandForm::Board)
-        .options("-k --by --up-to --mod --for --strategy")
+        .options("-k --by --up-to --mod --for --strategy --exact")
         .about("Estimate each strategy, and say which is chosen and why"),
     Command::new(Verb::Bench, "bench", OperandForm::OptionalRange)
-        .options("-k --mod --budget --strategy --plot")
+        .options("-k --mod --budget --strategy --exact --plot")
         .about("Time every strategy that applies, and compare the answers"),
     Command::new(Verb::Check, "check", OperandForm::OptionalBoard)
         .options("--strategy")

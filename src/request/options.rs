@@ -7,6 +7,7 @@ use dashu_int::IBig;
 
 use super::{input::Input, render::format::OutputFormat};
 use crate::arith::Count;
+use crate::context::ExactRoute;
 use crate::counter::{Query, Question};
 use crate::error::{Error, Result, unknown};
 use crate::model::{Cell, Wrap, legend_cell};
@@ -22,6 +23,7 @@ pub(crate) struct Options {
     /// The question that `explain` explains.
     pub(super) question: Option<Question>,
     pub(super) format: OutputFormat,
+    pub(super) exact: Option<ExactRoute>,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) memory: Option<u64>,
     pub(crate) checkpoint: Option<PathBuf>,
@@ -135,6 +137,9 @@ pub(crate) const FLAGS: &[Flag] = &[
     Flag::new("--strategy", "NAME", "strategy")
         .help("Insist on one of the strategies that `explain` lists [default: auto]")
         .sets(|options, input| options.refine(Query::strategy, &input.to_string())),
+    Flag::new("--exact", "ROUTE", "exact")
+        .help("Find exact counts by halves, by limbs, or by residues, which take the least memory [default: auto]")
+        .sets(|options, input| input.to_string().parse().map(|route| options.exact = Some(route))),
     Flag::new("--threads", "N", "threads")
         .help("Use at most N threads [default: all cores]")
         .sets(|options, input| threads(input).map(|threads| options.threads = Some(threads))),

@@ -136,10 +136,11 @@ impl Request {
         counter.rank(board, query, &map)
     }
 
-    /// Returns the `given` settings with the request's threads, memory and checkpoint in place of their own.
+    /// Returns the `given` settings with the request's route, threads, memory and checkpoint in place of their own.
     pub(super) fn settings(&self, given: &Settings) -> Settings {
-        let Options { threads, memory, checkpoint, checkpoint_every, .. } = &self.options;
+        let Options { exact, threads, memory, checkpoint, checkpoint_every, .. } = &self.options;
         let settings = threads.iter().copied().fold(given.clone(), Settings::threads);
+        let settings = exact.iter().copied().fold(settings, Settings::exact);
         let settings = memory.iter().copied().fold(settings, Settings::memory);
         let every = checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY);
         let mut settings = checkpoint.iter().fold(settings, |settings, folder| settings.checkpoint(folder, every));

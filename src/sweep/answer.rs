@@ -4,6 +4,7 @@ use super::counts::{Numbers, bound, compute, exact_below};
 use super::forecast::forecast;
 use super::goal::{Probe, SweepTask};
 use super::lanes::Lanes;
+use super::limbs::by_limbs;
 use super::operator::Operator;
 use super::points::at_points;
 use super::readout::Readout;
@@ -22,6 +23,12 @@ pub(crate) fn sweep(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<
         return Ok(vec![at_points(operator, task, points)?]);
     }
     let Some((graded, readout)) = graded(operator, task)? else { return Ok(vec![Vec::new(); terms]) };
+    if modulus.is_none()
+        && goal.probe == Probe::Counts
+        && let Some(numbers) = by_limbs(&graded)?
+    {
+        return readout.entries(numbers);
+    }
     let scheduler = graded.scheduler(if goal.optimum.is_some() { ScoreMode::Best } else { ScoreMode::Unscored });
     let is_whole_table = graded.wanted[0].len() > LANES
         && terms == 1

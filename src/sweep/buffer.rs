@@ -42,11 +42,16 @@ impl<W: Pod> Buffer<W> {
 pub(crate) struct BufferPool(Arc<Mutex<Vec<MmapMut>>>);
 
 impl BufferPool {
-    /// Returns a buffer whose words may hold anything. Kept buffers of another size are freed first.
+    /// Returns a buffer whose words may hold anything. If none of that size is kept, the others are freed first.
     pub(crate) fn take<W: Pod>(&self, words: usize) -> Result<Buffer<W>> {
         let mut kept = lock(&self.0);
-        kept.retain(|memory| memory.len() == words.saturating_mul(size_of::<W>()));
-        let memory = if kept.is_empty() { Buffer::<W>::zeroed(words)?.memory.take() } else { kept.pop() };
+        let memory = match kept.iter().rposition(|memory| memory.len() == words.saturating_mul(size_of::<W>())) {
+            Some(index) => Some(kept.remove(index)),
+            None => {
+                kept.clear();
+                Buffer::<W>::zeroed(words)?.memory.take()
+            }
+        };
         Ok(Buffer { memory, home: Some(self.clone()), words: PhantomData })
     }
 }

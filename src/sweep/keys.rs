@@ -11,7 +11,7 @@ use super::goal::{Axis, Point, SweepTask};
 use super::lanes::{Dimension, Lanes, Scale};
 use super::operator::Operator;
 use crate::arith::{
-    CountingTropical, Double, Keyed, Mod32, Mod64, ModBatch, Packed, Packing, Saturating, UpperBound, Word,
+    CountingTropical, Double, Keyed, Limb, Mod32, Mod64, ModBatch, Packed, Packing, Saturating, UpperBound, Word,
 };
 use crate::checkpoint::{Journal, digest};
 use crate::graph::{Grading, RowGrades};
@@ -123,6 +123,7 @@ keys! {
     ModBatch(moduli) => format!("Moduli({})", list(moduli));
     UpperBound { fraction } => format!("Magnitude {{ fraction: {fraction} }}");
     Saturating(cap) => format!("Saturating({cap})");
+    Limb {} => "Limb".to_owned();
     Double {} => "Double".to_owned();
 }
 

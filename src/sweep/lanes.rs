@@ -150,6 +150,11 @@ impl Lanes {
         Self { count: 1, dimensions: Vec::new(), score: None, point: None }
     }
 
+    /// Returns so many lanes, each of which counts all paths from its own start.
+    pub(super) fn side_by_side(count: usize) -> Self {
+        Self { count, ..Self::single() }
+    }
+
     /// Returns one lane, in which a path's score is `sign` times the sum of its labels at an index.
     pub(super) fn scored(index: usize, sign: i64) -> Self {
         Self { score: Some((index, sign)), ..Self::single() }

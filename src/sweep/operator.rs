@@ -4,9 +4,11 @@ use std::hash::Hasher;
 
 use super::runner::{Runner, RunnerSetup};
 use crate::arith::{Scored, Word};
+use crate::context::Context;
 use crate::error::Result;
 use crate::graph::Grading;
 use crate::lower::RowSchedule;
+use crate::platform::Threads;
 
 /// The memory of a computation, in bytes.
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +26,15 @@ impl Footprint {
     }
 }
 
+/// What a row can do to the size of the counts.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct RowGain {
+    /// No count after the row exceeds the greatest one before it by a larger factor.
+    pub(crate) gain: u64,
+    /// The number of states after the row.
+    pub(crate) states: usize,
+}
+
 /// The rows of a board as linear maps on state vectors.
 pub(crate) trait Operator: Sync + Runnable<u32> + Runnable<u64> + Runnable<Scored> {
     fn schedule(&self) -> &RowSchedule;
@@ -32,6 +43,21 @@ pub(crate) trait Operator: Sync + Runnable<u32> + Runnable<u64> + Runnable<Score
 
     /// Returns the additions that a row takes for each lane.
     fn work(&self, row: usize) -> f64;
+
+    /// Returns a bound on the number of states between two rows.
+    fn states(&self) -> usize;
+
+    /// Returns a bound on the sum of the weights of a row's paths into any one state, and the number of states after the
+    /// row, if the operator can tell without a trip through a vector.
+    fn gain(&self, _row: usize) -> Option<RowGain> {
+        None
+    }
+
+    /// Returns the operator that takes a vector up the board, if there is one. Its rows have the same numbers, and their
+    /// matrices are the transposes of these. The time and the memory to make it are in proportion to those of this one.
+    fn transposed(&self, _: Threads, _: &Context) -> Result<Option<Box<dyn Operator>>> {
+        Ok(None)
+    }
 
     /// Returns the memory of the operator, and of a runner with so many words of this size in each state.
     fn footprint(&self, words: usize, word_bytes: usize) -> Footprint;

@@ -104,7 +104,7 @@ fn divide_out<R: Semiring>(
     factors: &mut Vec<R::Word>,
 ) -> ControlFlow<()> {
     let (mut common, mut has_unknown) = (0, false);
-    runner.lend(&mut |words| {
+    runner.vector.lend(&mut |words| {
         for ways in words.iter().map(|&word| semiring.ways(word)) {
             match ways {
                 _ if common == 1 => break,

@@ -1,5 +1,6 @@
 //! One pass: it takes a vector through every row of a board, reports its progress, and keeps it in the checkpoint.
 
+use std::io::Read;
 use std::ops::ControlFlow;
 
 use super::binding::{Binder, Binding};
@@ -14,11 +15,11 @@ use super::scheduler::{Computation, Pass, Scheduler, ScoreMode, Workload};
 use crate::arith::LANES;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::kernel::Processor;
+use crate::kernel::{AnySemiring, Processor};
 use crate::lower::{RowSchedule, Run};
 
 /// Progress is reported after about this many additions.
-const REPORTED_WORK: f64 = 1e6;
+pub(super) const REPORTED_WORK: f64 = 1e6;
 
 /// A pass with late scores shows its vector to an [`Inspector`] after every so many cells.
 const INSPECTED_CELLS: usize = 16;
@@ -32,7 +33,12 @@ pub(crate) fn each_row(runs: &[Run]) -> impl Iterator<Item = usize> {
 }
 
 /// Returns the rows of the head, of the body taken `repeats` times and of `tail`, but for the first `taken` of them.
-fn rows_after(schedule: &RowSchedule, repeats: u64, tail: &[Run], taken: u128) -> impl Iterator<Item = usize> {
+pub(super) fn rows_after(
+    schedule: &RowSchedule,
+    repeats: u64,
+    tail: &[Run],
+    taken: u128,
+) -> impl Iterator<Item = usize> {
     let RowSchedule { head, body, .. } = schedule;
     let (in_head, period) = (head.iter().map(|run| run.times as u128).sum::<u128>(), body.len() as u128);
     let (in_body, past_head) = (period * u128::from(repeats), taken.saturating_sub(in_head));
@@ -105,31 +111,51 @@ impl<'a> Sweep<'a> {
         self.lanes.count().div_ceil(LANES) as f64
     }
 
+    /// Returns the part of the checkpoint that belongs to a pass in this semiring, if there is a checkpoint.
+    pub(super) fn saved<W: SweepWord>(&self, semiring: &dyn AnySemiring<W>) -> Option<SavedPass<'a>> {
+        let keys = self.keys.as_ref()?;
+        Some(SavedPass::new(keys.journal, keys.pass(&self.lanes, semiring, self.repeats, &self.wanted)))
+    }
+
+    /// Returns how far each row can shift a lane.
+    pub(super) fn rises(&self) -> Vec<u128> {
+        self.operator.grading().rows.iter().map(|row| self.lanes.shift(&row.span) as u128).collect()
+    }
+
+    /// Returns the progress of a pass that has taken no row.
+    pub(super) fn no_progress(&self) -> PassProgress {
+        let rises = self.rises();
+        let (ends, period) = self.operator.schedule().sums(|run| rises[run.row] * run.times as u128);
+        PassProgress { to_come: ends + period * u128::from(self.repeats), ..PassProgress::default() }
+    }
+
+    /// Returns the lowest lane that the answer needs. A lane is dead if it lies further below this one than the rows to
+    /// come can shift it.
+    pub(super) fn lowest_wanted(&self) -> u128 {
+        if let [wanted] = self.wanted.as_slice() { wanted.iter().copied().min().unwrap_or(0) as u128 } else { 0 }
+    }
+
     /// Runs one pass, and returns the words of the wanted lanes.
     pub(super) fn run_inspected<W: SweepWord>(&self, pass: Pass<W>, inspect: &mut Inspector<W>) -> Result<Vec<W>> {
-        let (schedule, grading) = (self.operator.schedule(), self.operator.grading());
-        let Pass { semiring, threads, meter, .. } = pass;
-        let keys = |sweep: &SweepKeys| sweep.pass(&self.lanes, semiring, self.repeats, &self.wanted);
-        let mut saved = self.keys.as_ref().map(|sweep| SavedPass::new(sweep.journal, keys(sweep)));
+        let (schedule, Pass { semiring, threads, meter, .. }) = (self.operator.schedule(), pass);
+        let mut saved = self.saved(semiring);
         if let Some(words) = saved.as_ref().and_then(SavedPass::result) {
             meter.credit(1.0);
             return Ok(words);
         }
 
-        // A lane is dead if it lies further below the lowest wanted one than the rows to come can shift it.
-        let rises: Vec<u128> = grading.rows.iter().map(|row| self.lanes.shift(&row.span) as u128).collect();
-        let lowest =
-            if let [wanted] = self.wanted.as_slice() { wanted.iter().copied().min().unwrap_or(0) as u128 } else { 0 };
+        let (rises, lowest) = (self.rises(), self.lowest_wanted());
         let works: Vec<f64> = (0..rises.len()).map(|row| (self.operator.work(row) + 16.0) * self.chunks()).collect();
         let (total, mut unreported) = (self.total(&|row| works[row]), 0.0);
 
         let setup = RunnerSetup { semiring, lanes: &self.lanes, processor: self.processor, threads };
         let mut runner = W::runnable(self.operator).runner(setup)?;
-        let resumed = saved.as_ref().map(|saved| saved.resume(&mut runner)).transpose()?.flatten();
+        let state_bytes = runner.vector.words * size_of::<W>();
+        let read = |bytes: u64, reader: &mut dyn Read| runner.vector.read(bytes as usize / state_bytes, reader);
+        let resumed = saved.as_ref().map(|saved| saved.resume(read)).transpose()?.flatten();
         let (mut progress, mut words) = resumed.unwrap_or_else(|| {
             runner.start_at(0, 1);
-            let (ends, period) = schedule.sums(|run| rises[run.row] * run.times as u128);
-            (PassProgress { to_come: ends + period * u128::from(self.repeats), ..PassProgress::default() }, Vec::new())
+            (self.no_progress(), Vec::new())
         });
         meter.credit(progress.part);
         let mut taken = rows_after(schedule, self.repeats, &schedule.tail, 0).take(progress.rows as usize);
@@ -160,7 +186,7 @@ impl<'a> Sweep<'a> {
                     let report = meter.advance(part);
                     if let Some(saved) = &mut saved {
                         (progress.terms, progress.part) = (term, progress.part + part);
-                        saved.keep(&runner, &progress, &words, &report)?;
+                        saved.keep(&progress, &words, &report, |out| runner.vector.write(out))?;
                     }
                     report?;
                 }

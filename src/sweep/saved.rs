@@ -1,18 +1,18 @@
 //! Keeps the passes of a sweep in a checkpoint: the result of each finished one, and the vector of the one in hand.
 
+use std::io::{self, Read, Write};
 use std::time::Instant;
 
 use bytemuck::Pod;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::keys::PassKeys;
-use super::runner::Runner;
-use crate::arith::Word;
+
 use crate::checkpoint::{Bytes, Journal};
 use crate::error::Result;
 
 /// How far a pass has come. The names of the fields are part of the checkpoint's format.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct PassProgress {
     /// The rows taken, without the tails of finished terms.
     pub(super) rows: u128,
@@ -53,42 +53,35 @@ impl<'a> SavedPass<'a> {
         self.journal.finish_pass(&self.keys.result, &self.keys.vector, to_bytes(words));
     }
 
-    /// Fills a new runner with the saved vector, if there is one. Returns its progress, and the words of the finished terms.
-    pub(super) fn resume<W: Word>(&self, runner: &mut Runner<W>) -> Result<Option<(PassProgress, Vec<W>)>> {
-        let saved: Option<(PassProgress, Bytes)> = self.journal.load_vector(&self.keys.vector, |bytes, reader| {
-            let mut outcome = Ok(());
-            runner.fill(bytes as usize / size_of::<W>(), &mut |words| {
-                if outcome.is_ok() {
-                    outcome = reader.read_exact(bytemuck::cast_slice_mut(words));
-                }
-            });
-            outcome
-        })?;
-        Ok(saved.map(|(progress, words)| (progress, to_words(&words))))
+    /// Returns the position that the vector was saved at, and the words of the finished terms, if it was saved.
+    /// `body` is given the number of the vector's bytes and a reader of them.
+    pub(super) fn resume<P: DeserializeOwned, W: Pod>(
+        &self,
+        body: impl FnOnce(u64, &mut dyn Read) -> io::Result<()>,
+    ) -> Result<Option<(P, Vec<W>)>> {
+        let saved: Option<(P, Bytes)> = self.journal.load_vector(&self.keys.vector, body)?;
+        Ok(saved.map(|(position, words)| (position, to_words(&words))))
     }
 
-    /// Saves the vector if that is due, or if the last `report` has failed and the run is about to end.
-    pub(super) fn keep<W: Word>(
+    /// Has `body` save the vector if that is due, or if the last `report` has failed and the run is about to end.
+    pub(super) fn keep<W: Pod>(
         &mut self,
-        runner: &Runner<W>,
-        progress: &PassProgress,
+        position: &impl Serialize,
         words: &[W],
         report: &Result<()>,
+        body: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         if report.is_ok() && self.saved_at.elapsed() < self.journal.every {
             return self.journal.tick();
         }
-        self.journal.save_vector(&self.keys.vector, &(progress, to_bytes(words)), |out| {
-            let mut outcome = Ok(());
-            runner.lend(&mut |words| {
-                if outcome.is_ok() {
-                    outcome = out.write_all(bytemuck::cast_slice(words));
-                }
-            });
-            outcome
-        })?;
+        self.journal.save_vector(&self.keys.vector, &(position, to_bytes(words)), body)?;
         // Counted from the end of the write, so that a slow disk cannot take all the time.
         self.saved_at = Instant::now();
         Ok(())
+    }
+
+    /// Removes the vector, and has the question in hand go on by residues.
+    pub(super) fn give_up_limbs(&self) {
+        self.journal.give_up_limbs(&self.keys.vector);
     }
 }

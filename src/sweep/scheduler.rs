@@ -14,10 +14,10 @@ use crate::platform::Threads;
 const SIDE_BY_SIDE_FROM: f64 = 1e6;
 
 /// Threads that share a pass meet after each stage, so that takes more additions to pay.
-const SHARED_FROM: f64 = 1e7;
+pub(super) const SHARED_FROM: f64 = 1e7;
 
 /// A pass with more memory than this is better shared among the threads than held once by each.
-const CACHED_BYTES: f64 = (12 << 20) as f64;
+pub(super) const CACHED_BYTES: f64 = (12 << 20) as f64;
 
 /// What one pass of a computation costs.
 pub(crate) trait Workload: Sync {

@@ -66,7 +66,7 @@ impl<'a> LinearSystem<'a> {
                 let (mut trajectory, mut most) = (self.start(pass.semiring, pass.threads)?, 0);
                 for _ in 0..=last {
                     most = trajectory.output()?.into_iter().fold(most, u32::max);
-                    trajectory.runner.lend(&mut |words| most = words.iter().copied().fold(most, u32::max));
+                    trajectory.runner.vector.lend(&mut |words| most = words.iter().copied().fold(most, u32::max));
                     if bounds.bits(most).is_none() {
                         break;
                     }

@@ -2,6 +2,7 @@
 
 mod common;
 mod connected;
+mod exact;
 mod files;
 mod frontier;
 mod grades;

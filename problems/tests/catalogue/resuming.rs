@@ -26,10 +26,17 @@ fn stopping_after(reports: usize, made: &Arc<AtomicUsize>) -> Settings {
 #[test]
 fn stopped_jobs_go_on_from_where_they_were() {
     for (problem, job) in [
-        ("knights", "count 8x300 --strategy cells"),
+        ("knights", "count 8x900 --strategy cells"),
+        ("knights", "count 8x300 --strategy cells --exact residues"),
         ("knights", "count 6x400 -k 700 --mod 1e9+7 --strategy rows"),
         ("kings", "count 4000x10 --strategy dense --mod 2^61-1"),
         ("knights", "count 13x13 --strategy ranked"),
+        ("knights", "count 13x13 --strategy ranked --exact residues"),
+        ("knights", "count 12x40 --strategy ranked --exact halves"),
+        ("knights", "count 9x20 -k 60 --strategy cells --exact halves"),
+        ("knights", "table 9x20 --strategy ranked --exact limbs"),
+        ("knights", "sequence 9xN N=20..200"),
+        ("paths", "count 11x40 --strategy ranked --exact halves"),
         ("knights", "count 10x10 -k 40 --strategy ranked"),
         ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),
         ("dominoes", "max 14x300"),

@@ -62,6 +62,10 @@ impl Operator for DenseOperator<'_> {
         self.matrices[row].len() as f64
     }
 
+    fn states(&self) -> usize {
+        self.graph.states()
+    }
+
     fn footprint(&self, words: usize, word_bytes: usize) -> Footprint {
         Footprint {
             shared: self.bytes,

@@ -2,6 +2,7 @@
 
 use crate::arith::LANES;
 use crate::graph::SumStage;
+use crate::intern::Interner;
 use crate::kernel::{BlockNode, BlockRow, BlockTerm, RankMap, blocks};
 use crate::operator::slots::SlotAllocator;
 
@@ -72,4 +73,29 @@ pub(super) fn lay_out(
     (row.slots, row.outputs.end) = (allocator.size, allocator.size * LANES - padding);
     row.nodes.push(BlockNode { slot: 0, states: 0, terms: row.terms.len() as u32, mapped: row.terms.len() as u32 });
     row
+}
+
+/// The inverse of [`lay_out`]: returns the stages of a row, and the paths that their labels stand for.
+pub(super) fn stages_of(row: &BlockRow, inputs: &[u32]) -> (Vec<SumStage>, Vec<PathEffect>) {
+    // For each slot at which a node starts, the node that it holds by now. No stage reads a slot that it writes.
+    let (mut held, mut slot) = (vec![0; row.slots], 0);
+    for (node, &states) in (0..).zip(inputs) {
+        held[slot] = node;
+        slot += blocks(states);
+    }
+    let mut paths = Interner::starting_with(PathEffect { table: None, label: 0 });
+    let stages = row.stages.iter().map(|indices| {
+        let mut stage = SumStage::default();
+        for index in indices.clone() {
+            let (node, straight, mapped) = row.node(index);
+            for (number, term) in straight.iter().chain(mapped).enumerate() {
+                let path = PathEffect { table: (number >= straight.len()).then_some(term.table), label: term.label };
+                stage.add((held[term.slot as usize], paths.number(path)));
+            }
+            stage.close();
+            held[node.slot as usize] = (inputs.len() + index) as u32;
+        }
+        stage
+    });
+    (stages.collect(), paths.into_values())
 }

@@ -6,20 +6,25 @@ use std::hash::{Hash, Hasher};
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::lay_out::{PathEffect, lay_out};
+use super::lay_out::{PathEffect, lay_out, stages_of};
 use super::tables::PartitionTables;
 use crate::arith::{LANES, Word};
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Grading, Graph, Products, splice};
+use crate::graph::{Grading, Graph, Products, splice, transpose};
 use crate::intern::Interner;
-use crate::kernel::{BlockProgram, BlockRow, RankMap};
+use crate::kernel::{BlockProgram, BlockRow, RankMap, blocks};
 use crate::lower::{Label, Labels, RowSchedule};
-use crate::sweep::{Buffer, Footprint, Operator, RowStep, Runnable, Runner, RunnerSetup, stride};
+use crate::platform::Threads;
+use crate::sweep::{Buffer, Footprint, Operator, RowGain, RowStep, Runnable, Runner, RunnerSetup, stride};
 
 /// Each node of its graph says where the plugs are, and stands for one state for each partition of those plugs.
 pub(crate) struct PartitionOperator {
     program: BlockProgram,
+    /// For each port, the number of states that each node stands for.
+    ports: Vec<Vec<u32>>,
+    /// For each row, the port before it and the port after it.
+    ends: Vec<[usize; 2]>,
     labels: Labels,
     schedule: RowSchedule,
     grading: Grading,
@@ -97,7 +102,8 @@ impl PartitionOperator {
         }
         let (schedule, grading) = (graph.schedule.clone(), graph.grading.clone());
         let program = BlockProgram::new(rows, paths.tables.into_values());
-        Ok(Self { program, labels: paths.labels, schedule, grading })
+        let ends = graph.rows.iter().map(|row| [row.from, row.to]).collect();
+        Ok(Self { program, ports: ports.clone(), ends, labels: paths.labels, schedule, grading })
     }
 
     /// Returns the number of states that the arena must have room for.
@@ -119,6 +125,47 @@ impl Operator for PartitionOperator {
         self.program.rows()[row].work as f64
     }
 
+    fn states(&self) -> usize {
+        self.ports.iter().map(|nodes| nodes.iter().map(|&states| blocks(states) * LANES).sum()).max().unwrap_or(1)
+    }
+
+    fn gain(&self, row: usize) -> Option<RowGain> {
+        let (row, fan_ins) =
+            (&self.program.rows()[row], self.program.tables().iter().map(RankMap::fan_in).collect_vec());
+        // For each slot at which a node starts, a bound on its states.
+        let (mut sums, mut gain) = (vec![1u64; row.slots], 0);
+        for stage in &row.stages {
+            gain = 0;
+            for (node, straight, mapped) in stage.clone().map(|index| row.node(index)) {
+                let fan_ins = straight.iter().map(|_| 1).chain(mapped.iter().map(|term| fan_ins[term.table as usize]));
+                let terms = straight.iter().chain(mapped).zip(fan_ins).map(|(term, fan_in)| {
+                    self.labels[term.label].scale(sums[term.slot as usize].saturating_mul(fan_in))
+                });
+                sums[node.slot as usize] = terms.fold(0, u64::saturating_add);
+                gain = gain.max(sums[node.slot as usize]);
+            }
+        }
+        Some(RowGain { gain, states: row.outputs.len() })
+    }
+
+    fn transposed(&self, threads: Threads, context: &Context) -> Result<Option<Box<dyn Operator>>> {
+        let tables = self.program.tables().iter().map(RankMap::transposed).collect_vec();
+        let rows = threads.try_map(self.ends.len(), &|row| {
+            context.report("building", None)?;
+            let [inputs, outputs] = self.ends[row].map(|port| self.ports[port].as_slice());
+            let (stages, paths) = stages_of(&self.program.rows()[row], inputs);
+            Ok(lay_out(outputs, inputs, &transpose(inputs.len(), &stages), &paths, &tables))
+        })?;
+        Ok(Some(Box::new(Self {
+            program: BlockProgram::new(rows, tables),
+            ports: self.ports.clone(),
+            ends: self.ends.iter().map(|&[from, to]| [to, from]).collect(),
+            labels: self.labels.clone(),
+            schedule: self.schedule.reversed(),
+            grading: self.grading.clone(),
+        })))
+    }
+
     fn footprint(&self, words: usize, word_bytes: usize) -> Footprint {
         // The graph that the rows came from is kept too, and is about twice their size.
         let shared = 3 * self.program.rows().iter().map(BlockRow::bytes).sum::<usize>()
@@ -134,7 +181,9 @@ impl Operator for PartitionOperator {
 impl<W: Word> Runnable<W> for PartitionOperator {
     fn runner<'a>(&'a self, setup: RunnerSetup<W>) -> Result<Runner<'a, W>> {
         let (kernel, stride, threads) = (setup.kernel(&self.labels, 1), setup.stride(), setup.threads);
-        let step = move |RowStep { row, vector, chunks, .. }: RowStep<W>| {
+        let step = move |RowStep { row, vector, states, chunks, .. }: RowStep<W>| {
+            // What the nodes leave over of their blocks then stays zero, and so adds nothing to a sum over all states.
+            vector[states * stride..states.next_multiple_of(LANES) * stride].fill(W::zeroed());
             let outputs = &self.program.rows()[row].outputs;
             kernel.run_blocks(&self.program, row, vector, chunks, threads);
             vector.copy_within(outputs.start * stride..outputs.end * stride, 0);

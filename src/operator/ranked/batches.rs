@@ -1,18 +1,16 @@
-//! Deals the states of a segment into batches, and cuts its small program down to what each batch can reach.
-//!
-//! The program serves every prefix and suffix, but any one of them goes with only a small part of the window's states.
+//! Deals the states of a segment into batches. Batches that have the same addresses in the window are of one *kind*, and
+//! share a variant of its program.
 
 use hashbrown::HashMap;
 use itertools::{Itertools, iproduct};
 
 use super::segments::LaneUse;
+use super::variants::{Variant, WindowGraph};
 use crate::error::Result;
-use crate::graph::SumStage;
 use crate::intern::Interner;
 use crate::kernel::{
-    AddressBlock, AddressTable, Addresses, BATCH, Batch, Deal, NodeRecord, Program, SOURCE, SlotLanes, TARGET, Variant,
+    AddressBlock, AddressTable, Addresses, BATCH, Batch, BatchedProgram, Deal, SOURCE, SlotLanes, TARGET, Variants,
 };
-use crate::operator::stored::ProgramEncoder;
 use crate::platform::Threads;
 
 /// Cutting a program down costs about as much as this many runs of the whole.
@@ -21,48 +19,110 @@ const CUT_RUNS: f64 = 4.0;
 /// A batch of fewer prefixes than this takes in prefixes of another kind.
 const FEWEST_LANES: usize = 8;
 
-/// For the source and the target, the lists of some prefixes, each with its first slot. Batches of one kind share a variant.
+/// For the source and the target, the lists of some prefixes, each with the number of its first state in the window.
 type BatchKind = [Vec<(u32, u32)>; 2];
 
-/// Deals all states of the addresses. `runs` is about how often each batch will be run.
-pub(super) fn deal(
-    program: Program,
-    whole: &Addresses,
-    lane_use: LaneUse,
-    runs: f64,
-    threads: Threads,
-) -> Result<Deal> {
-    let lanes = match lane_use {
-        LaneUse::Grades => SlotLanes::Grades,
-        LaneUse::States if whole.suffixes.is_trivial() => SlotLanes::Prefixes,
-        LaneUse::States => SlotLanes::Suffixes,
-    };
-    let mut deal =
-        Deal { lanes, tables: Default::default(), origins: Vec::new(), batches: Vec::new(), variants: Vec::new() };
-    let kinds = fill_batches(&mut deal, whole);
+/// What the variants of a segment are compiled from.
+pub(super) struct SegmentPlan {
+    pub(super) graph: WindowGraph,
+    kinds: Vec<KindPlan>,
+}
 
-    // So far the variant of each batch is the number of its kind.
-    let mut uses = vec![0.0; kinds.len()];
-    deal.batches.iter().for_each(|batch| uses[batch.variant] += runs);
-    let worthwhile = uses.iter().positions(|&runs| runs >= CUT_RUNS).collect_vec();
-    deal.variants = threads.try_map(worthwhile.len(), &|index| {
-        let [inputs, outputs] = [SOURCE, TARGET].map(|end| {
-            let mut slots = Vec::new();
-            for &(list, first) in &kinds[worthwhile[index]][end] {
-                slots.extend(deal.tables[end].addresses(list).iter().map(|address| first + address.slot));
+#[derive(Clone)]
+struct KindPlan {
+    /// For the source and the target, the state in the window of each address of the kind's lists.
+    shown: [Vec<u32>; 2],
+    /// Whether it is run often enough for a variant of its own. The other kinds share the last one.
+    is_cut: bool,
+}
+
+impl SegmentPlan {
+    /// Deals all states of the addresses. `runs` is about how often each batch will be run.
+    pub(super) fn deal(
+        graph: WindowGraph,
+        whole: Addresses,
+        lane_use: LaneUse,
+        runs: f64,
+        threads: Threads,
+    ) -> Result<(Self, BatchedProgram)> {
+        let lanes = match lane_use {
+            LaneUse::Grades => SlotLanes::Grades,
+            LaneUse::States if whole.suffixes.is_trivial() => SlotLanes::Prefixes,
+            LaneUse::States => SlotLanes::Suffixes,
+        };
+        let mut deal = Deal { lanes, tables: Default::default(), origins: Vec::new(), batches: Vec::new() };
+        let kinds = fill_batches(&mut deal, &whole);
+
+        // So far the variant of each batch is the number of its kind.
+        let mut uses = vec![0.0; kinds.len()];
+        deal.batches.iter().for_each(|batch| uses[batch.variant] += runs);
+        let (mut plan, mut firsts, mut listed) = (Self { graph, kinds: Vec::new() }, Vec::new(), [0; 2]);
+        for (kind, &uses) in kinds.iter().zip(&uses) {
+            let (mut shown, mut starts) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
+            for end in [SOURCE, TARGET] {
+                for &(list, first) in &kind[end] {
+                    starts[end].push((listed[end] + shown[end].len()) as u32);
+                    shown[end].extend(deal.tables[end].addresses(list).iter().map(|address| first + address.slot));
+                }
+                listed[end] += shown[end].len();
             }
-            slots.sort_unstable();
-            slots.dedup();
-            slots
-        });
-        Ok(Variant { program: restrict(&program, &inputs, &outputs), inputs })
-    })?;
-    for batch in &mut deal.batches {
-        let found = worthwhile.binary_search(&batch.variant);
-        (batch.variant, batch.fills_inputs) = (found.unwrap_or(worthwhile.len()), batch.fills_inputs && found.is_ok());
+            firsts.push(starts);
+            plan.kinds.push(KindPlan { shown, is_cut: uses >= CUT_RUNS });
+        }
+        let cut = plan.kinds.iter().positions(|kind| kind.is_cut).collect_vec();
+        for batch in &mut deal.batches {
+            for (end, prefix) in iproduct!([SOURCE, TARGET], batch.prefixes.clone()) {
+                for block in deal.tables[end].prefix_mut(prefix) {
+                    let found = kinds[batch.variant][end].binary_search(&(block.list, block.slot));
+                    block.slot = firsts[batch.variant][end][found.expect("a kind has the lists of its batches")];
+                }
+            }
+            let found = cut.binary_search(&batch.variant);
+            (batch.variant, batch.fills_inputs) = (found.unwrap_or(cut.len()), batch.fills_inputs && found.is_ok());
+        }
+        let program = BatchedProgram::new(whole, deal, plan.variants(threads)?);
+        Ok((plan, program))
     }
-    deal.variants.push(Variant { inputs: (0..program.size().inputs as u32).collect(), program });
-    Ok(deal)
+
+    /// Returns the plan of the transposed matrix, for the same batches.
+    pub(super) fn transposed(&self) -> Self {
+        let mut kinds = self.kinds.clone();
+        kinds.iter_mut().for_each(|kind| kind.shown.reverse());
+        Self { graph: self.graph.transposed(), kinds }
+    }
+
+    pub(super) fn variants(&self, threads: Threads) -> Result<Variants> {
+        let is_shared = self.kinds.iter().any(|kind| !kind.is_cut);
+        let all = self.graph.ends().map(|states| Vec::from_iter(0..states as u32));
+        let shared = is_shared.then(|| self.graph.variant([&all[SOURCE], &all[TARGET]]));
+        let compiled = threads.try_map(self.kinds.len(), &|number| {
+            let KindPlan { shown, is_cut } = &self.kinds[number];
+            let (mut own, mut ends) = (None, shown.clone());
+            let (variant, ends): (&Variant, _) = match &shared {
+                Some(shared) if !is_cut => (shared, &all),
+                _ => {
+                    for states in &mut ends {
+                        states.sort_unstable();
+                        states.dedup();
+                    }
+                    (own.insert(self.graph.variant([&ends[SOURCE], &ends[TARGET]])), &ends)
+                }
+            };
+            let slots = [SOURCE, TARGET].map(|end| {
+                let mut slot_of = vec![0; all[end].len()];
+                ends[end].iter().zip(&variant.slots[end]).for_each(|(&state, &slot)| slot_of[state as usize] = slot);
+                shown[end].iter().map(|&state| slot_of[state as usize]).collect_vec()
+            });
+            Ok((own.map(|own| own.program), slots))
+        })?;
+        let slots = [SOURCE, TARGET].map(|end| compiled.iter().flat_map(|(_, slots)| &slots[end]).copied().collect());
+        let programs = compiled.into_iter().filter_map(|(program, _)| program);
+        Ok(Variants { programs: programs.chain(shared.map(|shared| shared.program)).collect(), slots })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.graph.bytes() + self.kinds.iter().flat_map(|kind| &kind.shown).map(|shown| 4 * shown.len()).sum::<usize>()
+    }
 }
 
 /// Makes the tables and the batches of a deal. Returns the kinds, and gives each batch the number of its kind as its variant.
@@ -121,35 +181,4 @@ fn fill_batches(deal: &mut Deal, Addresses { tables, suffixes }: &Addresses) -> 
     }
     close(&mut deal.batches, open);
     kinds.into_values()
-}
-
-/// Returns the part of a program that is needed if all but these inputs are zeros, and only these outputs matter.
-/// It keeps the slots, and does not read the other inputs.
-fn restrict(program: &Program, inputs: &[u32], outputs: &[u32]) -> Program {
-    let size = program.size();
-    let (mut is_live, mut is_wanted) = (vec![false; size.slots], vec![false; size.slots]);
-    inputs.iter().for_each(|&slot| is_live[slot as usize] = true);
-    outputs.iter().for_each(|&slot| is_wanted[slot as usize] = true);
-    let (same_slots, stages) = (Vec::from_iter(0..size.slots as u32), program.stages().len());
-    let (mut encoder, mut sums, mut slots) = (ProgramEncoder::default(), SumStage::default(), Vec::new());
-    for (number, stage) in program.stages().enumerate() {
-        for group in stage {
-            for NodeRecord { slot, plain, labelled } in program.nodes(group) {
-                let is_reached = plain.iter().fold(false, |any, &source| any | is_live[source as usize])
-                    | labelled.iter().fold(false, |any, term| any | is_live[term[0] as usize]);
-                let is_kept = if number + 1 == stages { is_wanted[slot as usize] } else { is_reached };
-                if is_kept {
-                    let terms = plain.iter().map(|&source| (source, 0)).chain(labelled.iter().map(|&term| term.into()));
-                    terms.filter(|term| is_live[term.0 as usize]).for_each(|term| sums.add(term));
-                    sums.close();
-                    slots.push(slot);
-                }
-                is_live[slot as usize] = is_reached;
-            }
-        }
-        encoder.add_stage(&sums, &same_slots, &slots);
-        sums.clear();
-        slots.clear();
-    }
-    encoder.finish(size)
 }

@@ -2,21 +2,23 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{addresses::addresses, batches::deal, reachable::ReachableStates, segments::LaneUse};
+use super::{addresses::addresses, reachable::ReachableStates, segments::LaneUse};
+use super::{batches::SegmentPlan, variants::WindowGraph};
 use crate::arith::{LANES, Word};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Grading, Row, RowGrades};
-use crate::kernel::{Addresses, BATCH, BatchedProgram};
+use crate::kernel::{Addresses, BATCH, BatchedProgram, SOURCE, TARGET};
 use crate::lower::{Grades, Labels, RowSchedule, grade_overflow};
 use crate::operator::stored::StoredOperator;
-use crate::platform::Threads;
+use crate::platform::{Threads, lock};
 use crate::sweep::{
-    Buffer, BufferPool, Footprint, Operator, Rescorable, RowStep, Runnable, Runner, RunnerSetup, stride,
+    Buffer, BufferPool, Footprint, Operator, Rescorable, RowGain, RowStep, Runnable, Runner, RunnerSetup, stride,
 };
 
 /// A small program's arena takes at most this much. A batch touches about a sixth of it, which should stay in the
@@ -43,8 +45,19 @@ fn window_budget(states: u64, runs: f64, lanes: f64) -> u64 {
     (balanced.min(SCRATCH_BYTES / SLOTS_PER_STATE / 4.0 / slot_words) as u64).min(states / prefixes)
 }
 
+/// One trip through the vector.
+struct PlannedSegment {
+    plan: SegmentPlan,
+    program: BatchedProgram,
+    /// The number of states before it and after it, at the indices [`SOURCE`] and [`TARGET`].
+    states: [usize; 2],
+    /// Whether the program leaves some states after it unwritten, which must then be zeros.
+    has_gaps: bool,
+}
+
 pub(crate) struct RankedOperator {
-    segments: Vec<BatchedProgram>,
+    segments: Vec<PlannedSegment>,
+    lane_use: LaneUse,
     /// The indices of each row's segments.
     rows: Vec<Range<usize>>,
     /// For each row, the number of states summed over its sites.
@@ -95,7 +108,7 @@ impl RankedOperator {
         let lane_use = if lanes > 1.0 { LaneUse::Grades } else { LaneUse::States };
         // These have an entry for each segment, or two in the case of the ports.
         let (mut graphs, mut ports, mut tables, mut runs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut rows, mut states, mut times) = (Vec::new(), 1, vec![repeats; reachable.rows.len()]);
+        let (mut rows, mut sizes, mut times) = (Vec::new(), Vec::new(), vec![repeats; reachable.rows.len()]);
         let RowSchedule { head, tail, .. } = &reachable.schedule;
         head.iter().chain(tail).for_each(|run| times[run.row] = run.times as f64);
         for (row, times) in times.into_iter().enumerate() {
@@ -108,8 +121,7 @@ impl RankedOperator {
                 graphs.push(Row { from: ports.len(), to: ports.len() + 1, layers, steps });
                 ports.extend(segment.shown.map(|set| reachable.diagram.size(set) as usize));
                 tables.push(addresses(&mut reachable.diagram, &segment, context)?);
-                states =
-                    segment.sets.map(|set| reachable.diagram.size(set) as usize).into_iter().fold(states, usize::max);
+                sizes.push(segment.sets.map(|set| reachable.diagram.size(set) as usize));
             }
             rows.push(first..graphs.len());
             runs.resize(graphs.len(), times * passes);
@@ -137,21 +149,27 @@ impl RankedOperator {
             (&programs, &tables, &rows, labels.values()).hash(&mut hasher);
             hasher.digest128()
         });
+        let states = sizes.iter().flatten().copied().fold(1, usize::max);
         let pool = (states > 1 << 15).then(|| context.limits.pool()).flatten();
-        let mut segments = Vec::new();
-        for (program, whole, runs) in itertools::izip!(programs, tables, runs) {
-            context.report("building", None)?;
-            let deal = Threads::enter(pool, |threads| deal(program, &whole, lane_use, runs, threads))?;
-            segments.push(BatchedProgram::new(whole, deal));
-        }
+        let tables = tables.into_iter().map(|whole| Mutex::new(Some(whole))).collect_vec();
+        let segments = Threads::enter(pool, |threads| {
+            threads.try_map(programs.len(), &|index| {
+                context.report("building", None)?;
+                let (graph, whole) = (WindowGraph::of(&programs[index]), lock(&tables[index]).take());
+                let whole = whole.expect("each segment is dealt once");
+                let (plan, program) = SegmentPlan::deal(graph, whole, lane_use, runs[index], threads)?;
+                Ok(PlannedSegment { plan, program, states: sizes[index], has_gaps: false })
+            })
+        })?;
         // On many cores and little memory, not every thread gets an arena.
-        let slots = segments.iter().map(|segment| segment.program().size().slots).max().unwrap_or(1);
+        let slots = most_slots(&segments);
         let arena_bytes = slots as f64 * 16.0 * lanes.max(BATCH as f64);
         let threads = (1..=context.limits.threads())
             .take_while(|&threads| threads <= 2 || context.limits.fits(2.0 * threads as f64 * arena_bytes))
             .count();
         Ok(Self {
             segments,
+            lane_use,
             rows,
             steps,
             cells,
@@ -166,9 +184,18 @@ impl RankedOperator {
         })
     }
 
-    fn scratch_words(&self, words: usize) -> usize {
-        self.slots * if words == 1 { BATCH } else { stride(words) }
+    /// Returns how many states share a slot.
+    fn states_per_slot(&self) -> usize {
+        if self.lane_use == LaneUse::States { BATCH } else { 1 }
     }
+
+    fn scratch_words(&self, words: usize) -> usize {
+        self.slots * self.states_per_slot() * stride(words)
+    }
+}
+
+fn most_slots(segments: &[PlannedSegment]) -> usize {
+    segments.iter().map(|segment| segment.program.slots()).max().unwrap_or(1)
 }
 
 impl Operator for RankedOperator {
@@ -184,10 +211,43 @@ impl Operator for RankedOperator {
         self.steps[row]
     }
 
+    fn states(&self) -> usize {
+        self.states
+    }
+
+    fn gain(&self, row: usize) -> Option<RowGain> {
+        let segments = &self.segments[self.rows[row].clone()];
+        let gain = segments.iter().map(|segment| segment.plan.graph.gain(&self.labels)).fold(1, u64::saturating_mul);
+        Some(RowGain { gain, states: segments.last()?.states[TARGET] })
+    }
+
+    fn transposed(&self, threads: Threads, context: &Context) -> Result<Option<Box<dyn Operator>>> {
+        let segments = threads.try_map(self.segments.len(), &|index| {
+            context.report("building", None)?;
+            let PlannedSegment { plan, program, states, .. } = &self.segments[self.segments.len() - 1 - index];
+            let (has_gaps, states) = (program.states_read() < states[SOURCE], [states[TARGET], states[SOURCE]]);
+            let plan = plan.transposed();
+            Ok(PlannedSegment { program: program.transposed(plan.variants(threads)?), plan, states, has_gaps })
+        })?;
+        Ok(Some(Box::new(Self {
+            rows: self.rows.iter().map(|row| segments.len() - row.end..segments.len() - row.start).collect(),
+            slots: most_slots(&segments),
+            segments,
+            steps: self.steps.clone(),
+            cells: self.cells.clone(),
+            labels: self.labels.clone(),
+            schedule: self.schedule.reversed(),
+            grading: self.grading.clone(),
+            buffers: self.buffers.clone(),
+            ..*self
+        })))
+    }
+
     fn footprint(&self, words: usize, word_bytes: usize) -> Footprint {
         let words = 2.0 * self.states as f64 * stride(words) as f64 + (self.threads * self.scratch_words(words)) as f64;
         Footprint {
-            shared: self.segments.iter().map(BatchedProgram::bytes).sum::<usize>() as f64,
+            shared: self.segments.iter().map(|segment| segment.program.bytes() + segment.plan.bytes()).sum::<usize>()
+                as f64,
             per_pass: words * word_bytes as f64,
         }
     }
@@ -200,22 +260,24 @@ impl Operator for RankedOperator {
 impl<W: Word> Runnable<W> for RankedOperator {
     fn runner<'a>(&'a self, setup: RunnerSetup<W>) -> Result<Runner<'a, W>> {
         let (words, stride) = (setup.words(), setup.stride());
-        // A state of one word leaves the lanes of a slot to other states.
-        let mut kernel = setup.kernel(&self.labels, if words == 1 { BATCH } else { 1 });
+        let mut kernel = setup.kernel(&self.labels, self.states_per_slot());
         let (vector, mut spare) = (self.buffers.take(self.states * stride)?, self.buffers.take(self.states * stride)?);
         let threads = if setup.threads == Threads::Pool { self.threads } else { 1 };
         let mut scratches: Vec<Buffer<W>> =
             (0..threads).map(|_| Buffer::zeroed(self.scratch_words(words))).try_collect()?;
-        let step = move |RowStep { row, vector, chunks, scores }: RowStep<W>| {
+        let step = move |RowStep { row, vector, chunks, scores, .. }: RowStep<W>| {
             kernel.rescore(scores);
-            let chunks = if words == 1 { 0..BATCH / LANES } else { chunks };
+            let chunks = if self.lane_use == LaneUse::States { 0..BATCH / LANES } else { chunks };
             let mut scratches = scratches.iter_mut().map(|scratch| &mut **scratch).collect_vec();
             let segments = &self.segments[self.rows[row].clone()];
             for segment in segments {
-                kernel.run_batched(segment, stride, chunks.clone(), vector, &mut spare, &mut scratches);
+                if segment.has_gaps {
+                    spare[..segment.states[TARGET] * stride].fill(W::zeroed());
+                }
+                kernel.run_batched(&segment.program, stride, chunks.clone(), vector, &mut spare, &mut scratches);
                 std::mem::swap(vector, &mut spare);
             }
-            segments.last().map_or(1, BatchedProgram::outputs)
+            segments.last().map_or(1, |segment| segment.states[TARGET])
         };
         Ok(setup.runner(&self.grading, vector, Box::new(step)))
     }
@@ -227,7 +289,7 @@ impl Rescorable for RankedOperator {
     }
 
     fn labels_in(&self, row: usize) -> Vec<u32> {
-        self.segments[self.rows[row].clone()].iter().flat_map(|segment| segment.program().labels()).unique().collect()
+        self.segments[self.rows[row].clone()].iter().flat_map(|segment| segment.plan.graph.labels()).unique().collect()
     }
 
     fn cells(&self, row: usize) -> usize {

@@ -1,6 +1,6 @@
 //! Turns the stages of a contracted row into a program for the kernel: it gives each node a slot, and encodes the sums.
 
-use crate::graph::SumStage;
+use crate::graph::{SumStage, transpose};
 use crate::kernel::{NodeGroup, Program, ProgramSize};
 use crate::operator::slots::SlotAllocator;
 
@@ -52,6 +52,32 @@ pub(super) fn assemble(inputs: usize, mut stages: Vec<SumStage>) -> Program {
         allocator.end_stage(number);
     }
     encoder.finish(ProgramSize { inputs, outputs, slots: allocator.size })
+}
+
+/// Returns the program of the transposed matrix.
+pub(super) fn transposed_program(program: &Program) -> Program {
+    assemble(program.size().outputs, transpose(program.size().inputs, &stages_of(program)))
+}
+
+/// The inverse of [`assemble`], but for some more nodes that only copy others.
+pub(crate) fn stages_of(program: &Program) -> Vec<SumStage> {
+    let ProgramSize { inputs, outputs, slots } = program.size();
+    // For each slot, the node that it holds by now. No stage reads a slot that it writes.
+    let (mut held, mut nodes, mut stages) = (Vec::from_iter(0..slots as u32), inputs as u32, Vec::new());
+    for groups in program.stages() {
+        let mut stage = SumStage::default();
+        for node in groups.iter().flat_map(|group| program.nodes(group)) {
+            node.terms().for_each(|(slot, label)| stage.add((held[slot as usize], label)));
+            stage.close();
+            held[node.slot as usize] = nodes;
+            nodes += 1;
+        }
+        stages.push(stage);
+    }
+    let mut last = SumStage::default();
+    held[..outputs].iter().for_each(|&node| last.copy(node));
+    stages.push(last);
+    stages
 }
 
 /// Collects the code of a program, stage by stage.

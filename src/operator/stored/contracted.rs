@@ -5,13 +5,14 @@ use std::hash::{Hash, Hasher};
 
 use itertools::Itertools;
 
-use super::assemble::assemble;
+use super::assemble::{assemble, transposed_program};
 use crate::arith::Word;
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Effort, Grading, Graph, Products, Row, normalise, splice};
 use crate::kernel::Program;
 use crate::lower::{Labels, RowSchedule};
+use crate::platform::Threads;
 use crate::sweep::{Buffer, Footprint, Operator, Rescorable, RowStep, Runnable, Runner, RunnerSetup, stride};
 
 /// A graph whose rows are programs for the kernel.
@@ -82,6 +83,18 @@ impl Operator for StoredOperator {
         self.programs[row].edges() as f64
     }
 
+    fn states(&self) -> usize {
+        self.programs.iter().map(|program| program.size().inputs.max(program.size().outputs)).max().unwrap_or(1)
+    }
+
+    fn transposed(&self, threads: Threads, context: &Context) -> Result<Option<Box<dyn Operator>>> {
+        let programs = threads.try_map(self.programs.len(), &|row| {
+            context.report("building", None).map(|()| transposed_program(&self.programs[row]))
+        })?;
+        let (steps, labels, grading) = (self.steps.clone(), self.labels.clone(), self.grading.clone());
+        Ok(Some(Box::new(Self { programs, steps, labels, schedule: self.schedule.reversed(), grading })))
+    }
+
     fn footprint(&self, words: usize, word_bytes: usize) -> Footprint {
         // The graph that the programs came from is kept too, and is about four times their size.
         let programs: usize = self.programs.iter().map(Program::bytes).sum();
@@ -97,7 +110,7 @@ impl Operator for StoredOperator {
 impl<W: Word> Runnable<W> for StoredOperator {
     fn runner<'a>(&'a self, setup: RunnerSetup<W>) -> Result<Runner<'a, W>> {
         let (mut kernel, threads) = (setup.kernel(&self.labels, 1), setup.threads);
-        let step = move |RowStep { row, vector, chunks, scores }: RowStep<W>| {
+        let step = move |RowStep { row, vector, chunks, scores, .. }: RowStep<W>| {
             kernel.rescore(scores);
             kernel.run(&self.programs[row], vector, chunks, threads);
             self.programs[row].size().outputs

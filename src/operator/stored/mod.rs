@@ -4,4 +4,8 @@ mod assemble;
 mod contracted;
 mod shuffled;
 
-pub(crate) use self::{assemble::ProgramEncoder, contracted::StoredOperator, shuffled::ShuffledOperator};
+pub(crate) use self::{
+    assemble::{ProgramEncoder, stages_of},
+    contracted::StoredOperator,
+    shuffled::ShuffledOperator,
+};

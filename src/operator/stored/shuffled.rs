@@ -118,6 +118,10 @@ impl Operator for ShuffledOperator<'_> {
         self.graph.rows[row].edges() as f64
     }
 
+    fn states(&self) -> usize {
+        self.graph.states()
+    }
+
     fn footprint(&self, _: usize, word_bytes: usize) -> Footprint {
         let nodes = self.rows.iter().flatten().map(|layer| layer.targets).max().unwrap_or(1);
         Footprint { shared: 0.0, per_pass: self.graph.edges() as f64 * EDGE_BYTES + (3 * nodes * word_bytes) as f64 }

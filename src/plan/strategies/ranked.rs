@@ -56,10 +56,11 @@ fn by_diagram(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
     let (periods, load) = (states.borrow().periods(&job.longest()), Load::of(job, &estimator.sketch()?));
     // The operator must be laid out for lanes if there are grades, however few the sketch has found.
     let lanes = if job.goal.axes.is_empty() { 1.0 } else { load.lanes.max(2.0) };
-    let by_lanes =
-        RankedPasses { states, load: Load { lanes, ..load }, periods, vectors: if job.terms > 1 { 3.0 } else { 2.0 } };
+    let (load, vectors) = (Load { lanes, ..load }, if job.terms > 1 { 3.0 } else { 2.0 });
+    let by_lanes = RankedPasses { states, load, periods, vectors };
     let by_points = RankedPasses { load: load.by_points(), ..by_lanes.clone() };
-    let estimate = by_lanes.estimate(job);
+    let estimate = load.in_limbs(job, |load| RankedPasses { load, ..by_lanes.clone() }.estimate(job));
+    let by_lanes = RankedPasses { load: Load { passes: load.planned_passes(job), ..load }, ..by_lanes };
     let lanes_fit = job.fits(estimate.bytes) && !has_started_on_points(job);
     Ok(Proposal::new(if has_points(job) && !lanes_fit { by_points.estimate(job) } else { estimate }, move |job| {
         by_lanes_or_points(
@@ -129,7 +130,9 @@ fn by_partitions(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>
     if size.states > MOST_PARTITION_STATES && lanes_fit {
         return Err(Error::too_large("strategy `ranked` takes at most 2^32 states with plugs: try a narrower board"));
     }
-    Ok(Proposal::new(estimate(if has_points(job) && !lanes_fit { load.by_points() } else { load }), move |job| {
+    let estimate =
+        if has_points(job) && !lanes_fit { estimate(load.by_points()) } else { load.in_limbs(job, estimate) };
+    Ok(Proposal::new(estimate, move |job| {
         let built = job.graph(GraphKind::Plugs, u64::MAX)?;
         let tables = built.partitions.as_ref().expect("the graph is of plugs");
         let operator = PartitionOperator::new(&built.graph, tables, job.context)?;

@@ -43,7 +43,7 @@ impl Method for Stored {
             Self::Rows => estimator.size(GraphKind::Rows)?,
         };
         let (kind, load) = (size.kind, Load::of(job, &size));
-        let by_lanes = stored_estimate(job, &size, load);
+        let by_lanes = load.in_limbs(job, |load| stored_estimate(job, &size, load));
         if !is_scattered(job, &size, load) {
             return Ok(Proposal::new(by_lanes, move |job| {
                 sweep(job.graph(kind, u64::MAX)?.operator(job.context)?, job.task())

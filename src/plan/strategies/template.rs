@@ -144,7 +144,7 @@ impl CommonRows {
                 let size = GraphSize::measure(graph, None, GraphKind::Cells, job);
                 let load = Load::of(job, &size);
                 let estimate = if self.coefficients.is_none() {
-                    stored_estimate(job, &size, load)
+                    load.in_limbs(job, |load| stored_estimate(job, &size, load))
                 } else if job.goal.axes.is_empty() {
                     let sweeping =
                         size.edges_swept * template::EDGE_SECONDS * words + size.rows_swept * template::ROW_SECONDS;

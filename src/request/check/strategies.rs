@@ -5,6 +5,7 @@ use super::case::{BRUTE_FORCE, Case};
 use super::report::{CheckReport, difference};
 use crate::arith::Count;
 use crate::brute::{Grades, Tally};
+use crate::context::ExactRoute;
 use crate::counter::{Counter, Query, Question};
 use crate::error::{ErrorKind, Result};
 
@@ -16,7 +17,22 @@ struct TestQuestion {
     name: String,
     question: Question,
     query: Query,
+    route: ExactRoute,
     expected: Tally,
+}
+
+impl TestQuestion {
+    fn new(name: String, question: Question, query: Query, expected: Tally) -> Self {
+        Self { name, question, query, route: ExactRoute::Auto, expected }
+    }
+
+    /// Returns the same question for the routes that a small board would not take by itself.
+    fn by_other_routes(&self) -> [Self; 2] {
+        [("halves", ExactRoute::Halves), ("residues", ExactRoute::Residues)].map(|(way, route)| {
+            let (name, expected) = (format!("{} by {way}", self.name), Tally(self.expected.0.clone()));
+            Self { route, ..Self::new(name, self.question, self.query.clone(), expected) }
+        })
+    }
 }
 
 pub(super) fn subject(strategy: &str) -> String {
@@ -35,7 +51,8 @@ pub(super) fn compare(
         return Ok(());
     }
     let mut has_answered = false;
-    for TestQuestion { name, question, query, expected } in questions(case) {
+    for TestQuestion { name, question, query, route, expected } in questions(case) {
+        let counter = counter.clone().with_settings(counter.settings.clone().exact(route));
         let (query, asked) = (query.strategy(strategy), format!("on {}, {name}", case.label));
         let answer = match counter.declines(question, case.board, &query) {
             Ok(Some(reason)) => {
@@ -68,23 +85,25 @@ pub(super) fn compare(
 }
 
 /// Returns the questions for a case: the total, a residue, the whole table, the ends of each grade, one fixed grade,
-/// and a range of it.
+/// and a range of it. The total and the table are asked for by each route to an exact count.
 fn questions(case: &Case<'_>) -> Vec<TestQuestion> {
     let count = |name: String, query, count: Count| {
         let expected = Tally([(Grades::new(), count)].into_iter().filter(|(_, count)| !count.is_zero()).collect());
-        TestQuestion { name, question: Question::Count, query, expected }
+        TestQuestion::new(name, Question::Count, query, expected)
     };
     let total = case.expected.total();
     let mut questions = vec![
         count("the total".to_owned(), Query::new(), total.clone()),
         count(format!("the total modulo {MODULUS}"), Query::new().modulo(MODULUS), (&total % MODULUS).into()),
     ];
+    questions.extend(questions[0].by_other_routes());
     if case.rule.grades().is_empty() {
         return questions;
     }
     let query = case.rule.grades().iter().fold(Query::new(), |query, grade| query.by(grade));
     let expected = Tally(case.expected.0.clone());
-    questions.push(TestQuestion { name: "the table".to_owned(), question: Question::Table, query, expected });
+    questions.push(TestQuestion::new("the table".to_owned(), Question::Table, query, expected));
+    questions.extend(questions[questions.len() - 1].by_other_routes());
     for (number, grade) in case.rule.grades().iter().enumerate() {
         let mut by_grade = Tally::default();
         for (grades, ways) in &case.expected.0 {
@@ -94,11 +113,9 @@ fn questions(case: &Case<'_>) -> Vec<TestQuestion> {
             ("maximum", Question::Max, by_grade.0.last_key_value()),
             ("minimum", Question::Min, by_grade.0.first_key_value()),
         ];
-        questions.extend(ends.map(|(end, question, best)| TestQuestion {
-            name: format!("the {end} of {grade}"),
-            question,
-            query: Query::new().by(grade),
-            expected: Tally(best.map(|(grades, ways)| (grades.clone(), ways.clone())).into_iter().collect()),
+        questions.extend(ends.map(|(end, question, best)| {
+            let expected = Tally(best.map(|(grades, ways)| (grades.clone(), ways.clone())).into_iter().collect());
+            TestQuestion::new(format!("the {end} of {grade}"), question, Query::new().by(grade), expected)
         }));
     }
     let by_first = case.expected.by_first_grade().0;
