@@ -52,8 +52,12 @@ impl<T: Hash + Eq> Interner<T> {
     where
         T: Clone,
     {
-        let known = self.numbers.find(hash(value), |&known| self.values[known as usize] == *value).copied();
-        known.unwrap_or_else(|| self.number(value.clone()))
+        self.find(value).unwrap_or_else(|| self.number(value.clone()))
+    }
+
+    /// Returns the number of a value that has been met.
+    pub(crate) fn find(&self, value: &T) -> Option<u32> {
+        self.numbers.find(hash(value), |&known| self.values[known as usize] == *value).copied()
     }
 
     /// The values met so far, in the order of their numbers.

@@ -9,6 +9,7 @@ from . import _native
 from ._board import FREE, HOLE, Board
 from ._configurations import Configuration, Samples
 from ._errors import BadInput, Error, TooLarge
+from ._native import Mask
 from ._problem import Problem, catalogue
 from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Plot, Report, merge
 
@@ -25,6 +26,7 @@ __all__ = [
     "Formula",
     "Growth",
     "Marginals",
+    "Mask",
     "Optimum",
     "Placement",
     "Plot",

@@ -20,6 +20,7 @@ from ._board import Grid, hold, with_board_options
 from ._configurations import Configuration, Samples, configuration, samples
 from ._errors import BadInput, Error
 from ._integers import Integer, integer, natural, span, word
+from ._native import Mask
 from ._request import Observer, Options, Request, each_option
 from ._results import Counts, Drawable, Formula, Growth, Marginals, Optimum, Report
 
@@ -36,6 +37,18 @@ class _Rows:
     cell: Callable[[Any, int], int] | None
     symmetric: bool
     grade_name: str
+    is_named: bool
+    candidates: Callable[[int, tuple[Any, ...]], Iterable[Hashable]] | None = None
+
+
+_MaskFunction = Callable[[tuple[Mask, ...], Mask], Mask | int]
+
+
+@dataclass(frozen=True)
+class _Masks:
+    window: int
+    clashes: _MaskFunction
+    grades: list[tuple[str, _MaskFunction]]
     is_named: bool
 
 
@@ -68,7 +81,8 @@ class Problem:
     """A rule, with values for its parameters. It can be pickled if its callables can.
 
     `Problem("knights")` is from the catalogue, and further keywords are its parameters. With no name the keywords are
-    the keys of a problem file: `Problem(forbid="11", orient="all")`. `from_file` and `from_rows` are the other ways.
+    the keys of a problem file: `Problem(forbid="11", orient="all")`. The other ways are `from_file`, `from_masks`
+    and `from_rows`.
 
     A question takes a `Board` or its shape, unless the problem has none or `data` gives its size. It takes the options
     of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `wrap`, `legend`,
@@ -114,6 +128,26 @@ class Problem:
         return cls.__new__(cls)._load("file", os.fspath(path), path, parameters)
 
     @classmethod
+    def from_masks(
+        cls,
+        window: int,
+        clashes: _MaskFunction,
+        grades: Mapping[str, _MaskFunction] | None = None,
+        *,
+        name: str | None = None,
+    ) -> Problem:
+        """A rule of bit operations on rows. Its functions are called on symbolic rows, so it runs as fast as a file.
+
+        `clashes(above, row)` is given the last `window` rows, oldest first, and the next row. It returns the mask of
+        the cells that clash, which must be empty. Each of `grades` returns a mask whose bits are counted; by default
+        the pieces are. Above the first row stand empty rows, unless the board wraps. `name` is as for `from_rows`.
+        """
+        if not isinstance(grades, Mapping | None):
+            raise BadInput('`grades` names each mask: write it like {"pieces": lambda above, row: row}')
+        masks = _Masks(min(natural(window, "window"), 2**31), clashes, list((grades or {}).items()), bool(name))
+        return cls.__new__(cls)._load("masks", name or "the mask rule", masks, {})
+
+    @classmethod
     def from_rows(
         cls,
         profiles: Callable[[int], Iterable[Hashable]],
@@ -121,6 +155,7 @@ class Problem:
         allows: Callable[[tuple[Any, ...], Any], object],
         grade: Callable[[tuple[Any, ...], Any], int] | None = None,
         *,
+        candidates: Callable[[int, tuple[Any, ...]], Iterable[Hashable]] | None = None,
         accepts: Callable[[tuple[Any, ...]], object] | None = None,
         cell: Callable[[Any, int], int] | None = None,
         symmetric: bool = False,
@@ -131,13 +166,14 @@ class Problem:
 
         `profiles(width)` lists what a row can be. `allows(earlier, next)` says whether a row may follow the last
         `window` rows, which come oldest first, and are fewer near the top. `grade(earlier, next)` is what it adds.
+        `candidates(width, earlier)` lists the successors, or a few more, so that not every profile is tried.
         `accepts(last)` says whether the board may end so. `cell(profile, x)` gives a cell's value, for maps and
         samples. `symmetric` lets the engine turn the board. Checkpoints and shards know the rule by its `name`, so
         they need one, and it must change whenever the rule does. Graphs are kept, so the callables must not change
         their answers from one question to the next.
         """
         window = min(natural(window, "window"), 2**31)
-        rows = _Rows(profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, bool(name))
+        rows = _Rows(profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, bool(name), candidates)
         return cls.__new__(cls)._load("rows", name or "the row rule", rows, {})
 
     def with_parameters(self, /, **parameters: Integer) -> Problem:
@@ -167,8 +203,8 @@ class Problem:
             if value is not None:
                 (request.named if name == "N" else request.options).append((name, value))
         is_stored = any(keyword in ("checkpoint", "part") for keyword, _ in request.options)
-        if is_stored and isinstance(self._source, _Rows) and not self._source.is_named:
-            raise BadInput("a checkpoint or a shard must say what rule it is of: give `from_rows` a name")
+        if is_stored and isinstance(self._source, _Rows | _Masks) and not self._source.is_named:
+            raise BadInput(f"a checkpoint or a shard must say what rule it is of: give `from_{self._kind}` a name")
         return request
 
     def _ask(self, command: str, board: Grid, options: Options, read: Callable[..., _Result], **own: Any) -> _Result:

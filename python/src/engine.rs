@@ -15,8 +15,9 @@ use crate::Picture;
 use crate::convert::{Int, board_input, input};
 use crate::errors::raised;
 use crate::listing::Shown;
+use crate::masks::MaskCallables;
 use crate::reply::to_python;
-use crate::rows::{Callables, Rows};
+use crate::rows::{RowCallables, Rows};
 use crate::watch::Watch;
 
 #[pyclass(frozen, module = "rowsweep._native")]
@@ -27,7 +28,29 @@ pub(crate) struct Engine {
 
 enum RuleKind {
     Stated(Arc<CounterCache>),
-    Rows { callables: Arc<Callables>, idle: Mutex<Option<(Arc<CounterCache>, Watch)>> },
+    Called { callables: Callables, idle: Mutex<Option<(Arc<CounterCache>, Watch)>> },
+}
+
+#[derive(Clone)]
+enum Callables {
+    Rows(Arc<RowCallables>),
+    Masks(Arc<MaskCallables>),
+}
+
+impl Callables {
+    fn rule(&self, watch: &Watch) -> Rule {
+        match self {
+            Self::Rows(callables) => Rule::from_rows(Rows::new(callables.clone(), watch.clone())),
+            Self::Masks(callables) => callables.rule(watch).into(),
+        }
+    }
+
+    fn all(&self) -> Vec<&Py<PyAny>> {
+        match self {
+            Self::Rows(callables) => callables.all(),
+            Self::Masks(callables) => callables.all(),
+        }
+    }
 }
 
 /// The counters and the watch of one call, or of one listing for as long as it is read.
@@ -42,11 +65,11 @@ impl Lease {
         let Engine { name, rule } = engine.get();
         let (counters, watch) = match rule {
             RuleKind::Stated(counters) => (counters.clone(), Watch::default()),
-            RuleKind::Rows { callables, idle } => {
+            RuleKind::Called { callables, idle } => {
                 idle.lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| {
-                    let rows = Rows { rule: callables.clone(), watch: Watch::default() };
-                    let watch = rows.watch.clone();
-                    let problem = Problem::new(name, name, move |_| Ok(Rule::from_rows(rows.clone())));
+                    let (callables, watch) = (callables.clone(), Watch::default());
+                    let told = watch.clone();
+                    let problem = Problem::new(name, name, move |_| Ok(callables.rule(&told)));
                     (CounterCache::new(problem).into(), watch)
                 })
             }
@@ -58,7 +81,7 @@ impl Lease {
 impl Drop for Lease {
     /// Gives the counters back, unless the run was stopped: the callables then gave the engine made-up values.
     fn drop(&mut self) {
-        if let RuleKind::Rows { idle, .. } = &self.engine.get().rule
+        if let RuleKind::Called { idle, .. } = &self.engine.get().rule
             && !self.watch.is_stopped()
         {
             // What is replaced is dropped outside the lock, because that may run Python code.
@@ -112,8 +135,11 @@ impl Engine {
                 Problem::from_toml(&name, &text).map(|problem| problem.with_folder(folder))
             }
             _ => {
-                let rule = RuleKind::Rows { callables: Arc::new(source.extract()?), idle: Mutex::default() };
-                return Ok(Self { name, rule });
+                let callables = match kind {
+                    "masks" => Callables::Masks(Arc::new(source.extract()?)),
+                    _ => Callables::Rows(Arc::new(source.extract()?)),
+                };
+                return Ok(Self { name, rule: RuleKind::Called { callables, idle: Mutex::default() } });
             }
         };
         let problem = problem.map_err(|error| raised(&error, std::slice::from_ref(&name)))?;
@@ -146,7 +172,7 @@ impl Engine {
 
     /// Shows the callables to Python's collector, since one may refer to the problem, as a method of its owner does.
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        let RuleKind::Rows { callables, .. } = &self.rule else { return Ok(()) };
+        let RuleKind::Called { callables, .. } = &self.rule else { return Ok(()) };
         callables.all().into_iter().try_for_each(|callable| visit.call(callable))
     }
 }

@@ -6,6 +6,7 @@ mod convert;
 mod engine;
 mod errors;
 mod listing;
+mod masks;
 mod reply;
 mod rows;
 mod watch;
@@ -71,6 +72,8 @@ mod _native {
     use super::engine::{Engine, draw_board};
     #[pymodule_export]
     use super::listing::{Listing, Shown, draw};
+    #[pymodule_export]
+    use super::masks::Mask;
     #[pymodule_export]
     use super::{Picture, catalogue, draw_sequence, main, merge, verify_shard};
 }

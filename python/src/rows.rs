@@ -5,16 +5,18 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyIterator, PyTuple};
 use rowsweep::RowRule;
 
 use crate::watch::Watch;
 
 #[derive(FromPyObject)]
-pub(crate) struct Callables {
+pub(crate) struct RowCallables {
     profiles: Py<PyAny>,
     window: usize,
     allows: Py<PyAny>,
+    candidates: Option<Py<PyAny>>,
     grade: Option<Py<PyAny>>,
     accepts: Option<Py<PyAny>>,
     cell: Option<Py<PyAny>>,
@@ -22,20 +24,35 @@ pub(crate) struct Callables {
     grade_name: String,
 }
 
-impl Callables {
-    pub(crate) fn all(&self) -> [Option<&Py<PyAny>>; 5] {
-        [Some(&self.profiles), Some(&self.allows), self.grade.as_ref(), self.accepts.as_ref(), self.cell.as_ref()]
+impl RowCallables {
+    pub(crate) fn all(&self) -> Vec<&Py<PyAny>> {
+        let optional = [&self.candidates, &self.grade, &self.accepts, &self.cell].into_iter().flatten();
+        optional.chain([&self.profiles, &self.allows]).collect()
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct Rows {
-    pub(crate) rule: Arc<Callables>,
-    pub(crate) watch: Watch,
+    rule: Arc<RowCallables>,
+    watch: Watch,
+    /// The number of each profile that has been met.
+    numbers: PyOnceLock<Py<PyDict>>,
 }
 
-/// A profile is a Python object with a number. Equal objects from one call of `profiles` get the same number, so that the
-/// engine can compare and hash them without Python.
+impl Rows {
+    pub(crate) fn new(rule: Arc<RowCallables>, watch: Watch) -> Self {
+        Self { rule, watch, numbers: PyOnceLock::new() }
+    }
+
+    fn profile(&self, object: Bound<PyAny>) -> PyResult<Profile> {
+        let py = object.py();
+        let numbers = self.numbers.get_or_init(py, || PyDict::new(py).unbind()).bind(py);
+        let number = numbers.call_method1("setdefault", (&object, numbers.len()))?.extract()?;
+        Ok(Profile(number, Arc::new(object.unbind())))
+    }
+}
+
+/// A profile is a Python object with a number. Equal objects get the same number, so that the engine can compare and
+/// hash them without Python.
 #[derive(Clone)]
 pub(crate) struct Profile(usize, Arc<Py<PyAny>>);
 
@@ -61,21 +78,25 @@ impl RowRule for Rows {
     type Profile = Profile;
 
     fn profiles(&self, width: usize) -> impl Iterator<Item = Profile> {
-        let start = |py: Python| {
-            Ok((self.rule.profiles.bind(py).call1((width,))?.try_iter()?.unbind(), PyDict::new(py).unbind()))
-        };
-        let listing: Option<(Py<PyIterator>, Py<PyDict>)> = self.watch.call(start);
+        let start = |py: Python| Ok(self.rule.profiles.bind(py).call1((width,))?.try_iter()?.unbind());
+        let listing: Option<Py<PyIterator>> = self.watch.call(start);
         std::iter::from_fn(move || {
-            let (objects, numbers) = listing.as_ref()?;
-            self.watch.call(|py| {
-                let number = |object: PyResult<Bound<PyAny>>| {
-                    let (object, numbers) = (object?, numbers.bind(py));
-                    let number = numbers.call_method1("setdefault", (&object, numbers.len()))?.extract()?;
-                    Ok(Profile(number, Arc::new(object.unbind())))
-                };
-                objects.bind(py).clone().next().map(number).transpose()
-            })?
+            let objects = listing.as_ref()?;
+            self.watch.call(|py| objects.bind(py).clone().next().map(|object| self.profile(object?)).transpose())?
         })
+    }
+
+    fn candidates(&self, width: usize, earlier: &[Profile]) -> Option<Vec<Profile>> {
+        let candidates = self.rule.candidates.as_ref()?;
+        let call = |py: Python| {
+            candidates
+                .bind(py)
+                .call1((width, tuple(py, earlier)?))?
+                .try_iter()?
+                .map(|object| self.profile(object?))
+                .collect()
+        };
+        Some(self.watch.call(call).unwrap_or_default())
     }
 
     fn window(&self) -> usize {

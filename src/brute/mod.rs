@@ -7,6 +7,7 @@
 mod cells;
 mod knapsack;
 mod machine;
+mod masks;
 mod rows;
 mod search;
 
@@ -43,6 +44,10 @@ pub fn brute_force(rule: &Rule, board: &Board) -> Result<Vec<Entry>> {
 pub(crate) fn count(rule: &Rule, board: &Board, budget: &mut StepBudget) -> Result<CountTable> {
     match &rule.form {
         Form::Cells(cells) => cells::count(cells, board, budget),
+        Form::Masks(masks) => {
+            masks.cells.mistake.clone().map_or(Ok(()), Err)?;
+            masks::count(&masks.stated, rule.grades().len(), board, budget)
+        }
         Form::Machine(machine) => machine::count(machine.as_ref(), board, budget),
         Form::Knapsack(knapsack) => knapsack::count(knapsack, budget),
         Form::Rows(rows, cells) => {

@@ -41,7 +41,8 @@ impl RowSearch<'_> {
         }
         budget.spend(self.profiles.len() + 1)?;
         let mut choices = Vec::new();
-        self.profiles.successors(earlier, &mut |profile, gain| choices.push((profile, gain)));
+        // The rule's own lists of candidates are left aside, so that `check` finds one that is too short.
+        self.profiles.successors(earlier, None, &mut |profile, gain| choices.push((profile, gain)));
         budget.spend(choices.len() * 4)?;
         for (profile, gain) in choices {
             if self.fits_map(profile, y) {

@@ -64,7 +64,7 @@ impl Decoder {
             _ => Style::Values,
         };
         let (width, length) = order.size();
-        let holes = Array2::from_shape_fn((length, width), |(y, x)| order.is_hole(order.site((x, y))));
+        let holes = Array2::from_shape_fn((length, width), |(y, x)| order.shows_hole(order.site((x, y))));
         Ok(Self { meaning, style, order, holes })
     }
 }

@@ -47,7 +47,7 @@ pub(super) fn list_profiles<'a>(
         }
         if listed > 1 << 24 {
             return Err(Error::too_large(
-                "a row may have at most 2^24 profiles: try a narrower board, or give `RowRule::cell_rule`",
+                "a row may have at most 2^24 profiles: try a narrower board, state it as a `MaskRule`, or give `RowRule::cell_rule`",
             ));
         }
         context.require(bytes as f64, "the list of row profiles")
@@ -88,7 +88,7 @@ pub(super) fn lower_rows<'a>(rule: &'a dyn AnyRowRule, lowering: Lowering) -> Re
     let (Lowering { topology, context, .. }, window) = (lowering, rule.window());
     if topology.has_seam() {
         return Err(Error::bad_input(
-            "this row rule cannot be wrapped: give the same rule cell by cell, in `RowRule::cell_rule`",
+            "this row rule cannot be wrapped: state it as a `MaskRule`, or give `RowRule::cell_rule`",
         ));
     }
     if window > MOST_WINDOW {
@@ -135,11 +135,13 @@ impl Automaton for RowAutomaton<'_> {
     }
 
     fn expand(&mut self, kind: usize, _: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
-        moves.rejected += self.profiles.len() as u64;
+        let earlier = earlier_rows(state);
+        let candidates = self.profiles.candidates(&earlier);
+        moves.rejected += candidates.as_ref().map_or(self.profiles.len(), Vec::len) as u64;
         let kept = 2 * self.window.saturating_sub(1);
         let mut aged: SmallVec<[u16; 8]> = smallvec::smallvec![0; state.len()];
         aged[2..2 + kept].copy_from_slice(&state[..kept]);
-        self.profiles.successors(&earlier_rows(state), &mut |profile, grade| {
+        self.profiles.successors(&earlier, candidates.as_deref(), &mut |profile, grade| {
             if self.fitting[kind][profile as usize] {
                 let start = moves.states.len();
                 moves.states.extend_from_slice(&aged);

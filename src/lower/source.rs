@@ -63,15 +63,14 @@ impl Rule {
             Form::Rows(rule, None) => rule.is_symmetric(),
             Form::Machine(machine) => machine.is_symmetric() && topology.has_symmetric_seams(),
             Form::Knapsack(_) => false,
-            Form::Cells(_) | Form::Rows(_, Some(_)) => true,
+            Form::Cells(_) | Form::Masks(_) | Form::Rows(_, Some(_)) => true,
         }
     }
 
     /// Returns the form of the rule that takes one cell, or one bit of a knapsack, at a time.
     pub(crate) fn by_steps(&self, is_graded: bool) -> Option<Source<'_>> {
         match &self.form {
-            Form::Cells(rule) | Form::Rows(_, Some(rule)) => Some(Source::Cells(rule, None)),
-            Form::Rows(_, None) => None,
+            Form::Cells(_) | Form::Masks(_) | Form::Rows(..) => Some(Source::Cells(self.cell_rule()?, None)),
             Form::Machine(machine) => Some(Source::Machine(&**machine)),
             Form::Knapsack(knapsack) if is_graded => Some(Source::KnapsackTotals(knapsack)),
             Form::Knapsack(knapsack) => Some(Source::Knapsack(knapsack)),
@@ -81,14 +80,14 @@ impl Rule {
     /// Returns the form of a row rule that takes whole rows, unless its cell rule must stand in for that. Only the cell
     /// rule knows what a hole or a seam means, and only it can sweep across if the rule is not symmetric.
     pub(crate) fn by_rows(&self, topology: &Topology) -> Option<Source<'_>> {
-        let Form::Rows(rule, cells) = &self.form else { return None };
-        (cells.is_none() || topology.has_plain_rows(rule.is_symmetric())).then_some(Source::Rows(&**rule))
+        let rule = self.row_rule()?;
+        (self.cell_rule().is_none() || topology.has_plain_rows(rule.is_symmetric())).then_some(Source::Rows(rule))
     }
 
     /// Returns the lengths that one graph serves, whichever form of the rule it is made from.
     pub(crate) fn periodicity(&self, topology: &Topology) -> Option<Periodicity> {
         let periodicity = self.by_steps(false).or_else(|| self.by_rows(topology))?.periodicity(topology);
         // One sweep gives terms that are a period apart, so both forms of a row rule must have the same period.
-        periodicity.filter(|periodicity| periodicity.period == 1 || !matches!(self.form, Form::Rows(..)))
+        periodicity.filter(|periodicity| periodicity.period == 1 || self.row_rule().is_none())
     }
 }

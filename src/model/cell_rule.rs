@@ -43,6 +43,8 @@ pub struct CellRule {
     /// The terms of a grade that are counted apart, so that one graph serves any coefficients for them. Only lowering
     /// makes a rule that has any.
     pub(crate) features: Vec<Expr>,
+    /// Whether the board's holes are taken as cells that are pinned to 0. Only a mask rule asks for that.
+    pub(crate) fills_holes: bool,
     /// The first mistake that was made in building the rule. It is reported when the rule is used.
     pub(crate) mistake: Option<Error>,
 }
@@ -131,6 +133,7 @@ impl CellRule {
             connectivity: Connectivity::default(),
             named_grades: Vec::new(),
             features: Vec::new(),
+            fills_holes: false,
             mistake: (values > MOST_VALUES).then(|| Error::too_large(complaint())),
         }
     }
@@ -265,6 +268,10 @@ impl CellRule {
             ("tiles", GradeTerm::EachTile)
         };
         vec![Grade { name: name.to_owned(), term }]
+    }
+
+    pub(super) fn grade_names(&self) -> Vec<String> {
+        self.grades().into_iter().map(|grade| grade.name).collect()
     }
 
     /// Applies a change, and keeps its error as the rule's mistake. After a mistake, changes are skipped.

@@ -9,6 +9,7 @@ mod entry;
 pub(crate) mod expr;
 mod knapsack;
 mod machine;
+mod masks;
 pub(crate) mod parser;
 mod picture;
 mod problem;
@@ -27,6 +28,8 @@ pub use self::entry::Entry;
 pub use self::knapsack::Knapsack;
 pub(crate) use self::machine::{AnyMachine, MachineStates};
 pub use self::machine::{Machine, Step, Transition};
+pub(crate) use self::masks::RowShape;
+pub use self::masks::{Mask, MaskRule, NotAnInteger};
 pub use self::picture::Orient;
 pub(crate) use self::picture::{Offset, Picture};
 #[cfg(feature = "cli")]

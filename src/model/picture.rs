@@ -75,7 +75,7 @@ impl Picture {
     }
 
     /// Moves some cells to touch the top and the left, and sorts them, so that equal pictures compare equal.
-    fn new(mut cells: Vec<(Offset, u32)>) -> Self {
+    pub(super) fn new(mut cells: Vec<(Offset, u32)>) -> Self {
         let (left, top) =
             cells.iter().fold((i32::MAX, i32::MAX), |(left, top), &((x, y), _)| (left.min(x), top.min(y)));
         for ((x, y), _) in &mut cells {

@@ -43,6 +43,14 @@ pub trait RowRule: Send + Sync + 'static {
     /// Whether `next` may follow `earlier`: the last [`window`](Self::window) rows, oldest first, or fewer near the top of the board.
     fn allows(&self, earlier: &[Self::Profile], next: &Self::Profile) -> bool;
 
+    /// Lists the successors of `earlier` at this width, so that [`allows`](Self::allows) need not be asked about every profile.
+    ///
+    /// The list may be in any order, and may hold too many, since each is still tested. It must hold every profile that is allowed.
+    fn candidates(&self, width: usize, earlier: &[Self::Profile]) -> Option<Vec<Self::Profile>> {
+        let _ = (width, earlier);
+        None
+    }
+
     /// What `next` adds to the grade. It may be negative.
     fn grade(&self, earlier: &[Self::Profile], next: &Self::Profile) -> i64;
 
@@ -95,8 +103,11 @@ pub(crate) trait AnyRowRule: Send + Sync {
 pub(crate) trait Profiles {
     fn len(&self) -> usize;
 
-    /// Calls `each` with every profile that may follow `earlier`, and its grade.
-    fn successors(&self, earlier: &[u32], each: &mut dyn FnMut(u32, i64));
+    /// Returns the profiles that the rule lists as the successors of `earlier`, in ascending order, if it has such lists.
+    fn candidates(&self, earlier: &[u32]) -> Option<Vec<u32>>;
+
+    /// Calls `each` with every profile that may follow `earlier`, and its grade. It tries the `candidates`, or all.
+    fn successors(&self, earlier: &[u32], candidates: Option<&[u32]>, each: &mut dyn FnMut(u32, i64));
 
     fn accepts(&self, last: &[u32]) -> bool;
 
@@ -118,33 +129,46 @@ impl<R: RowRule> AnyRowRule for R {
             charge(footprint(&profile))?;
             profiles.number(profile);
         }
-        Ok(Box::new(ListedProfiles { rule: self, profiles: profiles.into_values() }))
+        Ok(Box::new(ListedProfiles { rule: self, width, profiles }))
     }
 }
 
 struct ListedProfiles<'a, R: RowRule> {
     rule: &'a R,
-    profiles: Vec<R::Profile>,
+    width: usize,
+    profiles: Interner<R::Profile>,
 }
 
 impl<R: RowRule> ListedProfiles<'_, R> {
     fn rows(&self, numbers: &[u32]) -> SmallVec<[R::Profile; 4]> {
-        numbers.iter().map(|&number| self.profiles[number as usize].clone()).collect()
+        numbers.iter().map(|&number| self.profiles[number].clone()).collect()
     }
 }
 
 impl<R: RowRule> Profiles for ListedProfiles<'_, R> {
     fn len(&self) -> usize {
-        self.profiles.len()
+        self.profiles.values().len()
     }
 
-    fn successors(&self, earlier: &[u32], each: &mut dyn FnMut(u32, i64)) {
+    fn candidates(&self, earlier: &[u32]) -> Option<Vec<u32>> {
+        let listed = self.rule.candidates(self.width, &self.rows(earlier))?;
+        let mut numbers: Vec<u32> = listed.iter().filter_map(|profile| self.profiles.find(profile)).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        Some(numbers)
+    }
+
+    fn successors(&self, earlier: &[u32], candidates: Option<&[u32]>, each: &mut dyn FnMut(u32, i64)) {
         let earlier = self.rows(earlier);
         let earlier = earlier.as_slice();
-        for (number, next) in self.profiles.iter().enumerate() {
+        let mut test = |number, next| {
             if self.rule.allows(earlier, next) {
-                each(number as u32, self.rule.grade(earlier, next));
+                each(number, self.rule.grade(earlier, next));
             }
+        };
+        match candidates {
+            Some(numbers) => numbers.iter().for_each(|&number| test(number, &self.profiles[number])),
+            None => (0..).zip(self.profiles.values()).for_each(|(number, next)| test(number, next)),
         }
     }
 
@@ -153,6 +177,6 @@ impl<R: RowRule> Profiles for ListedProfiles<'_, R> {
     }
 
     fn cell(&self, profile: u32, x: usize) -> Option<u32> {
-        self.rule.cell(&self.profiles[profile as usize], x)
+        self.rule.cell(&self.profiles[profile], x)
     }
 }

@@ -9,6 +9,7 @@ use super::cell_rule::CellRule;
 use super::expr::Expr;
 use super::knapsack::Knapsack;
 use super::machine::{AnyMachine, Machine};
+use super::masks::{MaskRule, TracedMasks};
 use super::parser::{Role, Scope};
 use super::row_rule::{AnyRowRule, RowRule};
 use super::source::Excerpt;
@@ -17,7 +18,7 @@ use crate::error::Result;
 
 /// A rule in any form, ready for a [`Counter`](crate::Counter). Clones are cheap.
 ///
-/// A [`CellRule`] or a [`Knapsack`] becomes one through `into()`.
+/// A [`MaskRule`], a [`CellRule`] or a [`Knapsack`] becomes one through `into()`.
 #[derive(Clone)]
 pub struct Rule {
     pub(crate) form: Form,
@@ -46,6 +47,7 @@ pub(super) fn identity_of(text: &str) -> u128 {
 pub(crate) enum Form {
     /// A row rule, and the same rule stated cell by cell if the plugin gives that too.
     Rows(Arc<dyn AnyRowRule>, Option<Arc<CellRule>>),
+    Masks(Arc<TracedMasks>),
     Cells(Arc<CellRule>),
     Machine(Arc<dyn AnyMachine>),
     Knapsack(Arc<Knapsack>),
@@ -113,14 +115,32 @@ impl Rule {
     pub(crate) fn cell_rule(&self) -> Option<&Arc<CellRule>> {
         match &self.form {
             Form::Cells(rule) | Form::Rows(_, Some(rule)) => Some(rule),
+            Form::Masks(masks) => Some(&masks.cells),
+            _ => None,
+        }
+    }
+
+    /// Returns the rule as stated row by row, if it is.
+    pub(crate) fn row_rule(&self) -> Option<&dyn AnyRowRule> {
+        match &self.form {
+            Form::Rows(rule, _) => Some(&**rule),
+            Form::Masks(masks) => Some(masks.rows.as_ref()?),
             _ => None,
         }
     }
 }
 
+impl From<MaskRule> for Rule {
+    fn from(rule: MaskRule) -> Self {
+        let masks = TracedMasks::new(rule);
+        let grades = masks.cells.grade_names();
+        Self::new(Form::Masks(Arc::new(masks)), grades)
+    }
+}
+
 impl From<CellRule> for Rule {
     fn from(rule: CellRule) -> Self {
-        let grades = rule.grades().into_iter().map(|grade| grade.name).collect();
+        let grades = rule.grade_names();
         Self::new(Form::Cells(Arc::new(rule)), grades)
     }
 }

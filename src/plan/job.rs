@@ -129,7 +129,9 @@ impl<'a> Job<'a> {
     /// The rule, if a state of it is a symbol for each column and nothing more, or else the reason why it is not.
     pub(super) fn local_rule(&self) -> Result<&CellRule, &'static str> {
         match self.rule.cell_rule() {
-            None => Err("it needs a cell rule, which a row rule can give in `RowRule::cell_rule`"),
+            None => Err(
+                "it needs a cell rule. If this is a row rule, state it as a `MaskRule`, or give `RowRule::cell_rule`",
+            ),
             Some(_) if self.has_plugs() => Err("it needs a local rule, and `connected` and `acyclic` are not local"),
             Some(_) if self.has_totals() => {
                 Err("it needs a local rule, and sums and `uses` bind cells that are far apart")

@@ -1,6 +1,12 @@
-//! The engine's messages name options by their flags. This module respells them as Python's keywords.
+//! The engine's messages name options by their flags, and methods as Rust does. This module respells them for Python.
 
 use super::options::{FLAGS, Flag};
+
+/// The advice about row rules that names Rust's methods, and the same for Python.
+const METHODS: [(&str, &str); 2] = [
+    ("state it as a `MaskRule`, or give `RowRule::cell_rule`", "state it with `Problem.from_masks`"),
+    ("`RowRule::cell`", "`cell=`"),
+];
 
 /// Returns `message` with each flag spelled as a keyword: `--mod` as `mod=`, and `--at max` as `at="max"`.
 ///
@@ -23,7 +29,8 @@ pub fn in_keywords(message: &str, verbatim: &[String]) -> String {
         respelled += &format!("{}{}={}", &message[copied..start], flag.keyword, value.as_deref().unwrap_or_default());
         copied = if value.is_some() { end + 1 + next.len() } else { end };
     }
-    respelled + &message[copied..]
+    let respelled = respelled + &message[copied..];
+    METHODS.iter().fold(respelled, |message, (rust, python)| message.replace(rust, python))
 }
 
 /// Returns the text up to the first white space, without the punctuation of the sentence.

@@ -72,6 +72,17 @@ impl SweepOrder {
         self.holes[site] = true;
     }
 
+    /// Makes each hole a cell that is pinned to 0.
+    pub(crate) fn fill_holes(&mut self) {
+        self.holes.fill(false);
+    }
+
+    /// Whether the user sees a hole at a site, though it may have been filled.
+    pub(crate) fn shows_hole(&self, site: usize) -> bool {
+        let (column, row) = self.column_and_row(site);
+        self.holes[site] || self.topology.cell(column, row) == Cell::Hole
+    }
+
     /// The sites that are no holes, in order.
     pub(crate) fn cells(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.len()).filter(|&site| !self.holes[site])
@@ -82,6 +93,7 @@ impl SweepOrder {
         let (column, row) = self.column_and_row(site);
         match self.topology.cell(column, row) {
             Cell::Pinned(value) => Some(value),
+            Cell::Hole if !self.holes[site] => Some(0),
             _ => None,
         }
     }

@@ -8,6 +8,7 @@ mod frontier;
 mod grades;
 mod long;
 mod look;
+mod masks;
 mod plugins;
 mod random_expressions;
 mod random_rules;

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::common::{MODULI, assert_matches_brute_force, conditions, seeded, settings, strategies};
+use itertools::Itertools;
 use proptest::{collection::vec, prelude::*, sample::select};
 use rowsweep::{
     Arguments, Board, Cell, CellRule, Count, Counter, Knapsack, Machine, Orient, Problem, Query, Question, RowRule,
@@ -37,6 +38,12 @@ impl RowRule for RandomRows {
 
     fn allows(&self, earlier: &[u64], next: &u64) -> bool {
         draw((self.seed, "allows", earlier, next), 100) < self.percent_allowed
+    }
+
+    /// Half of the rules list their successors: backwards, some twice, and with others that are not allowed or no profiles.
+    fn candidates(&self, width: usize, earlier: &[u64]) -> Option<Vec<u64>> {
+        let allowed = self.profiles(width).filter(|next| self.allows(earlier, next));
+        self.seed.is_multiple_of(2).then(|| [1, 0, 99].into_iter().chain(allowed).sorted().rev().collect())
     }
 
     fn grade(&self, earlier: &[u64], next: &u64) -> i64 {

@@ -64,9 +64,12 @@ fn positional_parts(node: &Node) -> Vec<&Node> {
     }
 }
 
-/// Makes holes of the places outside the rule's region. Fails if a pin lies on such a hole, or is not a value of the
+/// Makes holes of the places outside the rule's region, or fills them if the rule asks for that. Fails if a pin lies on such a hole, or is not a value of the
 /// rule.
 pub(crate) fn with_region(rule: &CellRule, mut order: SweepOrder) -> Result<SweepOrder> {
+    if rule.fills_holes {
+        order.fill_holes();
+    }
     for cell in 0..order.len() {
         if let Some(region) = rule.region.as_ref().filter(|_| !order.is_hole(cell))
             && evaluate(region, &order, cell)? == 0

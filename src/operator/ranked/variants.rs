@@ -182,11 +182,11 @@ impl Part {
             return stages;
         }
         while first < stages.len() {
-            let mut components = Components::new(nodes);
+            let mut components = JoinedNodes::new(nodes);
             let fitting = stages[first..].iter().take_while(|stage| components.join(self, stage) <= TILE_NODES).count();
             let band = &stages[first..first + fitting.max(1)];
             first += band.len();
-            components = Components::new(nodes);
+            components = JoinedNodes::new(nodes);
             band.iter().for_each(|stage| _ = components.join(self, stage));
 
             let (mut tile_of, mut tiles, mut room) = (vec![None; nodes], 0, 0);
@@ -227,13 +227,13 @@ impl Part {
 }
 
 /// The sets of nodes that terms have joined.
-struct Components {
+struct JoinedNodes {
     sets: UnionFind<u32>,
     /// The size of each set, at the index of its root.
     sizes: Vec<u32>,
 }
 
-impl Components {
+impl JoinedNodes {
     fn new(nodes: usize) -> Self {
         Self { sets: UnionFind::new(nodes), sizes: vec![1; nodes] }
     }

@@ -36,7 +36,7 @@ impl Method for Stored {
         let size = match self {
             Self::Cells if job.finest_kind() != GraphKind::Cells => {
                 return Err(Error::declining(
-                    "the rule is stated only in whole rows; `RowRule::cell_rule` would give it cell by cell",
+                    "the rule is known only in whole rows: state it as a `MaskRule`, or give `RowRule::cell_rule`",
                 ));
             }
             Self::Cells => estimator.finest_size()?,

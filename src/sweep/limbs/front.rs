@@ -8,9 +8,12 @@ use crate::arith::LANES;
 use crate::error::Result;
 use crate::kernel::AnySemiring;
 use crate::platform::Threads;
+use crate::sweep::lanes::Lanes;
+use crate::sweep::operator::{Footprint, Operator, RowGain, SweepWord};
 use crate::sweep::rows::Sweep;
+use crate::sweep::runner::{Runner, RunnerSetup};
 use crate::sweep::scheduler::CACHED_BYTES;
-use crate::sweep::{Footprint, Lanes, Operator, RowGain, Runner, RunnerSetup, SweepWord, stride};
+use crate::sweep::vector::stride;
 
 /// Where lanes cost little, up to this many limbs have planes of their own. More are put side by side.
 const LONE_LIMBS: usize = 3;

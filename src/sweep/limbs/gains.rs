@@ -5,7 +5,9 @@ use crate::arith::{Semiring, UpperBound};
 use crate::error::{Error, Result};
 use crate::kernel::Processor;
 use crate::platform::Threads;
-use crate::sweep::{Lanes, Operator, RowGain, Runnable, Runner, RunnerSetup};
+use crate::sweep::lanes::Lanes;
+use crate::sweep::operator::{Operator, RowGain, Runnable};
+use crate::sweep::runner::{Runner, RunnerSetup};
 
 const BOUNDS: UpperBound = UpperBound::LADDER[0];
 

@@ -13,7 +13,7 @@ use super::run::BLOCK;
 use crate::arith::Word;
 use crate::error::Result;
 use crate::platform::{Threads, lock};
-use crate::sweep::Buffer;
+use crate::sweep::buffer::Buffer;
 
 /// The size of a half's counts in full limbs of 64 bits. The names of the fields are part of the checkpoint's format.
 #[derive(Debug, Clone, Serialize, Deserialize)]

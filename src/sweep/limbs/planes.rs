@@ -12,8 +12,8 @@ use super::run::{BLOCK, LimbFormat, LimbRun};
 use crate::arith::Word;
 use crate::error::Result;
 use crate::platform::Threads;
-use crate::sweep::vector::StateVector;
-use crate::sweep::{Buffer, stride};
+use crate::sweep::buffer::Buffer;
+use crate::sweep::vector::{StateVector, stride};
 
 /// Limbs have at most this many bits, so that rows of a small gain share a carry.
 const WIDEST_RADIX: u32 = 51;

@@ -15,10 +15,12 @@ use crate::context::ExactRoute;
 use crate::error::{Error, Result};
 use crate::kernel::AnySemiring;
 use crate::platform::{MOST_BITS, Threads};
+use crate::sweep::counts::Numbers;
+use crate::sweep::operator::{Operator, SweepWord};
 use crate::sweep::rows::{REPORTED_WORK, Sweep, each_row, rows_after};
 use crate::sweep::saved::{PassProgress, SavedPass};
-use crate::sweep::scheduler::SHARED_FROM;
-use crate::sweep::{Numbers, Operator, SweepWord, Workload, stride};
+use crate::sweep::scheduler::{SHARED_FROM, Workload};
+use crate::sweep::vector::stride;
 
 /// Narrower limbs than this are slower than residues, so they are taken only near the end.
 const NARROWEST_RADIX: u32 = 24;
@@ -35,7 +37,7 @@ const TRANSPOSING_WORK: f64 = 2.0;
 const PRODUCT_WORK: f64 = 0.7;
 
 /// Returns the exact counts of a sweep, or `None` if they are to be found from residues.
-pub(in crate::sweep) fn by_limbs(sweep: &Sweep) -> Result<Option<Numbers>> {
+pub(crate) fn by_limbs(sweep: &Sweep) -> Result<Option<Numbers>> {
     if sweep.lanes.only_counts() { in_semiring(sweep, &Limb) } else { in_semiring(sweep, &CountingTropical(Limb)) }
 }
 
