@@ -24,6 +24,7 @@ RACES = [
     (f"count docs/knights.toml 18x18 {MOD}", "leapers_ranked knights 18 18"),
     (f"count hard-squares 32x32 {MOD}", "leapers_ranked hard-squares 32 32"),
     ("count knights 18x18", "leapers_ranked knights 18 18"),
+    ("count hard-squares 32x32", "leapers_ranked hard-squares 32 32"),
     (f"count knights 12x10^18 -k 20 {MOD}", "leapers_cells knights 12 100 20"),
     ("table knights 14x14", "leapers_cells knights 14 14 98"),
     ("count paths 13x13", "graphillion_paths.py 13"),

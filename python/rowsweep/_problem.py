@@ -173,7 +173,9 @@ class Problem:
         their answers from one question to the next.
         """
         window = min(natural(window, "window"), 2**31)
-        rows = _Rows(profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, bool(name), candidates)
+        rows = _Rows(
+            profiles, window, allows, grade, accepts, cell, bool(symmetric), grade_name, bool(name), candidates
+        )
         return cls.__new__(cls)._load("rows", name or "the row rule", rows, {})
 
     def with_parameters(self, /, **parameters: Integer) -> Problem:

@@ -57,8 +57,8 @@ def _digest(problem: Problem, question: str, board: Board, options: Options) -> 
 
     Kept shards are found by it, so it must never change. It hashes the job as a command line, with arrays as files.
     """
-    left_out = dict.fromkeys(("strategy", "exact", "threads", "memory"))
-    request = problem._request(question, board, {**options, **left_out})
+    left_out: Options = {"strategy": None, "exact": None, "threads": None, "memory": None}
+    request = problem._request(question, board, options | left_out)
     found, files = [question, *map(word, request.named)], dict(request.files)
 
     def filed(grid: Any, label: str) -> Any:

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use pyo3::{PyTraverseError, PyVisit, prelude::*};
 use rowsweep::bindings::{CounterCache, Input, Reply};
@@ -68,8 +68,9 @@ impl Lease {
             RuleKind::Called { callables, idle } => {
                 idle.lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| {
                     let (callables, watch) = (callables.clone(), Watch::default());
-                    let told = watch.clone();
-                    let problem = Problem::new(name, name, move |_| Ok(callables.rule(&told)));
+                    let (told, rule) = (watch.clone(), OnceLock::new());
+                    let problem =
+                        Problem::new(name, name, move |_| Ok(rule.get_or_init(|| callables.rule(&told)).clone()));
                     (CounterCache::new(problem).into(), watch)
                 })
             }

@@ -135,18 +135,18 @@ impl Mask {
     }
 
     fn __add__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
-no_number()
-}
+        no_number()
+    }
 
-fn __sub__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
-no_number()
-}
+    fn __sub__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
+        no_number()
+    }
 
-fn __mul__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
-no_number()
-}
+    fn __mul__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
+        no_number()
+    }
 
-fn __neg__(&self) -> PyResult<Self> {
+    fn __neg__(&self) -> PyResult<Self> {
         no_number()
     }
 

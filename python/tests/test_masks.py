@@ -55,7 +55,7 @@ def test_check_calls_the_functions_on_real_masks():
         (lambda above, row: above[0] & row == 0, "return the mask of the cells that clash"),
         (lambda above, row: not above[0] & row, "in place of `or`"),
         (lambda above, row: row if above[0] else 0, "not true or false"),
-        (lambda above, row: bin(row).count("1"), "not a number"),
+        (lambda above, row: bin(row), "not a number"),
         (lambda above, row: row.bit_count(), "To count bits"),
         (lambda above, row: row & (row - 1), "not a number"),
         (lambda above, row: row & 0b11, "3 cannot be combined"),

@@ -17,7 +17,7 @@ const RUNS: [(&str, &str); 12] = [
     ("count knights 10x100 -k 5 --mod 1e9+7", "series"),
     ("count knights 14x14 --mod 1e9+7", "ranked"),
     ("count knights 6x10^18 --mod 1e9+7", "recurrence"),
-    ("count knights 7x10^5 --mod 10^8", "power"),
+    ("count knights 7x10^5 --mod 10^8", "recurrence"),
     ("count dominoes 14x100 -k 700 --mod 1e9+7", "rows"),
     ("count hard-squares 22x22 --mod 1e9+7", "ranked"),
     ("count paths 12x12 --mod 1e9+7", "ranked"),
