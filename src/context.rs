@@ -28,7 +28,7 @@ pub enum ExactRoute {
     /// Whichever is expected to be quickest.
     #[default]
     Auto,
-    /// One sweep for each of several primes. It takes the least memory.
+    /// One sweep for each of several primes. Its memory does not grow with the digits.
     Residues,
     /// One sweep down the board, whose numbers gain limbs as they grow.
     Limbs,
@@ -154,9 +154,13 @@ impl Context {
         self.guard_memory(0.0)
     }
 
-    /// Returns the route for the exact counts of the question in hand. Saved residues are gone on with.
+    /// Returns the route for the exact counts of the question in hand. Unless one is asked for, saved residues are gone on with.
     pub(crate) fn exact_route(&self) -> ExactRoute {
-        if self.journal.as_deref().is_some_and(Journal::took_residues) { ExactRoute::Residues } else { self.exact }
+        if self.exact == ExactRoute::Auto && self.journal.as_deref().is_some_and(Journal::took_residues) {
+            ExactRoute::Residues
+        } else {
+            self.exact
+        }
     }
 
     /// Tells a benchmark that the building has ended, with an operator of this size.

@@ -38,7 +38,7 @@ class _Rows:
     symmetric: bool
     grade_name: str
     is_named: bool
-    candidates: Callable[[int, tuple[Any, ...]], Iterable[Hashable]] | None = None
+    candidates: Callable[[int, tuple[Any, ...]], Iterable[Hashable] | None] | None = None
 
 
 _MaskFunction = Callable[[tuple[Mask, ...], Mask], Mask | int]
@@ -49,7 +49,6 @@ class _Masks:
     window: int
     clashes: _MaskFunction
     grades: list[tuple[str, _MaskFunction]]
-    is_named: bool
 
 
 def _room(shown: _native.Shown) -> int:
@@ -133,19 +132,18 @@ class Problem:
         window: int,
         clashes: _MaskFunction,
         grades: Mapping[str, _MaskFunction] | None = None,
-        *,
-        name: str | None = None,
     ) -> Problem:
         """A rule of bit operations on rows. Its functions are called on symbolic rows, so it runs as fast as a file.
 
         `clashes(above, row)` is given the last `window` rows, oldest first, and the next row. It returns the mask of
         the cells that clash, which must be empty. Each of `grades` returns a mask whose bits are counted; by default
-        the pieces are. Above the first row stand empty rows, unless the board wraps. `name` is as for `from_rows`.
+        the pieces are. Above the first row stand empty rows, unless the board wraps.
+        Checkpoints and shards know the rule by the operations of its functions.
         """
         if not isinstance(grades, Mapping | None):
             raise BadInput('`grades` names each mask: write it like {"pieces": lambda above, row: row}')
-        masks = _Masks(min(natural(window, "window"), 2**31), clashes, list((grades or {}).items()), bool(name))
-        return cls.__new__(cls)._load("masks", name or "the mask rule", masks, {})
+        masks = _Masks(min(natural(window, "window"), 2**31), clashes, list((grades or {}).items()))
+        return cls.__new__(cls)._load("masks", "the mask rule", masks, {})
 
     @classmethod
     def from_rows(
@@ -155,7 +153,7 @@ class Problem:
         allows: Callable[[tuple[Any, ...], Any], object],
         grade: Callable[[tuple[Any, ...], Any], int] | None = None,
         *,
-        candidates: Callable[[int, tuple[Any, ...]], Iterable[Hashable]] | None = None,
+        candidates: Callable[[int, tuple[Any, ...]], Iterable[Hashable] | None] | None = None,
         accepts: Callable[[tuple[Any, ...]], object] | None = None,
         cell: Callable[[Any, int], int] | None = None,
         symmetric: bool = False,
@@ -166,7 +164,8 @@ class Problem:
 
         `profiles(width)` lists what a row can be. `allows(earlier, next)` says whether a row may follow the last
         `window` rows, which come oldest first, and are fewer near the top. `grade(earlier, next)` is what it adds.
-        `candidates(width, earlier)` lists the successors, or a few more, so that not every profile is tried.
+        `candidates(width, earlier)` lists the successors, or a few more, so that not every profile is tried,
+        unless it returns None.
         `accepts(last)` says whether the board may end so. `cell(profile, x)` gives a cell's value, for maps and
         samples. `symmetric` lets the engine turn the board. Checkpoints and shards know the rule by its `name`, so
         they need one, and it must change whenever the rule does. Graphs are kept, so the callables must not change
@@ -205,8 +204,8 @@ class Problem:
             if value is not None:
                 (request.named if name == "N" else request.options).append((name, value))
         is_stored = any(keyword in ("checkpoint", "part") for keyword, _ in request.options)
-        if is_stored and isinstance(self._source, _Rows | _Masks) and not self._source.is_named:
-            raise BadInput(f"a checkpoint or a shard must say what rule it is of: give `from_{self._kind}` a name")
+        if is_stored and isinstance(self._source, _Rows) and not self._source.is_named:
+            raise BadInput("a checkpoint or a shard must say what rule it is of: give `from_rows` a name")
         return request
 
     def _ask(self, command: str, board: Grid, options: Options, read: Callable[..., _Result], **own: Any) -> _Result:

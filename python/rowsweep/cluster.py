@@ -75,6 +75,8 @@ def _digest(problem: Problem, question: str, board: Board, options: Options) -> 
         text = word((value[0], filed(value[1], f"(data {value[0]})")) if keyword == "data" else value)
         found.append(f"{'-' if keyword == 'k' else '--'}{keyword.replace('_', '-')}={text}")
     rule = problem._source[0] if isinstance(problem._source, tuple) else problem._name
+    if problem._kind == "masks":
+        rule = problem._engine.identity()
     # The order of --by is that of the answer's keys. The sort is stable, and keeps it.
     found.sort(key=lambda each: "--by" if each.startswith("--by=") else each)
     return hashlib.sha256(json.dumps([problem._kind, rule, found, files], sort_keys=True).encode()).hexdigest()[:16]

@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use pyo3::{PyTraverseError, PyVisit, prelude::*};
-use rowsweep::bindings::{CounterCache, Input, Reply};
+use rowsweep::bindings::{CounterCache, Input, Reply, identity};
 use rowsweep::{CellRule, ErrorKind, Plot, Problem, Request, Rule, Settings};
 
 use crate::Picture;
@@ -31,7 +31,6 @@ enum RuleKind {
     Called { callables: Callables, idle: Mutex<Option<(Arc<CounterCache>, Watch)>> },
 }
 
-#[derive(Clone)]
 enum Callables {
     Rows(Arc<RowCallables>),
     Masks(Arc<MaskCallables>),
@@ -66,11 +65,13 @@ impl Lease {
         let (counters, watch) = match rule {
             RuleKind::Stated(counters) => (counters.clone(), Watch::default()),
             RuleKind::Called { callables, idle } => {
-                idle.lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| {
-                    let (callables, watch) = (callables.clone(), Watch::default());
-                    let (told, rule) = (watch.clone(), OnceLock::new());
-                    let problem =
-                        Problem::new(name, name, move |_| Ok(rule.get_or_init(|| callables.rule(&told)).clone()));
+                // The lock is released first, since tracing masks runs Python code.
+                let kept = idle.lock().ok().and_then(|mut idle| idle.take());
+                kept.unwrap_or_else(|| {
+                    let watch = Watch::default();
+                    let rule = callables.rule(&watch);
+                    let (own, problem) = (identity(&rule), Problem::new(name, name, move |_| Ok(rule.clone())));
+                    let problem = own.into_iter().fold(problem, Problem::with_identity);
                     (CounterCache::new(problem).into(), watch)
                 })
             }
@@ -165,6 +166,10 @@ impl Engine {
         })?;
         let error = outcome.and_then(|()| reply.verdict()).err().map(|error| raised(&error, &fields.verbatim));
         Ok((to_python(this.py(), reply, terms, lease)?, picture, error))
+    }
+
+    fn identity(this: &Bound<Self>) -> String {
+        format!("{:032x}", Lease::new(this).counters.problem.identity())
     }
 
     fn graphs_built(this: &Bound<Self>) -> usize {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::basic::CompareOp;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBool, PyTuple};
 use rowsweep::MaskRule;
 
 use crate::errors::BadInput;
@@ -52,15 +52,24 @@ fn operand(value: &Bound<PyAny>, role: &str) -> PyResult<rowsweep::Mask> {
     if let Ok(mask) = value.cast::<Mask>() {
         return Ok(mask.get().0);
     }
-    match value.extract::<i64>() {
-        Ok(0) if !value.is_instance_of::<pyo3::types::PyBool>() => Ok(rowsweep::Mask::EMPTY),
-        Ok(-1) => Ok(!rowsweep::Mask::EMPTY),
-        _ => Err(BadInput::new_err(format!(
-            "{:.60} cannot be {role}: make masks from the rows, as in `(above[0] | row << 1) & row`. \
-             0 is the empty row, and `row | ~row` the full one; `~` and shifts never leave the board",
-            value.repr()?.to_string()
-        ))),
-    }
+    let (shown, advice) = match value.extract::<i64>() {
+        _ if value.is_instance_of::<PyBool>() || value.is_none() => (
+            value.repr()?.to_string(),
+            "return the mask of the cells that clash, as in `above[0] & row`, or 0 if none can",
+        ),
+        Ok(0) => return Ok(rowsweep::Mask::EMPTY),
+        Ok(-1) => return Ok(!rowsweep::Mask::EMPTY),
+        Ok(number) => (
+            number.to_string(),
+            "only 0 and -1 mean the same at every width. A mask never leaves the board, so it needs no cutting to the width, \
+             and `row ^ (row >> 1 << 1)` is the first column of a row",
+        ),
+        Err(_) => (
+            format!("a value of type `{}`", value.get_type().name()?),
+            "make one mask from the rows, as in `(above[0] | row << 1) & row`. `above` has a mask for each row of the window",
+        ),
+    };
+    Err(BadInput::new_err(format!("{shown} cannot be {role}: {advice}")))
 }
 
 fn distance(value: &Bound<PyAny>) -> PyResult<u64> {
@@ -143,6 +152,18 @@ impl Mask {
     }
 
     fn __mul__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
+        no_number()
+    }
+
+    fn __radd__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
+        no_number()
+    }
+
+    fn __floordiv__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
+        no_number()
+    }
+
+    fn __mod__(&self, _other: &Bound<PyAny>) -> PyResult<Self> {
         no_number()
     }
 

@@ -89,14 +89,10 @@ impl RowRule for Rows {
     fn candidates(&self, width: usize, earlier: &[Profile]) -> Option<Vec<Profile>> {
         let candidates = self.rule.candidates.as_ref()?;
         let call = |py: Python| {
-            candidates
-                .bind(py)
-                .call1((width, tuple(py, earlier)?))?
-                .try_iter()?
-                .map(|object| self.profile(object?))
-                .collect()
+            let listed = candidates.bind(py).call1((width, tuple(py, earlier)?))?;
+            (!listed.is_none()).then(|| listed.try_iter()?.map(|object| self.profile(object?)).collect()).transpose()
         };
-        Some(self.watch.call(call).unwrap_or_default())
+        self.watch.call(call).unwrap_or(Some(Vec::new()))
     }
 
     fn window(&self) -> usize {

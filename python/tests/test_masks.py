@@ -59,6 +59,7 @@ def test_check_calls_the_functions_on_real_masks():
         (lambda above, row: row.bit_count(), "To count bits"),
         (lambda above, row: row & (row - 1), "not a number"),
         (lambda above, row: row & 0b11, "3 cannot be combined"),
+        (lambda above, row: above & row, "`tuple` cannot be combined"),
         (lambda above, row: row << -1, "0 or more"),
         (lambda above, row: False, "False cannot be returned"),
         (lambda above, row: None, "None cannot be returned"),
@@ -74,9 +75,10 @@ def test_other_mistakes_name_their_cause(tmp_path):
         Problem.from_masks(1, knights)
     with pytest.raises(TooLarge, match="64 columns"):
         Problem.from_masks(0, lambda above, row: row & row << 70).count((3, 3))
-    with pytest.raises(BadInput, match="give `from_masks` a name"):
-        Problem.from_masks(2, knights).count((3, 3), checkpoint=tmp_path)
-    assert Problem.from_masks(2, knights, name="knights").count((3, 3), checkpoint=tmp_path) == 94
+    # A checkpoint knows the rule by its operations, so an edited one does not get the old answer.
+    assert [Problem.from_masks(2, knights).count((3, 3), checkpoint=tmp_path) for _ in range(2)] == [94, 94]
+    with pytest.raises(BadInput, match="another job"):
+        Problem.from_masks(2, lambda above, row: above[0] & row).count((3, 3), checkpoint=tmp_path)
 
 
 def test_a_row_rule_may_list_its_successors():
@@ -87,7 +89,7 @@ def test_a_row_rule_may_list_its_successors():
         return all(abs(step - last) == 1 for last in earlier)
 
     def steps(width, earlier):
-        return [earlier[0] - 1, earlier[0] + 1] if earlier else range(width)
+        return [earlier[0] - 1, earlier[0] + 1] if earlier else None
 
     walks = Problem.from_rows(range, 1, allows, candidates=steps)
     assert walks.count((1000, 3), strategy="rows") == 998 * 4 + 2

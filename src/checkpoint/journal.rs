@@ -69,9 +69,9 @@ struct Ledger {
     /// Whether the question was begun with limbs to choose from. Release 0.1.0 had only residues.
     #[serde(default)]
     knows_limbs: bool,
-    /// Whether it has given them up, and goes on by residues.
+    /// Whether its exact counts were last worked on in residues, if they have been.
     #[serde(default)]
-    gave_up_limbs: bool,
+    took_residues: Option<bool>,
     /// The memory limit under which the latest route was chosen. Release 0.1.0 did not record it.
     #[serde(default)]
     memory: Option<u64>,
@@ -224,6 +224,7 @@ impl Journal {
         let state = &mut *lock(&self.state);
         state.ledger.routes.remove(&state.question);
         state.ledger.layouts.clear();
+        state.ledger.took_residues = None;
     }
 
     /// Returns whether the route was chosen under a limit well below this one. Free memory is never the same twice, so
@@ -247,14 +248,12 @@ impl Journal {
     /// Returns whether the saved work of the question in hand is in residues.
     pub(crate) fn took_residues(&self) -> bool {
         let ledger = &lock(&self.state).ledger;
-        ledger.gave_up_limbs || ledger.predates_limbs()
+        ledger.took_residues.unwrap_or_else(|| ledger.predates_limbs())
     }
 
-    /// Records that the question in hand goes on by residues, and removes this vector of limbs.
-    pub(crate) fn give_up_limbs(&self, vector: &str) {
-        let (state, vector) = (&mut *lock(&self.state), self.vector_path(vector));
-        state.ledger.gave_up_limbs = true;
-        self.drop_vectors(state, |path| *path == vector);
+    pub(crate) fn take_residues(&self, by_residues: bool) {
+        let state = &mut *lock(&self.state);
+        (state.ledger.took_residues, state.is_dirty) = (Some(by_residues), true);
     }
 
     /// Returns the key of a sweep of the question in hand.
@@ -323,6 +322,10 @@ impl Journal {
         Ok(())
     }
 
+    pub(crate) fn has_vector(&self, vector: &str) -> bool {
+        lock(&self.state).vectors.contains(&self.vector_path(vector))
+    }
+
     /// Returns the position that a vector was saved with, or `None` if it was not saved. `body` is given the number of
     /// the vector's bytes and a reader of them.
     pub(crate) fn load_vector<P: DeserializeOwned>(
@@ -330,10 +333,10 @@ impl Journal {
         vector: &str,
         body: impl FnOnce(u64, &mut dyn Read) -> io::Result<()>,
     ) -> Result<Option<P>> {
-        let path = self.vector_path(vector);
-        if !lock(&self.state).vectors.contains(&path) {
+        if !self.has_vector(vector) {
             return Ok(None);
         }
+        let path = self.vector_path(vector);
         let (position, mut bytes) = read_of_job(&path, &self.job)?;
         body(bytes.limit(), &mut bytes).map_err(|error| file::unreadable(&path, &error))?;
         Ok(Some(position))

@@ -282,7 +282,6 @@ impl Isa for Avx2 {
                 let firsts = _mm256_loadu_si256(FIRSTS.as_ptr().cast::<i32>().add(mask.count_zeros() as usize).cast());
                 // The last lane is zero unless all are wanted, and -1 picks it.
                 *half = _mm256_permutevar8x32_epi32(_mm256_maskload_epi32(start.cast(), firsts), picks);
-
                 start = start.add(mask.count_ones() as usize);
             }
             register

@@ -30,10 +30,10 @@ pub(super) fn modulo_prime(system: &LinearSystem, lanes: &[usize], prime: u64) -
     unreachable!("the seeds do not run out")
 }
 
-/// Returns whether a recurrence can be guessed from so many steps. Nothing rests on that but the choice of method.
-pub(super) fn shows_within(system: &LinearSystem, most_steps: usize) -> Result<bool> {
+/// Returns the order of a recurrence, if one can be guessed from so many steps. Nothing rests on that but the choice of method.
+pub(crate) fn order_within(system: &LinearSystem, most_steps: usize) -> Result<Option<usize>> {
     let guess = system.scheduler().modulo(&Projection { system, seed: 0, start: None, most_steps }, (1 << 31) - 1)?;
-    Ok(2 * guess.len() < most_steps)
+    Ok((2 * guess.len() < most_steps).then(|| guess.len() - 1))
 }
 
 /// Returns the recurrence over the integers. Its sequences are these `lanes` of the outputs.

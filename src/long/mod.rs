@@ -11,6 +11,7 @@ mod recurrent;
 mod series;
 mod settle;
 
+pub(crate) use self::annihilator::order_within;
 pub(crate) use self::growth::radius;
 pub(crate) use self::perron::Radius;
 pub(crate) use self::power::by_power;

@@ -28,7 +28,7 @@ fn pays(system: &LinearSystem, asked: &Outputs, modulus: Option<u64>) -> Result<
     let steps = if modulus.is_none_or(is_prime) { rows / 2 } else { 4 * rows.isqrt() };
     let steps = FEWEST_STEPS.max(steps as usize);
     let words = system.start(&Mod32(1), Threads::One)?.runner.states() * system.lanes.count();
-    Ok(2 * words < steps || annihilator::shows_within(system, steps)?)
+    Ok(2 * words < steps || annihilator::order_within(system, steps)?.is_some())
 }
 
 /// Returns the wanted lanes of the outputs, or `None` if the board is too short for a recurrence to pay.

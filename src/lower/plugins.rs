@@ -20,6 +20,9 @@ use crate::topology::{MOST_WIDTH, Topology};
 /// The most earlier rows that a row rule may see.
 const MOST_WINDOW: usize = 4096;
 
+/// Listing a candidate and looking it up takes as long as rejecting this many profiles.
+const CANDIDATE_WORK: usize = 12;
+
 /// Returns the distinct rows of the board's map, and the order in which they come.
 fn kinds_of_row(topology: &Topology) -> Result<(Vec<Vec<Cell>>, RowSchedule)> {
     let columns = topology.columns()?;
@@ -137,7 +140,8 @@ impl Automaton for RowAutomaton<'_> {
     fn expand(&mut self, kind: usize, _: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
         let earlier = earlier_rows(state);
         let candidates = self.profiles.candidates(&earlier);
-        moves.rejected += candidates.as_ref().map_or(self.profiles.len(), Vec::len) as u64;
+        moves.rejected +=
+            candidates.as_ref().map_or(self.profiles.len(), |listed| CANDIDATE_WORK * listed.len()) as u64;
         let kept = 2 * self.window.saturating_sub(1);
         let mut aged: SmallVec<[u16; 8]> = smallvec::smallvec![0; state.len()];
         aged[2..2 + kept].copy_from_slice(&state[..kept]);

@@ -73,6 +73,7 @@ impl Rule {
     /// Gives the rule the name that checkpoints and shards know it by. Rules that differ must have names that differ.
     ///
     /// A rule from a [`Problem`](crate::Problem) needs none: it is known by the problem's identity and its arguments.
+    /// Nor does a [`MaskRule`], which is known by its operations.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
         self.with_origin(Provenance { name: name.to_owned(), identity: identity_of(name), arguments: Arguments::new() })
@@ -133,8 +134,9 @@ impl Rule {
 impl From<MaskRule> for Rule {
     fn from(rule: MaskRule) -> Self {
         let masks = TracedMasks::new(rule);
-        let grades = masks.cells.grade_names();
-        Self::new(Form::Masks(Arc::new(masks)), grades)
+        let (grades, identity) = (masks.cells.grade_names(), identity_of(&masks.text));
+        let origin = Provenance { name: "the mask rule".to_owned(), identity, arguments: Arguments::new() };
+        Self::new(Form::Masks(Arc::new(masks)), grades).with_origin(origin)
     }
 }
 

@@ -174,6 +174,11 @@ pub(super) mod long {
     pub(crate) const COEFFICIENT_BITS: f64 = 640.0;
     /// Mirror images and the like leave one root of the recurrence for this many states.
     pub(crate) const STATES_PER_ROOT: f64 = 2.5;
+    /// Its order is looked for with this share of the time, if its guess takes at least that share of a sweep's.
+    pub(crate) const PROBE_SHARE: f64 = 0.05;
+    pub(crate) const PROBED_FROM_SHARE: f64 = 0.2;
+    /// Building the graph for that may take this many times as long.
+    pub(crate) const PROBE_BUILD_FACTOR: f64 = 3.0;
     /// The recurrence's coefficients have this share of the digits of a count of as many rows as its order.
     pub(crate) const DIGITS_SHARE: f64 = 0.7;
     /// One step of Berlekamp and Massey for one coefficient, and reading one word of a vector.

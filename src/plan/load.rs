@@ -75,7 +75,9 @@ impl Load {
     /// Returns the estimate of a sweep in limbs if those apply and fit, and otherwise the one for this load.
     pub(super) fn in_limbs(self, job: &Job, estimate: impl Fn(Self) -> Estimate) -> Estimate {
         let route = job.context.exact_route();
-        if !is_exact(job) || route == ExactRoute::Residues {
+        // With several grades there are too many lanes for halves to meet, and limbs alone seldom repay their carries.
+        let is_passed_over = route == ExactRoute::Auto && job.goal.axes.len() > 1 && job.goal.optimum.is_none();
+        if !is_exact(job) || route == ExactRoute::Residues || is_passed_over {
             return estimate(self);
         }
         let meets = route != ExactRoute::Limbs && job.terms == 1 && job.goal.optimum.is_none();

@@ -11,3 +11,8 @@ pub use super::reply::Reply;
 pub use super::sequence::SequenceTerms;
 pub use super::small_rules::Summary;
 pub use crate::platform::threads_that_fit;
+
+/// Returns the number that checkpoints and shards know a rule by, if it has one.
+pub fn identity(rule: &crate::model::Rule) -> Option<u128> {
+    rule.origin.as_ref().map(|origin| origin.identity)
+}

@@ -13,7 +13,8 @@ const MOST_KEPT: usize = 4;
 /// A problem, with a [`Counter`] for each of the sets of arguments that it was last asked about.
 #[derive(Debug)]
 pub struct CounterCache {
-    pub(super) problem: Problem,
+    /// The problem that the counters are of.
+    pub problem: Problem,
     /// The most recently used is last.
     kept: Mutex<Vec<(Arguments, Counter)>>,
 }

@@ -10,7 +10,9 @@ const METHODS: [(&str, &str); 2] = [
 
 /// Returns `message` with each flag spelled as a keyword: `--mod` as `mod=`, and `--at max` as `at="max"`.
 ///
-/// The user's own text is left as it is. That is whatever stands between backticks, the lines after the first, which
+/// Advice that names Rust's methods is reworded too.
+///
+/// Flags in the user's own text are left as they are. That is whatever stands between backticks, the lines after the first, which
 /// show a file, and each of the texts in `verbatim`, such as paths, which messages give without quotes.
 pub fn in_keywords(message: &str, verbatim: &[String]) -> String {
     let (mut respelled, mut copied) = (String::new(), 0);

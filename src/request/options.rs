@@ -138,7 +138,7 @@ pub(crate) const FLAGS: &[Flag] = &[
         .help("Insist on one of the strategies that `explain` lists [default: auto]")
         .sets(|options, input| options.refine(Query::strategy, &input.to_string())),
     Flag::new("--exact", "ROUTE", "exact")
-        .help("Find exact counts by halves, by limbs, or by residues, which take the least memory [default: auto]")
+        .help("Find exact counts by halves, by limbs, or by residues, whose memory does not grow with the digits [default: auto]")
         .sets(|options, input| input.to_string().parse().map(|route| options.exact = Some(route))),
     Flag::new("--threads", "N", "threads")
         .help("Use at most N threads [default: all cores]")

@@ -21,6 +21,9 @@ use crate::lower::{RowSchedule, Run};
 /// Progress is reported after about this many additions.
 pub(super) const REPORTED_WORK: f64 = 1e6;
 
+/// A row takes as long as this many additions, however small it is.
+pub(super) const ROW_WORK: f64 = 16.0;
+
 /// A pass with late scores shows its vector to an [`Inspector`] after every so many cells.
 const INSPECTED_CELLS: usize = 16;
 
@@ -145,7 +148,8 @@ impl<'a> Sweep<'a> {
         }
 
         let (rises, lowest) = (self.rises(), self.lowest_wanted());
-        let works: Vec<f64> = (0..rises.len()).map(|row| (self.operator.work(row) + 16.0) * self.chunks()).collect();
+        let works: Vec<f64> =
+            (0..rises.len()).map(|row| (self.operator.work(row) + ROW_WORK) * self.chunks()).collect();
         let (total, mut unreported) = (self.total(&|row| works[row]), 0.0);
 
         let setup = RunnerSetup { semiring, lanes: &self.lanes, processor: self.processor, threads };

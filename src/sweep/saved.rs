@@ -7,7 +7,6 @@ use bytemuck::Pod;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::keys::PassKeys;
-
 use crate::checkpoint::{Bytes, Journal};
 use crate::error::Result;
 
@@ -80,8 +79,7 @@ impl<'a> SavedPass<'a> {
         Ok(())
     }
 
-    /// Removes the vector, and has the question in hand go on by residues.
-    pub(super) fn give_up_limbs(&self) {
-        self.journal.give_up_limbs(&self.keys.vector);
+    pub(super) fn has_vector(&self) -> bool {
+        self.journal.has_vector(&self.keys.vector)
     }
 }

@@ -3,7 +3,8 @@
 use crate::common::{assert_matches_brute_force, conditions, seeded};
 use proptest::{collection::vec, prelude::*, sample::select};
 use rowsweep::{
-    Board, Cell, CellRule, Count, Counter, ErrorKind, Mask, MaskRule, Orient, Query, Question, Rule, Wrap, brute_force,
+    Board, Cell, CellRule, Count, Counter, ErrorKind, Mask, MaskRule, Orient, Query, Question, Rule, Shard, Wrap,
+    brute_force,
 };
 
 /// A formula on masks.
@@ -124,6 +125,20 @@ fn a_rule_that_is_not_symmetric_is_turned_all_the_same() {
     let row = count(rule.clone(), &Board::new(5000, 1));
     assert_eq!(count(rule.clone(), &Board::new(10, 1)), 144);
     assert_eq!(count(rule, &Board::new(5000, 2)), &row * &row);
+}
+
+/// The digest is what stored work holds, so it must never change.
+#[test]
+fn a_rule_is_known_by_its_operations() {
+    let shard = |rule: MaskRule, part| {
+        Counter::new(rule.into()).shard(Question::Count, &Board::new(3, 3), &Query::new(), part, 2).unwrap()
+    };
+    let rule = || MaskRule::new(2, |above, row| above.iter().fold(!row >> 1, |all, mask| all | mask ^ mask << 1) & row);
+    let graded = || rule().grade("pieces", |_, row| row);
+    assert!(Shard::merge(&[shard(graded(), 1), shard(graded(), 2)]).is_ok());
+    assert!(Shard::merge(&[shard(graded(), 1), shard(rule().grade("pieces", |_, row| !row), 2)]).is_err());
+    let text = shard(graded(), 1).to_string();
+    assert!(text.contains("e07b2cdec7f7439a763296e03da796dc"), "{text}");
 }
 
 #[test]

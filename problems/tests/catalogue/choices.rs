@@ -11,12 +11,13 @@ use serde_json::Value;
 const MACHINE: &str = "--threads 2 --memory 1G";
 
 /// Jobs that are run, with the strategy that must answer.
-const RUNS: [(&str, &str); 12] = [
+const RUNS: [(&str, &str); 13] = [
     ("count knights 6x100 -k 20 --mod 1e9+7", "rows"),
     ("count knights 8x100 -k 200 --mod 1e9+7", "cells"),
     ("count knights 10x100 -k 5 --mod 1e9+7", "series"),
     ("count knights 14x14 --mod 1e9+7", "ranked"),
     ("count knights 6x10^18 --mod 1e9+7", "recurrence"),
+    ("count dominoes 14x6000", "recurrence"),
     ("count knights 7x10^5 --mod 10^8", "recurrence"),
     ("count dominoes 14x100 -k 700 --mod 1e9+7", "rows"),
     ("count hard-squares 22x22 --mod 1e9+7", "ranked"),

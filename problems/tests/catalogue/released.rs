@@ -70,7 +70,11 @@ fn forgeries(file: &Stored) -> Vec<(String, Stored)> {
 
 /// Work that is silently redone gives the right answer too. So each piece is also made wrong, which must show in the answer.
 fn assert_work_is_used(prefix: &str) {
-    let samples = fs::read_dir(format!("{RELEASE}/checkpoints")).unwrap().map(|entry| entry.unwrap());
+    assert_work_is_used_in(&format!("{RELEASE}/checkpoints"), prefix);
+}
+
+fn assert_work_is_used_in(folder: &str, prefix: &str) {
+    let samples = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap());
     let samples: Vec<_> = samples.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).collect();
     assert!(!samples.is_empty());
     for sample in samples.iter().map(fs::DirEntry::path) {
@@ -106,7 +110,13 @@ fn finished_answers_are_used() {
 /// The hashes of layouts take in machine words as they lie in memory.
 #[cfg(all(target_endian = "little", target_pointer_width = "64"))]
 mod passes_and_vectors_are_used {
-    use super::assert_work_is_used;
+    use super::{assert_work_is_used, assert_work_is_used_in};
+
+    /// Release 0.1.0 had no limbs, so these samples have a folder of their own. Never write them again either.
+    #[test]
+    fn in_limbs() {
+        assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/limbs-1"), "");
+    }
 
     #[test]
     fn by_cells() {

@@ -93,6 +93,38 @@ fn a_route_that_was_taken_for_lack_of_memory_is_left_when_there_is_more() {
 }
 
 #[test]
+fn an_exact_count_keeps_to_its_saved_work() {
+    let answer = output("hard-squares", "count 20x60 --exact residues", &Settings::new()).unwrap();
+    // Each run has its options, whether it is stopped, a stage that only its route has, and what it must remark on.
+    for runs in [
+        [
+            ("--exact residues", true, "bounding", ""),
+            ("", true, "bounding", ""),
+            ("--exact halves", false, "meeting", ""),
+        ],
+        [("", true, "sweeping", ""), ("--exact residues", true, "bounding", "by residues"), ("", false, "meeting", "")],
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        for (options, is_stopped, stage, remark) in runs {
+            let (told, stop) = (Arc::new(Mutex::new(String::new())), Arc::new(AtomicBool::new(false)));
+            let (stages, notes) = (told.clone(), told.clone());
+            let settings = Settings::new()
+                .checkpoint(folder.path(), std::time::Duration::MAX)
+                .stop_flag(stop.clone())
+                .notes(move |note| notes.lock().unwrap().push_str(note))
+                .progress(move |progress| {
+                    stages.lock().unwrap().push_str(progress.stage);
+                    stop.fetch_or(is_stopped && progress.stage != "building", Relaxed);
+                });
+            let outcome = output("hard-squares", &format!("count 20x60 --strategy ranked {options}"), &settings);
+            assert_eq!(outcome.ok(), (!is_stopped).then(|| answer.clone()), "{options}");
+            let told = told.lock().unwrap();
+            assert!(told.contains(stage) && told.contains(remark), "{options}: {told:.300}");
+        }
+    }
+}
+
+#[test]
 fn a_rule_needs_a_name() {
     let folder = tempfile::tempdir().unwrap();
     let settings = Settings::new().checkpoint(folder.path(), std::time::Duration::ZERO);

@@ -64,8 +64,8 @@ fn positional_parts(node: &Node) -> Vec<&Node> {
     }
 }
 
-/// Makes holes of the places outside the rule's region, or fills them if the rule asks for that. Fails if a pin lies on such a hole, or is not a value of the
-/// rule.
+/// Makes holes of the places outside the rule's region, and fills the board's holes if the rule asks for that.
+/// Fails if a pin lies outside the region, or is not a value of the rule.
 pub(crate) fn with_region(rule: &CellRule, mut order: SweepOrder) -> Result<SweepOrder> {
     if rule.fills_holes {
         order.fill_holes();

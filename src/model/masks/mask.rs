@@ -3,6 +3,7 @@
 //! A mask must be `Copy` and have no lifetime, so that a function can use it as freely as an integer. So what a mask
 //! means is kept by the thread that calls the function.
 
+use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, ShlAssign, Shr, ShrAssign};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,7 +13,8 @@ use crate::intern::Interner;
 /// One row of a board, with a bit for each column, in the functions of a [`MaskRule`](crate::MaskRule).
 ///
 /// It has `&`, `|`, `^`, `!`, `<<` and `>>`, and is exactly as wide as the board. Column `x` is bit `x`, so `<<` moves
-/// pieces to the right. Bits that are shifted off a side are lost, unless the board wraps there.
+/// pieces to the right, or to the left by a negative distance. Bits that are shifted off a side are lost, unless the
+/// board wraps there.
 ///
 /// It stands for every row at once, so it is neither a number nor a truth value:
 ///
@@ -147,32 +149,48 @@ impl Not for Mask {
     }
 }
 
-/// Implements an operator, and its form that assigns.
+impl Not for &Mask {
+    type Output = Mask;
+
+    fn not(self) -> Mask {
+        !*self
+    }
+}
+
+/// Implements an operator on a mask and on a reference to one, and its form that assigns.
 macro_rules! operators {
-    ($([$($generic:tt)*] $plain:ident $name:ident, $assigning:ident $assign:ident, $operand:ty: $result:expr;)*) => {$(
-        impl<$($generic)*> $plain<$operand> for Mask {
+    ($($plain:ident $name:ident, $assigning:ident $assign:ident, $operand:path: $result:expr;)*) => {$(
+        impl<T: $operand> $plain<T> for Mask {
             type Output = Self;
 
-            fn $name(self, other: $operand) -> Self {
+            fn $name(self, other: T) -> Self {
                 ($result)(self, other)
             }
         }
 
-        impl<$($generic)*> $assigning<$operand> for Mask {
-            fn $assign(&mut self, other: $operand) {
+        impl<T: $operand> $plain<T> for &Mask {
+            type Output = Mask;
+
+            fn $name(self, other: T) -> Mask {
+                (*self).$name(other)
+            }
+        }
+
+        impl<T: $operand> $assigning<T> for Mask {
+            fn $assign(&mut self, other: T) {
                 *self = self.$name(other);
             }
         }
     )*};
 }
 
-// A shift has one implementation for all integers, or the compiler could not tell the type of `!(row << 1)`.
+// Each has one implementation for all its operands, or the compiler could not tell the type of `!(row << 1)`.
 operators! {
-    [] BitAnd bitand, BitAndAssign bitand_assign, Mask: |a: Mask, b| a.combine(b, Operation::And);
-    [] BitOr bitor, BitOrAssign bitor_assign, Mask: |a: Mask, b| a.combine(b, Operation::Or);
-    [] BitXor bitxor, BitXorAssign bitxor_assign, Mask: |a: Mask, b| a.combine(b, Operation::Xor);
-    [T: TryInto<i32>] Shl shl, ShlAssign shl_assign, T: |mask, distance| shift(mask, distance, 1);
-    [T: TryInto<i32>] Shr shr, ShrAssign shr_assign, T: |mask, distance| shift(mask, distance, -1);
+    BitAnd bitand, BitAndAssign bitand_assign, Borrow<Mask>: |a: Mask, b: T| a.combine(*b.borrow(), Operation::And);
+    BitOr bitor, BitOrAssign bitor_assign, Borrow<Mask>: |a: Mask, b: T| a.combine(*b.borrow(), Operation::Or);
+    BitXor bitxor, BitXorAssign bitxor_assign, Borrow<Mask>: |a: Mask, b: T| a.combine(*b.borrow(), Operation::Xor);
+    Shl shl, ShlAssign shl_assign, TryInto<i32>: |mask, distance| shift(mask, distance, 1);
+    Shr shr, ShrAssign shr_assign, TryInto<i32>: |mask, distance| shift(mask, distance, -1);
 }
 
 /// A distance past 32 bits is far past the limit of a rule's reach either way.

@@ -10,12 +10,15 @@ use super::trace::Trace;
 use crate::error::{Error, Result};
 use crate::model::cell_rule::{CellRule, Grade, GradeTerm};
 use crate::model::expr::{Expr, Node, Unary};
-use crate::model::picture::{Orient, Picture};
+use crate::model::picture::{MOST_REACH, Orient, Picture};
 
 /// A problem stated by bit operations on rows, in which each cell is empty or holds a piece.
 ///
 /// The engine calls its functions once, on symbolic rows, and gets a [`CellRule`]. So every strategy applies, at any
 /// width, and the board may be turned and wrapped. A mistake is kept, and reported when the rule is used.
+///
+/// Checkpoints and shards know it by those operations, unless it is [named](crate::Rule::named) or comes from a
+/// [`Problem`](crate::Problem).
 ///
 /// Above the first row stand empty rows, or the last rows if the board wraps that way. A hole is a cell that is always empty.
 ///
@@ -61,10 +64,15 @@ impl MaskRule {
     }
 
     /// Adds the clashes and the grades to a rule of two values. Returns the rule row by row, if it only forbids
-    /// pictures and counts pieces.
-    fn state_in(&self, cells: &mut CellRule) -> Result<Option<PictureRows>> {
+    /// pictures and counts pieces. It adds a line to `text` for each function.
+    fn state_in(&self, cells: &mut CellRule, text: &mut String) -> Result<Option<PictureRows>> {
         const CLASHES: &str = "the function of the clashes";
-        let clashes = Trace::of(&*self.clashes, self.window).map_err(|error| error.within(CLASHES))?;
+        let window = u32::try_from(self.window).ok().filter(|&window| window <= MOST_REACH.unsigned_abs());
+        let window = window.ok_or_else(|| {
+            Error::too_large(format!("a window of masks may have at most {MOST_REACH} rows: use fewer"))
+        })?;
+        let clashes = Trace::of(&*self.clashes, window).map_err(|error| error.within(CLASHES))?;
+        *text += &clashes.text();
         let pictures = clashes.pictures().map(in_orientations);
         if pictures.is_none() {
             let clash = clashes.expression().map_err(|error| error.within(CLASHES))?;
@@ -74,7 +82,8 @@ impl MaskRule {
         for (name, mask) in &self.grades {
             let subject = format!("grade `{name}`");
             let within = |error: Error| error.within(&subject);
-            let mask = Trace::of(&**mask, self.window).map_err(within)?;
+            let mask = Trace::of(&**mask, window).map_err(within)?;
+            *text += &format!("\n{} {name} {}", name.len(), mask.text());
             cells.add_grade(name, Expr::built(mask.expression().map_err(within)?, &subject))?;
             counts_pieces &= mask.is_next_row();
         }
@@ -99,12 +108,14 @@ pub(crate) struct TracedMasks {
     pub(crate) stated: MaskRule,
     pub(crate) cells: Arc<CellRule>,
     pub(crate) rows: Option<PictureRows>,
+    /// All that the functions did, as a text that tells this rule from others.
+    pub(crate) text: String,
 }
 
 impl TracedMasks {
     pub(crate) fn new(stated: MaskRule) -> Self {
-        let mut rows = None;
-        let mut cells = CellRule::new(2).try_to(|cells| stated.state_in(cells).map(|found| rows = found));
+        let (mut rows, mut text) = (None, String::new());
+        let mut cells = CellRule::new(2).try_to(|cells| stated.state_in(cells, &mut text).map(|found| rows = found));
         if cells.mistake.is_some() {
             // A question about any grade must get as far as the mistake.
             let blank = |name: &String| Grade {
@@ -113,7 +124,7 @@ impl TracedMasks {
             };
             cells.named_grades = stated.grades.iter().map(|(name, _)| blank(name)).collect();
         }
-        Self { stated, cells: Arc::new(cells), rows }
+        Self { stated, cells: Arc::new(cells), rows, text }
     }
 }
 

@@ -33,13 +33,8 @@ struct Pattern {
 }
 
 impl Trace {
-    pub(super) fn of(function: &RowFunction, window: usize) -> Result<Self> {
-        if window > MOST_REACH as usize {
-            return Err(Error::too_large(format!(
-                "the window has {window} rows, and the limit is {MOST_REACH}: use fewer"
-            )));
-        }
-        let (operations, result) = trace(function, window as u32).ok_or_else(|| {
+    pub(super) fn of(function: &RowFunction, window: u32) -> Result<Self> {
+        let (operations, result) = trace(function, window).ok_or_else(|| {
             Error::bad_input(
                 "it uses a mask that was made outside it: make every mask from its own rows, each time it is called",
             )
@@ -48,6 +43,20 @@ impl Trace {
             return Err(too_long());
         }
         Ok(Self { operations, result })
+    }
+
+    /// Returns a text that only the same operations have. Stored work is known by it, so it must never change.
+    pub(super) fn text(&self) -> String {
+        let words = self.operations.iter().map(|operation| match operation {
+            Operation::Empty => "0".to_owned(),
+            Operation::Row(above) => format!("row {above}"),
+            Operation::Not(mask) => format!("!{mask}"),
+            Operation::And(a, b) => format!("{a}&{b}"),
+            Operation::Or(a, b) => format!("{a}|{b}"),
+            Operation::Xor(a, b) => format!("{a}^{b}"),
+            Operation::Shift(mask, right) => format!("{mask}<<{right}"),
+        });
+        format!("{}:{}", words.format(","), self.result)
     }
 
     /// Returns whether the function gives the next row as it is.

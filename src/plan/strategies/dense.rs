@@ -25,13 +25,13 @@ impl Method for Dense {
 
     fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
         let size = estimator.size(GraphKind::Rows)?;
-        let Load { lanes, passes, word_bytes, .. } = Load::of(job, &size);
         let entries = size.states * size.states;
-        let pass = size.rows_swept * (entries * dense::ENTRY_SECONDS + dense::ROW_SECONDS)
-            + size.edges_swept * (dense::EDGE_SECONDS + lanes * word_bytes * dense::BYTE_SECONDS);
-        let bytes = size.build_bytes + 4.0 * entries + 2.0 * size.states * lanes * word_bytes;
-        let estimate =
-            Estimate { edges: entries, ..size.estimate(entries * dense::FILL_SECONDS + pass * passes, bytes) };
+        let estimate = Load::of(job, &size).in_limbs(job, |Load { lanes, passes, word_bytes, .. }| {
+            let pass = size.rows_swept * (entries * dense::ENTRY_SECONDS + dense::ROW_SECONDS)
+                + size.edges_swept * (dense::EDGE_SECONDS + lanes * word_bytes * dense::BYTE_SECONDS);
+            let bytes = size.build_bytes + 4.0 * entries + 2.0 * size.states * lanes * word_bytes;
+            Estimate { edges: entries, ..size.estimate(entries * dense::FILL_SECONDS + pass * passes, bytes) }
+        });
         Ok(Proposal::new(estimate, |job| {
             let built = job.graph(GraphKind::Rows, u64::MAX)?;
             let operator = DenseOperator::new(&built.graph, job.context)?;

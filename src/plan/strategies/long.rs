@@ -5,10 +5,11 @@ use dashu_int::{IBig, ops::BitTest};
 
 use super::{conditions::suits_series, ranked::RankedPasses, stored::stored_estimate};
 use crate::arith::{LANES, is_prime};
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::long::{Radius, Recurrent, by_power, by_recurrence, by_series, integer_recurrence, radius};
+use crate::long::{Radius, Recurrent, by_power, by_recurrence, by_series, integer_recurrence, order_within, radius};
 use crate::plan::cache::GraphKind;
-use crate::plan::calibration::{estimating, long, stored};
+use crate::plan::calibration::{build, estimating, long, stored};
 use crate::plan::estimate::{Estimate, on_threads};
 use crate::plan::estimator::{Aim, Estimator, SharedStates};
 use crate::plan::job::Job;
@@ -16,7 +17,7 @@ use crate::plan::load::{Load, exact_passes, passes_for};
 use crate::plan::method::{Method, Proposal, Terms};
 use crate::plan::size::GraphSize;
 use crate::platform::MOST_BITS;
-use crate::sweep::Probe;
+use crate::sweep::{Lanes, LinearSystem, Probe};
 
 pub(crate) const NO_PERIOD: &str = "the rows are not proved to repeat: that takes a board with no map or data, \
      and a rule that uses the position along it only in remainders and comparisons, \
@@ -62,7 +63,11 @@ impl Method for Long {
                 "it cuts grades off, which takes terms that are never negative, and those of `{name}` can be: add a constant to them"
             )));
         }
-        let mut proposal = size.map(|size| self.by_edges(job, &size));
+        let order = match &size {
+            Ok(size) if *self == Self::Recurrence => probed_order(job, size, estimator)?,
+            _ => None,
+        };
+        let mut proposal = size.map(|size| self.by_edges(job, &size, order));
         if let Some(sketch) = sketch {
             let by_ranks = estimator.reachable_states().map(|states| series_by_ranks(job, states, &sketch));
             proposal = better(job, by_ranks, proposal);
@@ -88,11 +93,13 @@ impl Long {
         }))
     }
 
-    /// The method on a stored graph.
-    fn by_edges(self, job: &Job, size: &GraphSize) -> Proposal<Terms> {
+    /// The method on a stored graph. `order` is that of the recurrence, if it is known.
+    fn by_edges(self, job: &Job, size: &GraphSize, order: Option<usize>) -> Proposal<Terms> {
         let estimate = match self {
             Self::Power => power_estimate(job, size),
-            Self::Recurrence => recurrence_estimate(job, size, cut_load(job, size), job.modulus.is_some_and(is_prime)),
+            Self::Recurrence => {
+                recurrence_estimate(job, size, cut_load(job, size), order, job.modulus.is_some_and(is_prime))
+            }
             Self::Series => {
                 let (load, periods) = settling(job, size);
                 let walks = stored_estimate(job, &size.swept_for(periods), load);
@@ -137,8 +144,11 @@ pub(crate) fn recurrence_of(job: &Job, first: u64) -> Result<Recurrent<IBig>> {
     let size = built_size(job)?;
     // No far term is computed, so the digits of one play no part.
     let load = Load { bits: 0.0, ..cut_load(job, &size) };
-    let estimate =
-        if job.goal.axes.is_empty() { recurrence_estimate(job, &size, load, false) } else { size.estimate(0.0, 0.0) };
+    let estimate = if job.goal.axes.is_empty() {
+        recurrence_estimate(job, &size, load, None, false)
+    } else {
+        size.estimate(0.0, 0.0)
+    };
     estimate.check("the formula", job, false)?;
     let built = job.graph(size.kind, u64::MAX)?;
     let repeats = usize::try_from(built.graph.schedule.repeats(&first.into())).unwrap_or(usize::MAX);
@@ -201,11 +211,50 @@ fn power_estimate(job: &Job, size: &GraphSize) -> Estimate {
     )
 }
 
-/// Unless the recurrence `is_modulo_prime`, it is found over the integers.
-fn recurrence_estimate(job: &Job, size: &GraphSize, load: Load, is_modulo_prime: bool) -> Estimate {
+/// Finds the order of an exact total's recurrence, if that decides between it and a sweep, and takes a small share of
+/// either's time. The order can be far below what the states suggest, as it is for domino tilings. With a checkpoint
+/// a sweep is preferred anyway.
+fn probed_order(job: &Job, size: &GraphSize, estimator: &mut Estimator) -> Result<Option<usize>> {
+    if job.modulus.is_some() || job.is_graded() || job.context.journal.is_some() {
+        return Ok(None);
+    }
+    let guessed = recurrence_estimate(job, size, cut_load(job, size), None, false).seconds;
+    let swept = Load::of(job, size).in_limbs(job, |load| stored_estimate(job, size, load)).seconds;
+    // An estimate on a graph that is built is not asked for again, however much the rival turns out to take.
+    let rival = if size.is_exact() { f64::INFINITY } else { estimator.rival_seconds };
+    let seconds = long::PROBE_SHARE * guessed.min(swept).min(rival);
+    // The graph may take longer, since a sweep would use it too.
+    let building = long::PROBE_BUILD_FACTOR * seconds;
+    if guessed < long::PROBED_FROM_SHARE * swept || size.estimate(0.0, 0.0).seconds_left() > building {
+        return Ok(None);
+    }
+    let step_seconds = size.period_edges * long::EDGE_SECONDS + size.states * long::READ_SECONDS;
+    let probe = |job: &Job, steps: u64| {
+        let built = job.graph(size.kind, (building / build::UNIT_SECONDS) as u64)?;
+        // The job's own sweep has not begun, so this one reports no progress.
+        let (lanes, quiet) = (Lanes::single(), Context { progress: None, ..job.context.clone() });
+        let system = LinearSystem::new(built.operator(job.context)?, &lanes, &[], &quiet)?;
+        order_within(&system, steps as usize).map(|order| (order, order.map_or(steps, |order| 2 * order as u64)))
+    };
+    // Each step of the search also takes time for each step before it.
+    let steps = (seconds / step_seconds).min((seconds / long::SEARCH_SECONDS).sqrt()).min(size.periods / 2.0);
+    match estimator.spend(steps as u64, step_seconds, probe) {
+        Err(error) if error.kind() == ErrorKind::TooLarge => Ok(None),
+        outcome => outcome.map(|(order, _)| order),
+    }
+}
+
+/// Unless the recurrence `is_modulo_prime`, it is found over the integers. Its `order` is guessed unless it is given.
+fn recurrence_estimate(
+    job: &Job,
+    size: &GraphSize,
+    load: Load,
+    order: Option<usize>,
+    is_modulo_prime: bool,
+) -> Estimate {
     // A ring's pairs of frontiers repeat each root many times.
     let roots = if job.topology.is_ring() { 2.0 * size.states.sqrt() } else { size.states / long::STATES_PER_ROOT };
-    let order = roots * load.lanes + 4.0;
+    let order = order.map_or(roots * load.lanes, |order| order as f64) + 4.0;
     let bits = long::DIGITS_SHARE * order * size.bits / size.periods.max(1.0);
     let passes = if is_modulo_prime { 1.0 } else { exact_passes(bits).max(LANES as f64) };
     // Guessing a recurrence and proving it take about four rows for each unit of its order.

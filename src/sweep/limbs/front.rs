@@ -1,19 +1,18 @@
 //! Takes the planes of a vector through the rows of one operator. Rows wait until a carry or a report is due, and each
 //! plane then takes them all while it is in the cache.
 
+use super::costs::{LimbCosts, Outlook};
 use super::gains::Gains;
 use super::planes::LimbVector;
-use super::run::LimbFormat;
 use crate::arith::LANES;
 use crate::error::Result;
 use crate::kernel::AnySemiring;
 use crate::platform::Threads;
 use crate::sweep::lanes::Lanes;
 use crate::sweep::operator::{Footprint, Operator, RowGain, SweepWord};
-use crate::sweep::rows::Sweep;
+use crate::sweep::rows::ROW_WORK;
 use crate::sweep::runner::{Runner, RunnerSetup};
 use crate::sweep::scheduler::CACHED_BYTES;
-use crate::sweep::vector::stride;
 
 /// Where lanes cost little, up to this many limbs have planes of their own. More are put side by side.
 const LONE_LIMBS: usize = 3;
@@ -25,11 +24,8 @@ const MOST_GROUPED_CHUNKS: usize = 16;
 /// Planes with fewer additions than this in all are done before a second thread could join in.
 const SIDE_BY_SIDE_FROM: f64 = 2e4;
 
-/// A row takes as long as this many additions, however small it is.
-const ROW_WORK: f64 = 16.0;
-
 pub(super) struct Front<'a, W> {
-    sweep: &'a Sweep<'a>,
+    pub(super) costs: LimbCosts<'a>,
     pub(super) operator: &'a dyn Operator,
     semiring: &'a dyn AnySemiring<W>,
     threads: Threads,
@@ -42,35 +38,35 @@ pub(super) struct Front<'a, W> {
 
 impl<'a, W: SweepWord> Front<'a, W> {
     pub(super) fn new(
-        sweep: &'a Sweep<'a>,
+        costs: LimbCosts<'a>,
         operator: &'a dyn Operator,
         semiring: &'a dyn AnySemiring<W>,
         threads: Threads,
-    ) -> Result<Self> {
-        let gains = Gains::new(operator, sweep.processor, threads);
-        Ok(Self { sweep, operator, semiring, threads, gains, runners: (0, Vec::new()), waiting: Vec::new() })
+    ) -> Self {
+        let gains = Gains::new(operator, costs.sweep.processor, threads);
+        Self { costs, operator, semiring, threads, gains, runners: (0, Vec::new()), waiting: Vec::new() }
     }
 
     fn footprint(&self, group: usize) -> Footprint {
-        self.operator.footprint(self.sweep.lanes.count() * group, size_of::<W>())
+        self.operator.footprint(self.costs.sweep.lanes.count() * group, size_of::<W>())
     }
 
     /// Returns the additions that a row takes in all planes of a vector, counted in chunks of lanes.
     pub(super) fn work(&self, vector: &LimbVector<W>, row: usize) -> f64 {
         let format = vector.shape.format;
-        let chunks = (self.sweep.lanes.count() * format.group).div_ceil(LANES) * format.planes();
+        let chunks = (self.costs.sweep.lanes.count() * format.group).div_ceil(LANES) * format.planes();
         (self.operator.work(row) + ROW_WORK) * chunks as f64
     }
 
     /// Lets a row wait for the vector, after a carry if that is due. Lanes below `floor` are no longer needed after it.
     ///
-    /// `approve` may refuse a new format. It is also given the bits of the largest count.
+    /// It gives up if more limbs do not fit, or if the outlook is that they will not.
     pub(super) fn take(
         &mut self,
         vector: &mut LimbVector<W>,
         row: usize,
         floor: usize,
-        approve: &dyn Fn(LimbFormat, usize) -> Result<()>,
+        outlook: Option<Outlook>,
     ) -> Result<()> {
         let RowGain { gain, states } = self.gains.of(row, vector.shape.states)?;
         if !vector.admit(gain) {
@@ -78,7 +74,8 @@ impl<'a, W: SweepWord> Front<'a, W> {
             let bits = vector.measure(self.threads);
             if !vector.admit(gain) {
                 let format = vector.format_for(bits, gain);
-                approve(format, bits)?;
+                outlook
+                    .map_or_else(|| self.costs.require(format), |outlook| self.costs.approve(format, bits, outlook))?;
                 vector.normalise(format, self.threads)?;
                 assert!(vector.admit(gain), "the radix leaves no room for the row");
             }
@@ -88,10 +85,23 @@ impl<'a, W: SweepWord> Front<'a, W> {
         Ok(())
     }
 
+    /// Returns the binary logarithm of the product of the gains of a board's rows, if it takes the body so many times.
+    pub(super) fn gain_bits(&mut self, repeats: u64) -> Result<f64> {
+        let (schedule, mut states) = (self.operator.schedule(), 1);
+        let mut bits = vec![0.0; self.operator.grading().rows.len()];
+        let body = schedule.body.iter().copied().filter(|_| repeats > 0);
+        for row in schedule.head.iter().map(|run| run.row).chain(body).chain(schedule.tail.iter().map(|run| run.row)) {
+            let found = self.gains.of(row, states)?;
+            (bits[row], states) = ((found.gain as f64).log2(), found.states);
+            self.costs.sweep.context.check_stop()?;
+        }
+        Ok(schedule.total(repeats as f64, |row| bits[row]))
+    }
+
     /// Returns how many limbs are best held side by side in a plane, if there are so many.
     pub(super) fn group_for(&self, limbs: usize) -> usize {
         // Even one lane may belong to a grade, and then drops the paths that leave it.
-        let is_total = self.sweep.lanes.dimensions.is_empty() && self.sweep.lanes.only_counts();
+        let is_total = self.costs.sweep.lanes.dimensions.is_empty() && self.costs.sweep.lanes.only_counts();
         if limbs <= LONE_LIMBS || !is_total || !self.operator.batches_moduli() {
             return 1;
         }
@@ -104,7 +114,8 @@ impl<'a, W: SweepWord> Front<'a, W> {
             return Ok(());
         }
         self.make_runners(vector)?;
-        let (floor, planes, rows, context) = (vector.shape.floor, vector.planes(), &self.waiting, self.sweep.context);
+        let (floor, planes, rows, context) =
+            (vector.shape.floor, vector.planes(), &self.waiting, self.costs.sweep.context);
         if let [runner] = self.runners.1.as_mut_slice() {
             for (number, plane) in planes.iter_mut().enumerate() {
                 // A checkpoint needs all planes after the same row, so a sweep that keeps one is stopped only between rows.
@@ -135,32 +146,16 @@ impl<'a, W: SweepWord> Front<'a, W> {
         let work: f64 = self.waiting.iter().map(|&(row, _)| self.work(vector, row)).sum();
         let side_by_side = work >= SIDE_BY_SIDE_FROM
             && footprint.per_pass < CACHED_BYTES
-            && self.sweep.context.limits.fits(self.bytes(format) + footprint.per_pass * most as f64);
+            && self.costs.sweep.context.limits.fits(self.costs.bytes(format) + footprint.per_pass * most as f64);
         let count = if side_by_side { most } else { 1 };
         if self.runners.0 != format.group || self.runners.1.len() < count {
-            let lanes = if format.group > 1 { &Lanes::side_by_side(format.group) } else { &self.sweep.lanes };
+            let lanes = if format.group > 1 { &Lanes::side_by_side(format.group) } else { &self.costs.sweep.lanes };
             let (semiring, processor, threads) =
-                (self.semiring, self.sweep.processor, self.threads.only_if(count == 1));
+                (self.semiring, self.costs.sweep.processor, self.threads.only_if(count == 1));
             let runner = |_| W::runnable(self.operator).runner(RunnerSetup { semiring, lanes, processor, threads });
             self.runners.1.clear();
             self.runners = (format.group, (0..count).map(runner).collect::<Result<_>>()?);
         }
         Ok(())
     }
-
-    fn bytes(&self, format: LimbFormat) -> f64 {
-        working_bytes::<W>(self.sweep, format.group) + vector_bytes::<W>(self.sweep, format)
-    }
-}
-
-/// Returns the memory of the operator, of one runner, and of measuring the gains.
-pub(super) fn working_bytes<W>(sweep: &Sweep, group: usize) -> f64 {
-    let operator = sweep.operator;
-    operator.footprint(sweep.lanes.count() * group, size_of::<W>()).total(1) + operator.footprint(1, 4).per_pass
-}
-
-/// Returns the memory of the planes of a vector. Each takes whole pages.
-pub(super) fn vector_bytes<W>(sweep: &Sweep, format: LimbFormat) -> f64 {
-    let words = sweep.operator.states() as f64 * stride(sweep.lanes.count() * format.group) as f64;
-    format.planes() as f64 * (words * size_of::<W>() as f64 + 4096.0)
 }

@@ -24,8 +24,10 @@ pub(super) struct HalfShape {
 }
 
 impl HalfShape {
-    pub(super) fn of<W: Word>(vector: &mut LimbVector<W>, threads: Threads) -> Self {
-        Self { states: vector.shape.states, lanes: vector.live_lanes(), limbs: vector.measure(threads).div_ceil(64) }
+    /// Returns the shape that holds a vector's counts, and a number of bits that each of them fits in.
+    pub(super) fn of<W: Word>(vector: &mut LimbVector<W>, threads: Threads) -> (Self, usize) {
+        let bits = vector.measure(threads);
+        (Self { states: vector.shape.states, lanes: vector.live_lanes(), limbs: bits.div_ceil(64) }, bits)
     }
 
     /// Returns the words of one state.
@@ -67,7 +69,7 @@ impl UpperHalf {
             threads.for_each_mut(&mut runs.into_iter().zip(words).collect_vec(), &|(run, words)| {
                 for (states, block) in run.blocks().zip(words.chunks_mut(BLOCK * shape.words())) {
                     for (lane, limbs) in shape.lanes.clone().zip(block.chunks_exact_mut(shape.limbs * states.len())) {
-                        run.read(format, lane, states.clone(), 64, limbs);
+                        run.read(format, run.lane(lane, states.clone()), 64, limbs);
                     }
                 }
             });
@@ -83,7 +85,7 @@ impl UpperHalf {
         threads: Threads,
         report: &(dyn Fn() -> Result<()> + Sync),
     ) -> Result<Vec<UBig>> {
-        let (upper, shape, format) = (&self.shape, HalfShape::of(lower, threads), lower.shape.format);
+        let (upper, shape, format) = (&self.shape, HalfShape::of(lower, threads).0, lower.shape.format);
         assert_eq!(upper.states, shape.states, "the halves do not meet in the same states");
         let totals = Mutex::new(vec![UBig::ZERO; wanted.len()]);
         if self.words.is_empty() || shape.words() == 0 {
@@ -103,7 +105,7 @@ impl UpperHalf {
             for (states, above) in run.blocks().zip(words.chunks(BLOCK * upper.words())) {
                 block.resize(states.len() * shape.words(), 0);
                 for (lane, limbs) in shape.lanes.clone().zip(block.chunks_exact_mut(shape.limbs * states.len())) {
-                    run.read(format, lane, states.clone(), 64, limbs);
+                    run.read(format, run.lane(lane, states.clone()), 64, limbs);
                 }
                 let below = shape.stripes(&block);
                 for (lane, limb, words) in upper.stripes(above) {

@@ -5,13 +5,16 @@
 //! row's greatest sum ([`gains`], [`front`]). So no bound on the answer is needed, and the average row has half its digits.
 //!
 //! A second vector can come up from the bottom of the board through the transposed rows. The answer is then the dot
-//! product of the two ([`meeting`]), and each has only half the digits again. [`route`] leads a sweep through all this.
+//! product of the two ([`meeting`]), and each has only half the digits again. [`route`] leads a sweep through all this,
+//! as its [`costs`] allow, and keeps its [`state`] in the checkpoint.
 
+mod costs;
 mod front;
 mod gains;
 mod meeting;
 mod planes;
 mod route;
 mod run;
+mod state;
 
 pub(super) use self::route::by_limbs;

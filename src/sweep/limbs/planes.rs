@@ -32,7 +32,7 @@ pub(super) struct LimbShape {
     pub(super) floor: usize,
 }
 
-const FIRST_SHAPE: LimbShape =
+pub(super) const FIRST_SHAPE: LimbShape =
     LimbShape { format: LimbFormat { limbs: 1, radix: WIDEST_RADIX, group: 1 }, ceiling: 1, states: 1, floor: 0 };
 
 pub(super) struct LimbVector<W> {
@@ -45,14 +45,19 @@ pub(super) struct LimbVector<W> {
 }
 
 /// Returns the radix that leaves room for a row of this gain.
-pub(super) fn radix_for(gain: u64) -> u32 {
+fn radix_for(gain: u64) -> u32 {
     (gain - 1).leading_zeros().min(WIDEST_RADIX)
 }
 
 impl<W: Word> LimbVector<W> {
+    /// Returns a vector that has no planes yet, and is of use only to be copied to.
+    pub(super) fn empty(lanes: usize, room: usize) -> Self {
+        Self { shape: FIRST_SHAPE, planes: Vec::new(), lanes, room }
+    }
+
     /// Returns the vector of one state, which has `unit` in its first lane.
     pub(super) fn start(unit: W, lanes: usize, room: usize) -> Result<Self> {
-        let mut vector = Self { shape: FIRST_SHAPE, planes: Vec::new(), lanes, room };
+        let mut vector = Self::empty(lanes, room);
         vector.restart(unit).map(|()| vector)
     }
 
@@ -78,8 +83,8 @@ impl<W: Word> LimbVector<W> {
 
     /// Returns a vector whose planes have no states yet, and buffers of zeros.
     pub(super) fn blank(shape: LimbShape, lanes: usize, room: usize) -> Result<Self> {
-        let mut vector = Self { shape, planes: Vec::new(), lanes, room };
-        vector.reserve(shape.format.planes()).map(|()| vector)
+        let mut vector = Self::empty(lanes, room);
+        vector.reshape(shape).map(|()| vector)
     }
 
     fn reserve(&mut self, planes: usize) -> Result<()> {
@@ -102,7 +107,7 @@ impl<W: Word> LimbVector<W> {
     }
 
     /// Returns a number of binary digits that every count fits in.
-    pub(super) fn bits(&self) -> usize {
+    fn bits(&self) -> usize {
         let LimbShape { format, ceiling, .. } = self.shape;
         (format.limbs - 1) * format.radix as usize + (64 - ceiling.leading_zeros()) as usize
     }
@@ -166,13 +171,11 @@ impl<W: Word> LimbVector<W> {
             self.for_each_run(threads, &|run| {
                 LimbRun { planes: run.planes[..from.planes()].iter_mut().map(|plane| &mut **plane).collect(), ..*run }
                     .carry(from, lanes.clone());
-                let mut limbs = vec![0; most * BLOCK.min(run.states())];
-                for (states, lane) in
-                    run.blocks().flat_map(|states| lanes.clone().map(move |lane| (states.clone(), lane)))
-                {
-                    let limbs = &mut limbs[..most * states.len()];
-                    run.read(from, lane, states.clone(), to.radix, limbs);
-                    run.write(to, lane, states, limbs);
+                let mut limbs = Vec::new();
+                for row in run.numbers(from.group, lanes.clone()) {
+                    limbs.resize(most * row.count, 0);
+                    run.read(from, row, to.radix, &mut limbs);
+                    run.write(to, row, &limbs);
                 }
             });
         }

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::arith::Word;
 
 /// The limbs of this many numbers are worked on together, so that the loops over them are vectorised and stay in the cache.
 pub(super) const BLOCK: usize = 256;
-
-/// Limbs that lie side by side are carried in this many states at a time, so that the processor can overlap their chains.
-const CHAINS: usize = 16;
 
 /// How numbers are written in planes. A number is the sum of its limbs, of which limb j counts 2^(j `radix`) times.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -30,6 +29,14 @@ impl LimbFormat {
     }
 }
 
+/// Some numbers whose first limbs lie at even distances in a plane. There is at least one.
+#[derive(Clone, Copy)]
+pub(super) struct NumberRow {
+    offset: usize,
+    pub(super) count: usize,
+    step: usize,
+}
+
 /// The same states in each plane. Each state is `stride` words long.
 pub(super) struct LimbRun<'a, W> {
     pub(super) planes: Vec<&'a mut [W]>,
@@ -47,20 +54,29 @@ impl<W: Word> LimbRun<'_, W> {
         (0..states).step_by(BLOCK).map(move |first| first..states.min(first + BLOCK))
     }
 
+    /// Returns the numbers in some lanes, in rows of at most [`BLOCK`] that are as near to each other as they can be.
+    pub(super) fn numbers(&self, group: usize, lanes: Range<usize>) -> impl Iterator<Item = NumberRow> + use<W> {
+        let (states, stride) = (self.states(), self.stride);
+        // A state has either lanes of its own, or only one number.
+        let (rows, places, step) = if stride == group { (1, 0..states, stride) } else { (states, lanes, 1) };
+        (0..rows).cartesian_product(places.clone().step_by(BLOCK)).map(move |(state, first)| NumberRow {
+            offset: state * stride + first * step,
+            count: BLOCK.min(places.end - first),
+            step,
+        })
+    }
+
+    /// Returns the numbers in one lane of some states.
+    pub(super) fn lane(&self, lane: usize, states: Range<usize>) -> NumberRow {
+        NumberRow { offset: states.start * self.stride + lane, count: states.len(), step: self.stride }
+    }
+
     /// Carries what each limb of these lanes has past the radix into the next. The top limb must have room for that.
     pub(super) fn carry(&mut self, format: LimbFormat, lanes: Range<usize>) {
-        if format.group > 1 {
-            let states = self.states();
-            return (0..states)
-                .step_by(CHAINS)
-                .for_each(|first| self.carry_along(format, first..states.min(first + CHAINS)));
-        }
-        // Numbers lie next to each other in one state, or in the whole plane if a state has only one.
-        let (whole, stride) = (self.planes[0].len(), self.stride);
-        let (step, numbers) = if stride == 1 { (whole.max(1), 0..whole) } else { (stride, lanes) };
-        for offset in (0..whole).step_by(step) {
-            for first in numbers.clone().step_by(BLOCK) {
-                self.carry_across(format, offset + first..offset + numbers.end.min(first + BLOCK));
+        for NumberRow { offset, count, .. } in self.numbers(format.group, lanes) {
+            match format.group {
+                1 => self.carry_across(format, offset..offset + count),
+                group => self.carry_along(format, offset..offset + count * group),
             }
         }
     }
@@ -78,12 +94,11 @@ impl<W: Word> LimbRun<'_, W> {
         }
     }
 
-    /// Carries along the limbs of up to [`CHAINS`] states, which lie side by side in each.
-    fn carry_along(&mut self, format: LimbFormat, states: Range<usize>) {
-        let (mut carries, mut lower) = ([0; CHAINS], format.limbs - 1);
+    /// Carries along the limbs that lie side by side in each state, for up to [`BLOCK`] states at these offsets.
+    fn carry_along(&mut self, format: LimbFormat, offsets: Range<usize>) {
+        let (mut carries, mut lower) = ([0; BLOCK], format.limbs - 1);
         for plane in &mut self.planes {
-            let (words, limbs) =
-                (&mut plane[states.start * self.stride..states.end * self.stride], lower.min(format.group));
+            let (words, limbs) = (&mut plane[offsets.clone()], lower.min(format.group));
             lower -= limbs;
             for (state, carry) in words.chunks_exact_mut(self.stride).zip(&mut carries) {
                 state[..limbs].iter_mut().for_each(|word| pass_on(word, carry, format));
@@ -92,24 +107,24 @@ impl<W: Word> LimbRun<'_, W> {
         }
     }
 
-    /// Returns one limb of one lane of each of some states.
-    fn limb(&mut self, group: usize, limb: usize, lane: usize, states: Range<usize>) -> impl Iterator<Item = &mut W> {
-        let words = &mut self.planes[limb / group][states.start * self.stride..states.end * self.stride];
-        words[lane + limb % group..].iter_mut().step_by(self.stride)
+    /// Returns one limb of each number of a row.
+    fn limb(&mut self, group: usize, limb: usize, row: NumberRow) -> impl Iterator<Item = &mut W> {
+        self.planes[limb / group][row.offset + limb % group..][..=(row.count - 1) * row.step]
+            .iter_mut()
+            .step_by(row.step)
     }
 
-    /// Writes the numbers in one lane of a block of states to `out`, in limbs of `radix` bits. It has each limb of all
-    /// the states in turn, and must have enough limbs. The numbers must have been carried.
-    pub(super) fn read(&mut self, format: LimbFormat, lane: usize, states: Range<usize>, radix: u32, out: &mut [u64]) {
+    /// Writes a row of numbers to `out`, in limbs of `radix` bits. It has each limb of all the numbers in turn, and must
+    /// have enough limbs. The numbers must have been carried.
+    pub(super) fn read(&mut self, format: LimbFormat, row: NumberRow, radix: u32, out: &mut [u64]) {
         let (radix, mask) = (radix as usize, LimbFormat { radix, ..format }.mask());
         out.fill(0);
         for limb in 0..format.limbs {
             let (start, bits) = (limb * format.radix as usize, if limb + 1 < format.limbs { format.radix } else { 64 });
-            let overlapped =
-                out.chunks_exact_mut(states.len()).enumerate().take((start + bits as usize).div_ceil(radix));
+            let overlapped = out.chunks_exact_mut(row.count).enumerate().take((start + bits as usize).div_ceil(radix));
             for (index, parts) in overlapped.skip(start / radix) {
                 let (up, down) = (start.saturating_sub(index * radix), (index * radix).saturating_sub(start));
-                for (part, word) in parts.iter_mut().zip(self.limb(format.group, limb, lane, states.clone())) {
+                for (part, word) in parts.iter_mut().zip(self.limb(format.group, limb, row)) {
                     *part |= word.to_u64() << up >> down & mask;
                 }
             }
@@ -117,9 +132,9 @@ impl<W: Word> LimbRun<'_, W> {
     }
 
     /// The inverse of [`Self::read`], for limbs that have the format's radix.
-    pub(super) fn write(&mut self, format: LimbFormat, lane: usize, states: Range<usize>, limbs: &[u64]) {
-        for (limb, parts) in limbs.chunks_exact(states.len()).enumerate() {
-            for (&part, word) in parts.iter().zip(self.limb(format.group, limb, lane, states.clone())) {
+    pub(super) fn write(&mut self, format: LimbFormat, row: NumberRow, limbs: &[u64]) {
+        for (limb, parts) in limbs.chunks_exact(row.count).enumerate() {
+            for (&part, word) in parts.iter().zip(self.limb(format.group, limb, row)) {
                 *word = word.with_u64(part);
             }
         }
