@@ -18,7 +18,7 @@ const RUNS: [(&str, &str); 13] = [
     ("count knights 14x14 --mod 1e9+7", "ranked"),
     ("count knights 6x10^18 --mod 1e9+7", "recurrence"),
     ("count dominoes 14x6000", "recurrence"),
-    ("count knights 7x10^5 --mod 10^8", "recurrence"),
+    ("count knights 7x10^5 --mod 10^8", "power"),
     ("count dominoes 14x100 -k 700 --mod 1e9+7", "rows"),
     ("count hard-squares 22x22 --mod 1e9+7", "ranked"),
     ("count paths 12x12 --mod 1e9+7", "ranked"),
