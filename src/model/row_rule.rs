@@ -45,7 +45,8 @@ pub trait RowRule: Send + Sync + 'static {
 
     /// Lists the successors of `earlier` at this width, so that [`allows`](Self::allows) need not be asked about every profile.
     ///
-    /// The list may be in any order, and may hold too many, since each is still tested. It must hold every profile that is allowed.
+    /// The list may be in any order, and may hold too many, since each is still tested.
+    /// It must hold every profile that is allowed.
     fn candidates(&self, width: usize, earlier: &[Self::Profile]) -> Option<Vec<Self::Profile>> {
         let _ = (width, earlier);
         None

@@ -12,8 +12,8 @@ const METHODS: [(&str, &str); 2] = [
 ///
 /// Advice that names Rust's methods is reworded too.
 ///
-/// Flags in the user's own text are left as they are. That is whatever stands between backticks, the lines after the first, which
-/// show a file, and each of the texts in `verbatim`, such as paths, which messages give without quotes.
+/// Flags in the user's own text are left as they are. That is whatever stands between backticks, the lines after the
+/// first, which show a file, and each of the texts in `verbatim`, such as paths, which messages give without quotes.
 pub fn in_keywords(message: &str, verbatim: &[String]) -> String {
     let (mut respelled, mut copied) = (String::new(), 0);
     for (start, _) in message.lines().next().unwrap_or_default().match_indices('-') {

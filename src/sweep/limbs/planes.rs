@@ -134,7 +134,8 @@ impl<W: Word> LimbVector<W> {
         (format.limbs - 1) * format.radix as usize + (64 - top.leading_zeros()) as usize
     }
 
-    /// Returns all the bits that are set in some top limb. That is no less than any of them, and has no more digits than the greatest.
+    /// Returns all the bits that are set in some top limb. That is no less than any of them, and has no more
+    /// digits than the greatest.
     fn bits_in_top(&mut self, threads: Threads) -> u64 {
         let (LimbFormat { limbs, group, .. }, lanes) = (self.shape.format, self.live_lanes());
         let (top, bits) = (&self.planes[(limbs - 1) / group], AtomicU64::new(0));

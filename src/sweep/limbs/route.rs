@@ -176,7 +176,10 @@ impl<'a, 's, W: SweepWord> LimbSweep<'a, 's, W> {
             // Each term but the last takes its tail on a copy.
             if !is_last {
                 copy.copy_from(&self.state.vector, self.threads)?;
-                each_row(&sweep.operator.schedule().tail).try_for_each(|row| front.take(&mut copy, row, 0, None))?;
+                for row in each_row(&sweep.operator.schedule().tail) {
+                    front.take(&mut copy, row, 0, None)?;
+                    self.unreported += front.work(&copy, row);
+                }
                 front.flush(&mut copy)?;
             }
             for (head, count) in if is_last { &mut self.state.vector } else { &mut copy }.counts(wanted) {
