@@ -1,6 +1,7 @@
 //! Exact counts of configurations on boards, by transfer matrix.
 //!
-//! State a [`Rule`] as a [`CellRule`], a [`RowRule`], a [`Machine`] or a [`Knapsack`], or read a [`Problem`] from a file.
+//! State a [`Rule`] as a [`MaskRule`], a [`CellRule`], a [`RowRule`], a [`Machine`] or a [`Knapsack`], or read a
+//! [`Problem`] from a file.
 //! A [`Counter`] then answers questions about it, on a [`Board`] and under a [`Query`].
 //!
 //! ```

@@ -37,7 +37,7 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "table 9x24 --strategy ranked --exact limbs"),
         ("knights", "sequence 9xN N=20..400"),
         ("paths", "count 11x40 --strategy ranked --exact halves"),
-        ("knights", "count 10x10 -k 40 --strategy ranked"),
+        ("knights", "count 10x16 -k 40 --strategy ranked"),
         ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),
         ("dominoes", "max 14x300"),
         ("knights", "count 9x60 --strategy frontier"),
