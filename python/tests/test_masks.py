@@ -6,7 +6,7 @@ from operator import or_
 
 import pytest
 
-from rowsweep import BadInput, Problem, TooLarge
+from rowsweep import BadInput, Error, Problem, TooLarge
 
 
 def knights(above, row):
@@ -45,7 +45,7 @@ def test_check_calls_the_functions_on_real_masks():
         calls.append(row)
         return row & row << min(len(calls), 2)
 
-    with pytest.raises(Exception, match="brute force"):
+    with pytest.raises(Error, match="brute force"):
         Problem.from_masks(0, fickle).check((4, 2))
 
 
@@ -101,3 +101,12 @@ def test_a_row_rule_may_list_its_successors():
 @pytest.mark.parametrize("route", ["residues", "limbs", "halves"])
 def test_every_route_to_an_exact_count(route):
     assert Problem("hard-squares").count((10, 10), exact=route) == 2030049051145980050
+
+
+def test_check_finds_a_list_of_successors_that_is_too_short():
+    def allows(earlier, step):
+        return all(abs(step - last) <= 1 for last in earlier)
+
+    walks = Problem.from_rows(range, 1, allows, candidates=lambda width, earlier: earlier or None)
+    with pytest.raises(Error, match="against brute force"):
+        walks.check((3, 3))
