@@ -61,6 +61,7 @@ pub use request::Request;
 #[doc(hidden)]
 pub use request::bindings;
 pub use sample::{Configuration, Configurations, Marginals, Placement};
+pub use topology::BoardShape;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/plugins.md")]

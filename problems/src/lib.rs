@@ -38,6 +38,8 @@ const FILES: &[File] = &[
     ("hamiltonian-cycles", 0xd53589add6ee664477cd6797842b3a6f, include_str!("../rules/hamiltonian-cycles.toml")),
     ("spanning-trees", 0x3da22ce70446529707498fb8359c0da5, include_str!("../rules/spanning-trees.toml")),
     ("connected-sets", 0xa93e52c6952d956e05f888ee9c11f575, include_str!("../rules/connected-sets.toml")),
+    ("knight-tours", 0xd9a83035cd3bc7bed8f3e4cd66ce84a8, include_str!("../rules/knight-tours.toml")),
+    ("pentominoes", 0xfb0c21d4c1e2c8a70101842c1b82fd64, include_str!("../rules/pentominoes.toml")),
 ];
 
 /// Every built-in problem.

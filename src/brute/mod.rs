@@ -42,7 +42,13 @@ pub fn brute_force(rule: &Rule, board: &Board) -> Result<Vec<Entry>> {
 /// Counts a rule in the form that its user stated. A row rule falls back on its cell rule where rows alone cannot say
 /// what a wrap or a map means.
 pub(crate) fn count(rule: &Rule, board: &Board, budget: &mut StepBudget) -> Result<CountTable> {
+    // Only the refusals are shared. The rule is counted as it was stated.
+    rule.fitted(board)?;
     match &rule.form {
+        _ if !board.has_plain_rows() => {
+            let table = cells::count(rule.stand_in(board)?, board, budget)?;
+            Ok(if matches!(rule.form, Form::Rows(..)) { table.by_first_grade() } else { table })
+        }
         Form::Cells(cells) => cells::count(cells, board, budget),
         Form::Masks(masks) => {
             masks.cells.mistake.clone().map_or(Ok(()), Err)?;

@@ -40,12 +40,12 @@ pub(super) fn too_large(limit: std::fmt::Arguments<'_>) -> Error {
     Error::too_large(format!("brute force would pass its limit of {limit}: try a smaller board or smaller parameters"))
 }
 
-/// Returns the width and the length, or two zeros if the board has no cells. A board of too many cells is refused.
+/// Returns the width and the rows of all layers, or two zeros if the board has no cells. A board of too many cells is refused.
 pub(super) fn sides(board: &Board) -> Result<(usize, usize)> {
-    if board.width().is_zero() || board.length().is_zero() {
+    if board.places().is_zero() {
         return Ok((0, 0));
     }
-    let sides = board.width().to_usize().zip(board.length().to_usize());
+    let sides = board.width().to_usize().zip(board.rows().to_usize());
     let small = sides.filter(|&(width, length)| width.saturating_mul(length) <= MOST_DEPTH);
     small.ok_or_else(|| too_large(format_args!("{MOST_DEPTH} cells")))
 }

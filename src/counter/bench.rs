@@ -27,7 +27,7 @@ const NOISY_SECONDS: f64 = 0.05;
 pub struct Timing {
     /// The strategy's name.
     pub strategy: String,
-    /// Whether it swept along the board's width.
+    /// Whether it swept in another direction than the board is read in.
     pub turned: bool,
     /// Its answer.
     pub count: Count,
@@ -122,14 +122,14 @@ impl Counter {
                 // The memory that was asked for so far served estimates, so it is not part of the run's peak.
                 Ok(_) => statistics.peak_bytes.store(0, Ordering::Relaxed),
             }
-            let Finished { strategy, direction, terms } = plan.run()?;
+            let Finished { strategy, is_turned, terms } = plan.run()?;
             let Built { at: built, states, edges } =
                 statistics.built.get().copied().unwrap_or(Built { at: started, states: 0, edges: 0 });
             Ok(Ok(Timing {
                 run_seconds: built.elapsed().as_secs_f64(),
                 build_seconds: (built - started).as_secs_f64(),
                 strategy,
-                turned: direction.is_turned(),
+                turned: is_turned,
                 count: only_count(terms.concat()),
                 states,
                 edges,

@@ -114,14 +114,23 @@ impl Counter {
 
     /// Returns the job for a board that is swept in reading order. The planner may turn it.
     pub(super) fn job(&self, board: &Board, goal: &Goal, query: &Query) -> Result<Job<'_>> {
-        self.job_on(Topology::new(board, Direction::DOWN), goal, query)
+        let (rule, topology) = self.fitted(board, Direction::reading(board))?;
+        Ok(self.job_on(&rule, topology, goal, query))
     }
 
-    pub(super) fn job_on(&self, topology: Topology, goal: &Goal, query: &Query) -> Result<Job<'_>> {
-        if !self.rule.has_board() && *topology.board() != Board::none() {
+    /// Returns the rule as it is on a board, and that board as it is swept in a direction.
+    pub(super) fn fitted(&self, board: &Board, direction: Direction) -> Result<(Rule, Topology)> {
+        if !self.rule.has_board() && *board != Board::none() {
             return Err(Error::bad_input("this problem has no board: leave the board out"));
         }
-        Ok(Job::new(&self.rule, topology, goal, query.modulus, &self.settings.context, &self.cache))
+        let rule = self.rule.fitted(board)?;
+        let topology = Topology::new(board, direction, rule.cell_rule().map(|cells| &**cells));
+        Ok((rule, topology))
+    }
+
+    /// The rule and the board must be [fitted](Self::fitted).
+    pub(super) fn job_on(&self, rule: &Rule, topology: Topology, goal: &Goal, query: &Query) -> Job<'_> {
+        Job::new(rule, topology, goal, query.modulus, &self.settings.context, &self.cache)
     }
 
     /// Does a job. Returns the strategy that finished it, and the answer.

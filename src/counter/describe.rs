@@ -13,7 +13,8 @@ use crate::sweep::{Goal, Probe};
 pub(crate) struct Description {
     /// The job as messages name it, much like its command line.
     title: String,
-    /// The text that is hashed. It has the problem's identity in place of its name, and includes the map and the data.
+    /// The text that is hashed. It has the problem's identity in place of its name, and includes the map, the data and
+    /// the graph.
     pub(super) meaning: String,
 }
 
@@ -23,7 +24,7 @@ impl Description {
             Error::bad_input("a checkpoint or a shard must say what rule it is of: name the rule with `Rule::named`")
         })?;
         let wrap = board.wrap.name().map_or(String::new(), |name| format!("--wrap {name}"));
-        let size = if rule.has_board() { format!("{}x{}", board.width, board.length) } else { String::new() };
+        let size = if rule.has_board() { board.to_string() } else { String::new() };
         let fixed = query.fixed.iter().map(|(name, values)| {
             let ends = [values.start(), values.end()].into_iter().dedup().join("..");
             format!("-k {}={ends}", name.as_ref().or(rule.grades().first()).map_or("", String::as_str))
@@ -43,9 +44,21 @@ impl Description {
             Cell::Pinned(value) => i64::from(*value),
         });
         let data = board.data.iter().map(|(name, grid)| format!("{name}={}", grid.iter().format(",")));
+        let graph = board.graph.iter().map(|graph| {
+            format!(
+                "\n{}\n{}",
+                graph.names.iter().map(|name| format!("{} {name}", name.len())).format(" "),
+                graph.edges().flatten().format(" ")
+            )
+        });
         Ok(Self {
             title: format!("{command} {} {words}", origin.name),
-            meaning: format!("{command}\n{problem}\n{words}\n{}\n{}", map.format(","), data.format(" ")),
+            meaning: format!(
+                "{command}\n{problem}\n{words}\n{}\n{}{}",
+                map.format(","),
+                data.format(" "),
+                graph.format("")
+            ),
         })
     }
 
@@ -71,12 +84,8 @@ impl Question {
 }
 
 impl Side {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Width => "width",
-            Self::Length => "length",
-            Self::Both => "width,length",
-        }
+    pub(crate) fn name(self) -> String {
+        self.axes().iter().map(|&axis| ["width", "length", "height"][axis]).join(",")
     }
 }
 

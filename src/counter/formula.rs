@@ -10,8 +10,8 @@ use dashu_int::{IBig, ops::UnsignedAbs};
 use itertools::Itertools;
 
 use super::counting::Counter;
+use super::periods::resized;
 use super::query::{Query, Side};
-use super::sequence::resized;
 use crate::arith::{Count, most_bits};
 use crate::error::{Error, Result};
 use crate::long::Recurrent;
@@ -116,11 +116,10 @@ impl Counter {
             return Err(Error::bad_input("a formula is over the integers: drop the modulus"));
         }
 
-        let is_bare = side != Side::Both && side.topology(board).width().is_zero();
+        let is_bare = self.growing(board, side)?.1.width().is_zero();
         // On a board with no cells only a sum's condition can see the length. Without one, all terms from the second on
         // are equal.
-        let is_constant =
-            is_bare && self.rule.has_board() && self.rule.cell_rule().is_none_or(|rule| rule.sums.is_empty());
+        let is_constant = is_bare && self.rule.cell_rule().is_none_or(|rule| rule.sums.is_empty());
         let counter = self.starting_job();
         let terms = if is_constant {
             counter.terms(board, side, query, &[0, 1, 1, 1])?

@@ -37,8 +37,8 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn growth(&self, board: &Board, side: Side) -> Result<Growth> {
-        let width = side.topology(board).width().clone();
-        if width.is_zero() && side != Side::Both && self.rule.has_board() {
+        let width = self.growing(board, side)?.1.width().clone();
+        if width.is_zero() {
             return Err(Error::bad_input("a board of width 0 has no cells to grow by: give a width of 1 or more"));
         }
         let radii = self.starting_job().each_residue_class(board, side, &Query::new(), |_, job| growth_of(&job))?;

@@ -25,4 +25,4 @@ pub use self::growth::Growth;
 pub use self::query::{Answer, Query, Question, Side};
 pub use self::settings::Settings;
 pub use self::shard::Shard;
-pub(crate) use self::{describe::Description, sequence::resized};
+pub(crate) use self::{describe::Description, periods::resized};

@@ -8,22 +8,38 @@ use super::query::{Query, Question, Side};
 use crate::arith::Count;
 use crate::error::{Error, Result};
 use crate::lower::Periodicity;
-use crate::model::Board;
+use crate::model::{Board, Rule};
 use crate::plan::{Job, NO_PERIOD};
+use crate::topology::Topology;
 
 /// The period must be below this. Each residue class needs a graph of a whole period's rows, so the work grows with its
 /// square.
 const MOST_PERIOD: usize = 4096;
 
+/// Returns the board with `side` set to `size`.
+pub(crate) fn resized(board: &Board, side: Side, size: &Count) -> Board {
+    let mut resized = board.clone();
+    side.axes().iter().for_each(|&axis| resized.set_side(axis, size.clone()));
+    resized
+}
+
 impl Counter {
+    /// Returns the rule and the board as they are swept along `side`, or says why that is not one side of a board.
+    pub(super) fn growing(&self, board: &Board, side: Side) -> Result<(Rule, Topology)> {
+        if !self.rule.has_board() {
+            return Err(Error::bad_input("this problem has no board to grow: use `sequence`"));
+        }
+        let direction =
+            side.direction().ok_or_else(|| Error::bad_input("only one side may grow: write the board like 4xN"))?;
+        self.fitted(&resized(board, side, &board.side(direction.axis())), direction)
+    }
+
     /// Returns the period of the rows along `side` and the length from which it holds, or says why that side cannot
     /// grow.
     pub(super) fn periodicity(&self, board: &Board, side: Side) -> Result<Periodicity> {
-        let topology = side.topology(board);
-        let complaint = match self.rule.periodicity(&topology) {
-            _ if !self.rule.has_board() => "this problem has no board to grow: use `sequence`",
-            _ if side == Side::Both => "one side must be fixed: write the board like 4xN",
-            _ if side == Side::Width && !self.rule.can_turn(&topology) => {
+        let (rule, topology) = self.growing(board, side)?;
+        let complaint = match rule.periodicity(&topology) {
+            _ if topology.is_turned() && !rule.can_turn(&topology) => {
                 "this rule cannot be turned on this board: write the board like 4xN"
             }
             None => topology.with_length(1.into()).columns().map(|_| NO_PERIOD)?,
@@ -48,9 +64,10 @@ impl Counter {
     ) -> Result<Vec<T>> {
         let (Periodicity { period, shortest }, (goal, _)) =
             (self.periodicity(board, side)?, query.goal(Question::Count, &self.rule)?);
+        let (rule, topology) = self.growing(board, side)?;
         let class = |first: u64| {
-            let topology = side.topology(board).with_length(Count((UBig::from(period) << 80) + first));
-            each(first, self.job_on(topology, &goal, query)?)
+            let topology = topology.with_length(Count((UBig::from(period) << 80) + first));
+            each(first, self.job_on(&rule, topology, &goal, query))
         };
         (shortest..shortest + period as u64).map(class).collect()
     }

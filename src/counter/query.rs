@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use crate::error::{Error, Result, unknown};
-use crate::model::{Board, Entry, Rule};
+use crate::model::offset::{X, Y, Z};
+use crate::model::{Entry, Rule};
 use crate::sweep::{Axis, Goal, Optimum};
-use crate::topology::{Direction, Topology};
+use crate::topology::Direction;
 
 /// The conditions of a question: fixed grades, a modulus, a strategy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -185,11 +186,39 @@ pub enum Side {
     Length,
     /// Both together.
     Both,
+    /// The number of layers.
+    Height,
+    /// The columns and the layers together.
+    WidthAndHeight,
+    /// The rows and the layers together.
+    LengthAndHeight,
+    /// All three together.
+    All,
 }
 
 impl Side {
-    /// Returns the board with the direction in which this side is the length.
-    pub(super) fn topology(self, board: &Board) -> Topology {
-        Topology::new(board, if self == Self::Width { Direction::ACROSS } else { Direction::DOWN })
+    pub(crate) const EACH: [Self; 7] =
+        [Self::Width, Self::Length, Self::Both, Self::Height, Self::WidthAndHeight, Self::LengthAndHeight, Self::All];
+
+    pub(crate) fn axes(self) -> &'static [usize] {
+        match self {
+            Self::Width => &[X],
+            Self::Length => &[Y],
+            Self::Both => &[X, Y],
+            Self::Height => &[Z],
+            Self::WidthAndHeight => &[X, Z],
+            Self::LengthAndHeight => &[Y, Z],
+            Self::All => &[X, Y, Z],
+        }
+    }
+
+    /// Returns the direction in which this side is the length, unless it is several.
+    pub(crate) fn direction(self) -> Option<Direction> {
+        match self {
+            Self::Width => Some(Direction::ACROSS),
+            Self::Length => Some(Direction::DOWN),
+            Self::Height => Some(Direction::THROUGH),
+            _ => None,
+        }
     }
 }

@@ -9,8 +9,8 @@ use crate::model::Board;
 use crate::plan::layered_graph;
 use crate::sample::{Configurations, Marginals, RankOrder, Replay, marginals, marginals_of};
 
-/// Samples and marginals may be swept in either direction. A listing may not, since its order is that of the sweep.
-const MAY_TURN: bool = true;
+/// A listing is quickest swept in reading order. Samples and marginals may be swept in any direction.
+const IS_LISTED: bool = true;
 
 /// These methods take the configurations of the query's grades, or of its [best grade](Query::at_max). They keep no
 /// checkpoint. They sweep a graph of their own, which is not stored if the query names the strategy `frontier`. No
@@ -30,14 +30,15 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn sample(&self, board: &Board, query: &Query, seed: u64, count: u64) -> Result<Configurations> {
-        let replay = self.replay(board, query, MAY_TURN, 0.0)?;
+        let replay = self.replay(board, query, !IS_LISTED, 0.0)?;
         Configurations::new(replay, RankOrder::Random { seed, layout: self.rule.layout.clone() }, count)
     }
 
     /// At most `limit` configurations in ascending order of their values, read row by row, from number `from` on. The first is number 0.
     ///
     /// Tilings are ordered by what covers the first cell where they differ: by tile, then by
-    /// [orientation](crate::Placement::orientation), then by which cell of the shape lies there.
+    /// [orientation](crate::Placement::orientation), then by which cell of the shape lies there. On edges, a cell counts as the
+    /// binary number whose digits are its edges to later cells, with the last of those as the highest.
     pub fn enumerate(&self, board: &Board, query: &Query, from: &Count, limit: u64) -> Result<Configurations> {
         Configurations::new(self.in_reading_order(board, query)?, RankOrder::Ascending { from: from.0.clone() }, limit)
     }
@@ -55,7 +56,8 @@ impl Counter {
     pub fn marginals(&self, board: &Board, query: &Query) -> Result<Marginals> {
         self.expect_cells()?;
         let replay = self.for_marginals(board, query)?;
-        let tiling = self.rule.cell_rule().filter(|rule| !rule.tiles.is_empty());
+        let rule = self.rule.fitted(board)?;
+        let tiling = rule.cell_rule().filter(|rule| !rule.tiles.is_empty());
         let fitting = tiling.map(|rule| placements(rule, replay.order(), &self.settings.context)).transpose()?;
         marginals(&replay, fitting.unwrap_or_default(), query.modulus)
     }
@@ -73,7 +75,8 @@ impl Counter {
     /// ```
     pub fn marginals_of(&self, board: &Board, query: &Query, condition: &str) -> Result<Marginals> {
         self.expect_cells()?;
-        let expr = self.rule.condition("--of", condition)?;
+        let expr = self.rule.condition("--of", condition)?.fitted(board)?;
+        self.expect_values(board, "`marginals` without --of counts each edge")?;
         if let Some((name, origin)) = expr.data_reads().into_iter().find(|(name, _)| !board.data.contains_key(*name)) {
             return Err(origin(name));
         }
@@ -81,14 +84,14 @@ impl Counter {
     }
 
     fn for_marginals(&self, board: &Board, query: &Query) -> Result<Replay> {
-        let copies = query.modulus.map_or((&board.width * &board.length).0.to_f64().value(), |_| 0.0);
-        self.replay(board, query, MAY_TURN, copies)
+        let copies = query.modulus.map_or(board.places().0.to_f64().value(), |_| 0.0);
+        self.replay(board, query, !IS_LISTED, copies)
     }
 
     pub(super) fn in_reading_order(&self, board: &Board, query: &Query) -> Result<Replay> {
         self.expect_cells()?;
-        self.replay(board, query, !MAY_TURN, 0.0).map_err(|error| {
-            if error.kind() != ErrorKind::TooLarge || board.width <= board.length {
+        self.replay(board, query, IS_LISTED, 0.0).map_err(|error| {
+            if error.kind() != ErrorKind::TooLarge || board.width <= board.length || !board.has_plain_rows() {
                 return error;
             }
             Error::too_large(format!(
@@ -98,6 +101,16 @@ impl Counter {
         })
     }
 
+    /// Refuses a rule on edges whose cells have no values. The `advice` says what serves instead.
+    pub(crate) fn expect_values(&self, board: &Board, advice: &str) -> Result<()> {
+        match self.rule.cell_rule() {
+            Some(rule) if rule.connectivity.on_edges && !rule.has_square_links(board) => Err(Error::bad_input(
+                format!("with other links than `orth` in the plane, a cell has no value: {advice}"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn expect_cells(&self) -> Result<()> {
         let complaint = "this problem has no cells: use `sample` to see its piles";
         if self.rule.has_board() { Ok(()) } else { Err(Error::bad_input(complaint)) }
@@ -105,7 +118,7 @@ impl Counter {
 
     /// Builds the graph of the configurations, and sweeps it backward once. The caller will hold `copies` numbers as
     /// large as the total, and is refused early if those cannot fit.
-    fn replay(&self, board: &Board, query: &Query, may_turn: bool, copies: f64) -> Result<Replay> {
+    fn replay(&self, board: &Board, query: &Query, is_listed: bool, copies: f64) -> Result<Replay> {
         self.settings.allowed(query.strategy.as_deref())?;
         if query.at.is_none() && !query.by.is_empty() {
             return Err(Error::bad_input(
@@ -115,6 +128,6 @@ impl Counter {
         let (goal, _) = Query { at: None, ..query.clone() }.goal(query.at.unwrap_or(Question::Count), &self.rule)?;
         let counter = self.starting_job();
         let job = counter.job(board, &goal, query)?;
-        Replay::new(layered_graph(&job, may_turn, query.strategy.as_deref() == Some("frontier"), copies)?)
+        Replay::new(layered_graph(&job, is_listed, query.strategy.as_deref() == Some("frontier"), copies)?)
     }
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::counting::{Counter, only_count};
 use super::describe::Description;
+use super::periods::resized;
 use super::query::{Query, Question, Side};
 use super::settings::Settings;
 use crate::arith::Count;
@@ -13,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::lower::Periodicity;
 use crate::model::{Board, Form, Knapsack, Rule};
 use crate::sweep::{Axis, Goal};
-use crate::topology::Topology;
+use crate::topology::{Direction, Topology};
 
 /// The number of terms in the first sweep. Each further sweep has 16 times as many, so the first terms come at once and
 /// little is done twice.
@@ -24,13 +25,6 @@ const MOST_TERMS: usize = 1 << 22;
 
 /// The memory of a knapsack's rule with its arguments, apart from its list of layers.
 const RULE_BYTES: usize = 1000;
-
-/// Returns the board with `side` set to `size`.
-pub(crate) fn resized(board: &Board, side: Side, size: &Count) -> Board {
-    let width = if side == Side::Length { &board.width } else { size };
-    let length = if side == Side::Width { &board.length } else { size };
-    Board { width: width.clone(), length: length.clone(), ..board.clone() }
-}
 
 impl Counter {
     /// Calls `each` with n and the count for `board` with `side` replaced by n, for each n of `range` in order.
@@ -62,25 +56,25 @@ impl Counter {
     ) -> Result<()> {
         if !board.is_uniform() {
             return Err(Error::bad_input(
-                "a board with a map or data has one size: vary a parameter instead, or give a plain board",
+                "a map, a grid of data or a graph has one size: vary a parameter instead, or give a plain board",
             ));
         }
         query.goal(Question::Count, &self.rule)?;
         let (mut next, last) = range.into_inner();
-        let topology = &side.topology(board);
-        let periodicity = (side == Side::Length || (side == Side::Width && self.rule.can_turn(topology)))
-            .then(|| self.rule.periodicity(topology))
-            .flatten();
+        let shortest = resized(board, side, &next);
+        let (rule, topology) = &self.fitted(&shortest, side.direction().unwrap_or(Direction::reading(&shortest)))?;
+        let can_grow = side.direction().is_some() && (!topology.is_turned() || rule.can_turn(topology));
+        let periodicity = can_grow.then(|| rule.periodicity(topology)).flatten();
         let (mut batch, mut most) = (FIRST_TERMS, MOST_TERMS);
         while next <= last {
             let terms =
                 Count(&last.0 - &next.0).to_usize().unwrap_or(usize::MAX).saturating_add(1).min(batch).min(most);
             // Boards that are shorter than they are wide are quicker turned, each on its own.
-            let is_short = self.rule.can_turn(topology) && Count(&next.0 + terms) <= *topology.width();
+            let is_short = rule.can_turn(topology) && Count(&next.0 + terms) <= (topology.strips() as u64).into();
             let shortest = topology.with_length(next.clone());
             let counts = match periodicity.filter(|periodicity| periodicity.contains(&next) && terms > 1 && !is_short) {
                 None => vec![self.count(&resized(board, side, &next), query)?],
-                Some(Periodicity { period, .. }) => match self.sweep_terms(&shortest, period, terms, query) {
+                Some(Periodicity { period, .. }) => match self.sweep_terms(rule, &shortest, period, terms, query) {
                     Err(error) if error.kind() == ErrorKind::TooLarge => {
                         most = terms / 2;
                         continue;
@@ -99,10 +93,17 @@ impl Counter {
 
     /// Returns the counts for `terms` consecutive lengths, from that of `shortest` on. Each residue modulo the period
     /// takes one sweep.
-    fn sweep_terms(&self, shortest: &Topology, period: usize, terms: usize, query: &Query) -> Result<Vec<Count>> {
+    fn sweep_terms(
+        &self,
+        rule: &Rule,
+        shortest: &Topology,
+        period: usize,
+        terms: usize,
+        query: &Query,
+    ) -> Result<Vec<Count>> {
         let ((goal, _), mut counts) = (query.goal(Question::Count, &self.rule)?, vec![Count::default(); terms]);
         for residue in 0..period.min(terms) {
-            let job = self.job_on(shortest.with_length(Count(&shortest.length().0 + residue)), &goal, query)?;
+            let job = self.job_on(rule, shortest.with_length(Count(&shortest.length().0 + residue)), &goal, query);
             let (_, answers) = self.run(job.with_terms((terms - residue).div_ceil(period)), query)?;
             for (count, entries) in counts[residue..].iter_mut().step_by(period).zip(answers) {
                 *count = only_count(entries);

@@ -12,8 +12,10 @@ use crate::topology::{SweepOrder, Topology};
 pub(crate) enum Meaning {
     /// The number is the value of a cell.
     Values,
+    /// The number has a bit for each edge that the site holds.
+    Links,
     /// The number is that of a part of a tile. The parts are numbered tile by tile and shape by shape, with the cells
-    /// of each shape in reading order.
+    /// of each shape in reading order. On a graph, the number of all parts is added so many times as tell the edge.
     Tiles(Vec<Tile>),
     /// The number is an index into this list of the values of whole rows.
     Rows(Vec<Vec<u32>>),
@@ -27,7 +29,10 @@ pub(crate) enum Style {
     /// Values of 0 and 1, drawn as empty and occupied cells.
     Pieces,
     Values,
+    /// The edges of the square grid, which the values of the cells give.
     Edges,
+    /// Any other edges, which are listed.
+    Links,
     Tiles,
     Piles,
 }
@@ -36,7 +41,9 @@ pub(crate) struct Decoder {
     pub(crate) meaning: Meaning,
     pub(crate) style: Style,
     pub(crate) order: SweepOrder,
-    /// Whether each place is a hole, indexed by the user's `[y, x]`. A board with no cells has no rows here either.
+    /// Whether paths come in the order of a listing.
+    pub(crate) is_in_reading_order: bool,
+    /// Whether each place is a hole, indexed by `[row, x]`. A board with no cells has no rows here either.
     pub(crate) holes: Array2<bool>,
 }
 
@@ -48,6 +55,7 @@ impl Decoder {
         };
         let meaning = match source {
             Source::Cells(rule, _) if !rule.tiles.is_empty() => Meaning::Tiles(rule.tiles.clone()),
+            Source::Cells(rule, _) if rule.connectivity.on_edges && !rule.connectivity.is_square => Meaning::Links,
             Source::Cells(..) | Source::Machine(_) => Meaning::Values,
             Source::Rows(rule) => {
                 let (profiles, _) = plugins::list_profiles(rule, order.columns(), context, u64::MAX)?;
@@ -58,13 +66,16 @@ impl Decoder {
         let style = match (&meaning, source) {
             (Meaning::Tiles(_), _) => Style::Tiles,
             (Meaning::Piles(_), _) => Style::Piles,
+            (Meaning::Links, _) => Style::Links,
             (Meaning::Rows(rows), _) if rows.iter().flatten().all(|&value| value < 2) => Style::Pieces,
             (_, Source::Cells(rule, _)) if rule.connectivity.on_edges => Style::Edges,
             (_, Source::Cells(rule, _)) if rule.values <= 2 => Style::Pieces,
             _ => Style::Values,
         };
-        let (width, length) = order.size();
-        let holes = Array2::from_shape_fn((length, width), |(y, x)| order.shows_hole(order.site((x, y))));
-        Ok(Self { meaning, style, order, holes })
+        let (width, length) = order.shape().size();
+        let holes = Array2::from_shape_fn((length, width), |(row, x)| order.shows_hole((x, row)));
+        let rule = if let Source::Cells(rule, _) = source { Some(rule) } else { None };
+        let is_in_reading_order = topology.in_reading_order(rule).as_ref() == Some(topology);
+        Ok(Self { meaning, style, order, is_in_reading_order, holes })
     }
 }

@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::intern::{Interner, States};
 use crate::model::{AnyMachine, AnyRowRule, Cell, MachineStates, Profiles, Step, Transition, Wrap};
-use crate::topology::{MOST_WIDTH, Topology};
+use crate::topology::{MOST_WIDTH, Sites, Topology};
 
 /// The most earlier rows that a row rule may see.
 const MOST_WINDOW: usize = 4096;
@@ -29,7 +29,8 @@ fn kinds_of_row(topology: &Topology) -> Result<(Vec<Vec<Cell>>, RowSchedule)> {
     if topology.is_uniform() && !topology.is_empty() {
         return Ok((vec![vec![Cell::Free; columns]], RowSchedule::periodic(Vec::new(), vec![0], Vec::new())));
     }
-    let cells = |row| (0..columns).map(|column| topology.cell(column, row)).collect();
+    let sites = Sites::new(topology, topology.rows()?)?;
+    let cells = |row: usize| (row * columns..(row + 1) * columns).map(|site| sites.mark(site)).collect();
     let mut kinds = Interner::default();
     let schedule = RowSchedule::fixed((0..topology.rows()?).map(|row| kinds.number(cells(row)) as usize));
     Ok((kinds.into_values(), schedule))

@@ -59,7 +59,6 @@ impl Rule {
     /// Whether the engine may sweep this board in either direction.
     pub(crate) fn can_turn(&self, topology: &Topology) -> bool {
         match &self.form {
-            _ if !topology.can_turn() => false,
             Form::Rows(rule, None) => rule.is_symmetric(),
             Form::Machine(machine) => machine.is_symmetric() && topology.has_symmetric_seams(),
             Form::Knapsack(_) => false,

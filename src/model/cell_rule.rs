@@ -4,9 +4,12 @@
 use std::{fmt, sync::Arc};
 
 use super::expr::{Binary, Callback, Expr, Node};
+use super::hood::Hood;
+use super::offset::{HERE, MOST_REACH, X, Y};
 use super::parser::{Parameters, Role, Scope};
-use super::picture::{MOST_REACH, Offset, Orient, Picture};
+use super::picture::{Orient, Picture};
 use super::source::Excerpt;
+use super::square;
 use super::tile::Tile;
 use crate::error::{Error, Result};
 
@@ -33,6 +36,10 @@ pub struct CellRule {
     pub(crate) region: Option<Expr>,
     /// The forbidden pictures, with an entry for each orientation of each.
     pub(crate) forbidden: Vec<Picture>,
+    /// The same pictures as they were drawn, from which their orientations in space are made.
+    pub(crate) drawn: Vec<(Picture, Orient)>,
+    /// The hoods that the user has named.
+    pub(crate) hoods: Vec<(String, Hood)>,
     /// The expressions that must hold at every cell.
     pub(crate) required: Vec<Expr>,
     pub(crate) tiles: Vec<Tile>,
@@ -78,6 +85,8 @@ pub(crate) struct Sum {
     /// An expression of position and data. The cells at which it has the same value form a group. `None` makes the
     /// whole board one group.
     pub(crate) per: Option<Expr>,
+    /// Whether each layer has groups of its own, as it has rows and columns of its own.
+    pub(crate) is_per_layer: bool,
     /// The condition on a group's total. If it also reads position or data, it must hold at every cell of the group.
     pub(crate) is: Expr,
 }
@@ -86,26 +95,31 @@ impl Sum {
     /// Reads the three expressions of a sum. `per` may also be `board`, `row` or `column`.
     pub(crate) fn parse(scope: Scope, of: &Excerpt, per: Option<&Excerpt>, is: &Excerpt) -> Result<Self> {
         let of = scope.expression(of, Role::Cell)?;
+        let is_per_layer = per.is_some_and(|per| matches!(per.text.trim(), "row" | "column"));
         let per = match per.map(|per| (per.text.trim(), per)) {
             None | Some(("board", _)) => None,
-            Some(("row", _)) => Some(Expr::built(Node::Y, "per")),
-            Some(("column", _)) => Some(Expr::built(Node::X, "per")),
+            Some(("row", _)) => Some(Expr::built(Node::Position(Y), "per")),
+            Some(("column", _)) => Some(Expr::built(Node::Position(X), "per")),
             Some((_, per)) => Some(scope.expression(per, Role::Group)?),
         };
         let is = scope.expression(is, Role::Condition)?;
         if !is.node.contains(|node| matches!(node, Node::Total)) {
             return Err(is.error("this condition does not read the total `s`: write it like `s == 1`"));
         }
-        Ok(Self { of, per, is })
+        Ok(Self { of, per, is_per_layer, is })
     }
 }
 
 /// Whether a rule is on cells or on edges, and what it asks about components and cycles.
 #[derive(Clone, Default)]
 pub(crate) struct Connectivity {
-    /// Whether the variables are edges. A cell's value is then 1 for a chosen edge to the right, plus 2 for one
-    /// downward.
+    /// Whether the variables are edges.
     pub(crate) on_edges: bool,
+    /// The cells that have edges between them, or that are joined if both are members.
+    pub(crate) links: Hood,
+    /// Whether the rule has been fitted to a flat board on which its links are the sides of squares. On edges, a cell's
+    /// value is then 1 for a chosen edge to the right, plus 2 for one downward.
+    pub(crate) is_square: bool,
     pub(crate) is_connected: bool,
     pub(crate) is_acyclic: bool,
     /// On cells, this picks the cells that must be connected. On edges, it picks the terminals.
@@ -117,6 +131,11 @@ impl Connectivity {
     pub(crate) fn is_asked(&self) -> bool {
         self.is_connected || self.is_acyclic
     }
+
+    /// Returns whether the links play any part.
+    pub(crate) fn has_links(&self) -> bool {
+        self.on_edges || self.is_asked()
+    }
 }
 
 impl CellRule {
@@ -127,6 +146,8 @@ impl CellRule {
             values,
             region: None,
             forbidden: Vec::new(),
+            drawn: Vec::new(),
+            hoods: Vec::new(),
             required: Vec::new(),
             tiles: Vec::new(),
             sums: Vec::new(),
@@ -149,7 +170,8 @@ impl CellRule {
         }
     }
 
-    /// Forbids a picture wherever all its digits fall on cells. A digit is that value, `.` is anything, and `/` starts a row.
+    /// Forbids a picture wherever all its digits fall on cells. A digit is that value, `.` is anything, `/` starts a row,
+    /// and `|` a layer.
     pub fn forbid(self, picture: &str, orient: Orient) -> Self {
         self.try_to(|rule| rule.add_forbidden(&Excerpt::alone("forbid", picture), orient))
     }
@@ -194,6 +216,15 @@ impl CellRule {
         })
     }
 
+    /// Names a neighbourhood, for later expressions and [`links`](Self::links). The picture has `#` at each neighbour, and
+    /// `@` at the cell itself.
+    pub fn hood(self, name: &str, picture: &str) -> Self {
+        self.try_to(|rule| {
+            rule.hoods.push(named_hood(name, &Excerpt::alone(&format!("hood `{name}`"), picture), &rule.hoods)?);
+            Ok(())
+        })
+    }
+
     /// Requires `holds` at every cell. It is given the values at `offsets` (right, down) from that cell, `None` where there is no cell.
     ///
     /// It is tabulated on every combination of values before the sweep, so keep to about 20 binary cells.
@@ -219,8 +250,8 @@ impl CellRule {
         self.try_to(|rule| rule.add_grade(name, call_expression(name, offsets, Arc::new(term))?))
     }
 
-    fn scope<'a>(&'a self, parameters: &'a Parameters) -> Scope<'a> {
-        Scope { parameters, tiles: &self.tiles, on_edges: self.connectivity.on_edges }
+    pub(super) fn scope<'a>(&'a self, parameters: &'a Parameters) -> Scope<'a> {
+        Scope { parameters, tiles: &self.tiles, hoods: &self.hoods, on_edges: self.connectivity.on_edges }
     }
 
     /// Reads an expression that a plugin passed to the method `name`.
@@ -235,6 +266,23 @@ impl CellRule {
         itertools::chain!(&self.region, &self.required, sums, grades, &self.features, &self.connectivity.members)
     }
 
+    /// Returns the same expressions, to be changed.
+    pub(super) fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let sums = self.sums.iter_mut().flat_map(|sum| [&mut sum.of, &mut sum.is].into_iter().chain(&mut sum.per));
+        let grades = self.named_grades.iter_mut().filter_map(|grade| match &mut grade.term {
+            GradeTerm::EachCell(term) => Some(term),
+            GradeTerm::EachTile => None,
+        });
+        itertools::chain!(
+            &mut self.region,
+            &mut self.required,
+            sums,
+            grades,
+            &mut self.features,
+            &mut self.connectivity.members
+        )
+    }
+
     pub(crate) fn add_forbidden(&mut self, picture: &Excerpt, orient: Orient) -> Result<()> {
         if self.connectivity.on_edges {
             return Err(picture.blame(Error::bad_input(
@@ -243,6 +291,7 @@ impl CellRule {
         }
         let picture = picture.read(|text| Picture::of_digits(text, self.values))?;
         self.forbidden.extend(picture.orientations(orient));
+        self.drawn.push((picture, orient));
         Ok(())
     }
 
@@ -259,9 +308,10 @@ impl CellRule {
         if !self.named_grades.is_empty() {
             return self.named_grades.clone();
         }
-        let occupied = Node::Binary(Binary::Unequal, Node::At((0, 0)).into(), Node::Int(0).into());
+        let occupied = Node::Binary(Binary::Unequal, Node::At(HERE).into(), Node::Int(0).into());
         let (name, term) = if self.connectivity.on_edges {
-            ("edges", GradeTerm::EachCell(Expr::built(Node::right((0, 0)).plus(Node::down((0, 0))), "edges")))
+            let held = if self.connectivity.is_square { square::read_from_values(&Node::HeldEdges) } else { None };
+            ("edges", GradeTerm::EachCell(Expr::built(held.unwrap_or(Node::HeldEdges), "edges")))
         } else if self.tiles.is_empty() {
             ("pieces", GradeTerm::EachCell(Expr::built(occupied, "pieces")))
         } else {
@@ -283,14 +333,23 @@ impl CellRule {
     }
 }
 
+/// Reads a user's hood, whose name must differ from the built-in ones and from the `earlier` ones.
+pub(crate) fn named_hood(name: &str, picture: &Excerpt, earlier: &[(String, Hood)]) -> Result<(String, Hood)> {
+    if Hood::NAMED.iter().any(|known| known.0 == name) || earlier.iter().any(|known| known.0 == name) {
+        return Err(picture
+            .blame(Error::bad_input(format!("there is a hood named `{name}` already: call this one something else"))));
+    }
+    Ok((name.to_owned(), picture.read(Hood::drawn)?))
+}
+
 /// Returns an expression that calls a plugin's function on the values at some offsets. `name` stands for it in errors.
-fn call_expression(name: &str, offsets: &[Offset], function: Callback) -> Result<Expr> {
+fn call_expression(name: &str, offsets: &[(i32, i32)], function: Callback) -> Result<Expr> {
     if offsets.iter().any(|&(x, y)| x.unsigned_abs().max(y.unsigned_abs()) > MOST_REACH.unsigned_abs()) {
         return Err(Error::too_large(format!(
             "{name} reaches further than {MOST_REACH} cells, the limit: use nearer offsets"
         )));
     }
-    Ok(Expr::built(Node::Call(offsets.to_vec(), function), name))
+    Ok(Expr::built(Node::Call(offsets.iter().map(|&(dx, dy)| [dx, dy, 0]).collect(), function), name))
 }
 
 impl fmt::Debug for CellRule {

@@ -1,14 +1,15 @@
 //! This module has the methods that put a cell rule on edges, or make it ask about components and cycles.
 
 use super::cell_rule::{CellRule, Connectivity};
-use super::parser::Role;
+use super::parser::{Parameters, Role};
+use super::source::Excerpt;
 use crate::error::Error;
 
 impl CellRule {
-    /// A rule whose variables are the edges between side-by-side cells, each chosen or not. The default grade counts the chosen ones.
+    /// A rule whose variables are the edges between [linked](Self::links) cells, each chosen or not. The default grade counts the chosen ones.
     ///
-    /// Its expressions read `degree`, `right(dx, dy)` and `down(dx, dy)`. To pins and to functions, a cell's value is
-    /// 1 for the edge to its right plus 2 for the one below it.
+    /// Its expressions read `degree`, `edge(dx, dy)`, `right(dx, dy)` and `down(dx, dy)`. On the square grid, a cell's value to
+    /// pins and to functions is 1 for the edge to its right plus 2 for the one below it.
     ///
     /// ```
     /// use rowsweep::{Board, CellRule, Counter, Query};
@@ -19,6 +20,23 @@ impl CellRule {
     /// ```
     pub fn on_edges() -> Self {
         Self { connectivity: Connectivity { on_edges: true, ..Connectivity::default() }, ..Self::new(4) }
+    }
+
+    /// Says which cells have edges between them, and which are joined: those in a hood such as `king`, `knight` or `hex`,
+    /// or [your own](Self::hood). By default it is `orth`, the cells that are side by side.
+    ///
+    /// ```
+    /// use rowsweep::{Board, CellRule, Counter, Query};
+    ///
+    /// let tours = CellRule::on_edges().links("knight").require("degree == 2").connected();
+    /// assert_eq!(Counter::new(tours.into()).count(&Board::new(5, 6), &Query::new())?, 8);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    pub fn links(self, hood: &str) -> Self {
+        self.try_to(|rule| {
+            rule.connectivity.links = rule.scope(&Parameters::default()).links(&Excerpt::alone("links", hood))?;
+            Ok(())
+        })
     }
 
     /// On edges: the cells with a chosen edge, and the terminals, form one piece that is not empty.
@@ -44,7 +62,7 @@ impl CellRule {
         self.expect_edges("acyclic")
     }
 
-    /// On cells or tiles: the cells where an expression of `v` holds form one piece, joined along sides, that is not empty.
+    /// On cells or tiles: the cells where an expression of `v` holds form one piece, joined by [links](Self::links), that is not empty.
     pub fn connected_where(self, expression: &str) -> Self {
         self.try_to(|rule| {
             if rule.connectivity.on_edges {

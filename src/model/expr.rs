@@ -5,7 +5,8 @@
 
 use std::{fmt, sync::Arc};
 
-use super::picture::Offset;
+use super::hood::Hood;
+use super::offset::{HERE, Offset, plus};
 use crate::error::Error;
 
 /// An expression, together with the means to point at the text that the user wrote for it.
@@ -25,10 +26,10 @@ pub(crate) type Callback = Arc<dyn Fn(&[Option<u32>]) -> i64 + Send + Sync>;
 #[derive(Clone)]
 pub(crate) enum Node {
     Int(i64),
-    X,
-    Y,
-    Width,
-    Length,
+    /// The cell's position along an axis: `x`, `y` or `z`.
+    Position(usize),
+    /// The board's side along an axis: `width`, `length` or `height`.
+    Side(usize),
     /// The total of a sum, which its condition calls `s`.
     Total,
     /// The entry at this cell of the board's grid of that name. The locator points at the name, in case the board has
@@ -39,12 +40,19 @@ pub(crate) enum Node {
     At(Offset),
     /// Whether there is a cell at an offset.
     Has(Offset),
-    /// How many of the cells at these offsets hold the operand's value. A place with no cell holds nothing.
-    Count(&'static [Offset], Box<Node>),
+    /// How many of the cells of a hood hold the operand's value. A place with no cell holds nothing.
+    Count(Hood, Box<Node>),
     /// Whether both cells exist and one placed tile covers both.
     Joined(Offset, Offset),
     /// Whether this is the first cell of a placed tile of that number.
     Placed(usize),
+    /// Whether the edge is chosen that leads from the cell at the first offset, along the second. It is 0 if there is none.
+    Edge(Offset, Offset),
+    /// The number of chosen edges at the cell.
+    Degree,
+    /// The number of chosen edges that the cell holds. Each edge is held by one of its ends, so only the sum over the
+    /// board means anything.
+    HeldEdges,
     /// A plugin's function of the cells at these offsets.
     Call(Vec<Offset>, Callback),
     Unary(Unary, Box<Node>),
@@ -138,26 +146,6 @@ impl Binary {
 }
 
 impl Node {
-    /// In a rule on edges, whether the edge to the right of the cell at `offset` is chosen.
-    pub(crate) fn right(offset: Offset) -> Self {
-        Self::edge(offset, Binary::Remainder)
-    }
-
-    /// In a rule on edges, whether the edge below the cell at `offset` is chosen.
-    pub(crate) fn down(offset: Offset) -> Self {
-        Self::edge(offset, Binary::Divide)
-    }
-
-    /// Reads one of the two bits of a cell's value. A place with no cell has no edges.
-    fn edge(offset: Offset, digit: Binary) -> Self {
-        Self::binary(digit, Self::binary(Binary::Max, Self::At(offset), Self::Int(0)), Self::Int(2))
-    }
-
-    /// In a rule on edges, the number of chosen edges at the cell.
-    pub(crate) fn degree() -> Self {
-        Self::down((0, -1)).plus(Self::right((-1, 0))).plus(Self::right((0, 0)).plus(Self::down((0, 0))))
-    }
-
     pub(crate) fn plus(self, other: Self) -> Self {
         Self::binary(Binary::Add, self, other)
     }
@@ -202,10 +190,11 @@ impl Node {
     }
 
     /// Returns a copy in which `replace` has been offered each node, from the root down and from left to right.
-    /// Where it returns `None` the node is kept, and the operands of an operator are offered in turn.
+    /// Where it returns `None` the node is kept, and the operands of an operator or a count are offered in turn.
     pub(crate) fn substitute<'a>(&'a self, replace: &mut impl FnMut(&'a Node) -> Option<Node>) -> Node {
         replace(self).unwrap_or_else(|| match self {
             Self::Unary(op, operand) => Self::Unary(*op, operand.substitute(replace).into()),
+            Self::Count(hood, wanted) => Self::Count(hood.clone(), wanted.substitute(replace).into()),
             Self::Binary(op, left, right) => Self::binary(*op, left.substitute(replace), right.substitute(replace)),
             _ => self.clone(),
         })
@@ -214,23 +203,32 @@ impl Node {
     /// Whether the value depends on the configuration, and not only on the board.
     pub(crate) fn reads_values(&self) -> bool {
         use Node::{At, Call, Count, Joined, Placed, Total};
-        self.contains(|node| matches!(node, At(_) | Count(..) | Joined(..) | Placed(_) | Call(..) | Total))
+        self.contains(|node| {
+            node.is_of_edges() || matches!(node, At(_) | Count(..) | Joined(..) | Placed(_) | Call(..) | Total)
+        })
     }
 
-    /// Whether the expression reads `x`, `y` or data.
+    /// Whether this node itself reads edges.
+    pub(crate) fn is_of_edges(&self) -> bool {
+        matches!(self, Self::Edge(..) | Self::Degree | Self::HeldEdges)
+    }
+
+    /// Whether the expression reads `x`, `y`, `z` or data.
     pub(crate) fn reads_position(&self) -> bool {
-        self.contains(|node| matches!(node, Node::X | Node::Y | Node::Data(..)))
+        self.contains(|node| matches!(node, Node::Position(_) | Node::Data(..)))
     }
 
     /// Lists the offset of every place whose value or existence the expression reads, perhaps more than once.
+    /// It leaves out the links that `degree` reads.
     pub(crate) fn offsets(&self) -> Vec<Offset> {
         let mut offsets = Vec::new();
         self.walk(&mut |node| match node {
             Self::At(offset) | Self::Has(offset) => offsets.push(*offset),
-            Self::Count(hood, _) => offsets.extend(*hood),
+            Self::Count(hood, _) => offsets.extend(hood.offsets()),
+            Self::Edge(from, step) => offsets.extend([*from, plus(*from, *step)]),
             Self::Call(read, _) => offsets.extend(read),
             Self::Joined(first, second) => offsets.extend([first, second]),
-            Self::Placed(_) => offsets.push((0, 0)),
+            Self::Placed(_) => offsets.push(HERE),
             _ => {}
         });
         offsets

@@ -3,7 +3,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::board::{Cell, Wrap};
+use super::{board::Cell, wrap::Wrap};
 use crate::{arith::Count, intern::Interner};
 
 /// A problem stated as a state machine that takes one step for each cell, in reading order.

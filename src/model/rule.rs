@@ -86,6 +86,10 @@ impl Rule {
         Self { layout: Some(Arc::new(layout)), ..self }
     }
 
+    pub(super) fn with_form(&self, form: Form) -> Self {
+        Self { form, ..self.clone() }
+    }
+
     pub(super) fn with_origin(self, origin: Provenance) -> Self {
         Self { origin: Some(Arc::new(origin)), ..self }
     }

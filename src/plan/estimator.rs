@@ -233,7 +233,9 @@ impl<'a> Estimator<'a> {
         let slowdown = if operations as f64 > ranked::CACHED_OPERATIONS { ranked::UNCACHED_FACTOR } else { 1.0 };
         let unit_seconds = ranked::OPERATION_SECONDS * slowdown;
         self.reachable = self.retry(self.reachable.clone(), operations, unit_seconds, |job, operations| {
-            if !job.topology.is_empty() && job.width().to_usize().is_none_or(|width| width > MOST_COLUMNS) {
+            if !job.topology.is_empty()
+                && job.topology.sites_in_row().to_usize().is_none_or(|width| width > MOST_COLUMNS)
+            {
                 return Err(Error::too_large(format!(
                     "strategy `ranked` takes at most {MOST_COLUMNS} columns: try a narrower board"
                 )));
@@ -276,16 +278,17 @@ impl<'a> Estimator<'a> {
         self.build(kind, None, work).within(u64::MAX)
     }
 
-    /// Tries to build the job's graph, or that of its first `width` columns.
+    /// Tries to build the job's graph, or that of its first `width` strips.
     fn build(&mut self, kind: GraphKind, width: Option<usize>, work: u64) -> &Attempt<GraphSize> {
         let earlier = self.builds.remove(&(kind, width)).unwrap_or(Attempt::Needs(0));
         let unit_seconds =
             if work as f64 > build::CACHED_WORK { build::SLOW_UNIT_SECONDS } else { build::UNIT_SECONDS };
-        let slowdown = state_factor(&width.map_or_else(|| self.job.width().clone(), |width| (width as u64).into()));
+        let topology = width.map_or_else(|| self.job.topology.clone(), |width| self.job.topology.narrowed(width));
+        let slowdown = state_factor(&topology.sites_in_row());
         let attempt = self.retry(earlier, work, unit_seconds * slowdown as f64, |job, work| {
             let size = match width {
                 None => measure(&*job.graph(kind, work)?, kind, job),
-                Some(width) => measure(&job.build(kind, &job.topology.narrowed(width), work)?, kind, job),
+                Some(_) => measure(&job.build(kind, &topology, work)?, kind, job),
             };
             let done = size.build_work as u64;
             Ok((size, done))
@@ -296,8 +299,10 @@ impl<'a> Estimator<'a> {
     /// Builds ever wider boards of the width's own parity, and extrapolates. The first two may each take `first_work`,
     /// and the others a share of the real build or of `rival_work`.
     fn trend(&mut self, kind: GraphKind, first_work: u64, rival_work: f64) -> Result<GraphSize> {
-        let target = self.job.width().to_usize().filter(|_| !self.job.topology.is_empty()).unwrap_or(0);
-        let (mut narrow, mut width, mut step, mut work) = (Vec::new(), 2 - target % 2, 2, first_work);
+        let target = if self.job.topology.is_empty() { 0 } else { self.job.topology.strips() };
+        // In space one strip more is already a whole line of cells.
+        let (mut width, mut step) = if self.job.topology.board().is_flat() { (2 - target % 2, 2) } else { (1, 1) };
+        let (mut narrow, mut work) = (Vec::new(), first_work);
         while width < target {
             match self.build(kind, Some(width), work).within(work) {
                 Ok(Some(size)) => narrow.push(NarrowSize { width: width as f64, size }),
@@ -340,7 +345,7 @@ impl<'a> Estimator<'a> {
 
     /// The most that an estimate spends on the job's own board.
     fn last_work(&self) -> u64 {
-        estimating::LAST_WORK / state_factor(self.job.width())
+        estimating::LAST_WORK / state_factor(&self.job.topology.sites_in_row())
     }
 }
 

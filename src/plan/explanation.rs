@@ -13,8 +13,10 @@ use crate::platform::{Simd, show_seconds};
 pub struct Route {
     /// The strategy's name.
     pub strategy: String,
-    /// Whether the sweep runs along the board's width, taking its columns as rows.
+    /// Whether the sweep runs in another direction than the board is read in. A flat board's columns are then its rows.
     pub turned: bool,
+    /// For a board in space, the axis along which it runs: `x`, `y` or `z`.
+    pub axis: Option<char>,
     /// Whether the sums over the whole board, and `uses`, are counted as grades and not kept in the states.
     pub sums_as_grades: bool,
     /// What it would take, if it applies and could be estimated.
@@ -33,6 +35,8 @@ pub struct Explanation {
     pub chosen: Option<usize>,
     /// The reason for the choice, or for the refusal.
     pub reason: String,
+    /// For a graph, the most vertices on the frontier, in the order that was found.
+    pub frontier_width: Option<u64>,
     /// The instruction set that the kernel would use.
     pub simd: Simd,
     /// The most threads that it would use.
@@ -64,10 +68,12 @@ impl<T> Plan<'_, T> {
 
     pub(crate) fn explain(&self) -> Result<Explanation> {
         let (open, limits) = (self.likeliest(), &self.variants[0].job.context.limits);
+        let (topology, board) = (&self.variants[0].job.topology, self.variants[0].job.topology.board());
         let chosen = open.first().copied().or_else(|| self.most_hopeful());
         let route = |(index, candidate): (usize, &Candidate<T>)| Route {
             strategy: candidate.method.name().to_owned(),
-            turned: self.variant(index).job.topology.direction().is_turned(),
+            turned: self.variant(index).job.topology.is_turned(),
+            axis: board.height().map(|_| ['x', 'y', 'z'][self.variant(index).job.topology.direction().axis()]),
             sums_as_grades: self.variant(index).sums_as_grades.is_some(),
             estimate: candidate.estimate,
             obstacle: candidate.obstacle().filter(|_| chosen != Some(index)).map(|obstacle| obstacle.to_string()),
@@ -92,13 +98,25 @@ impl<T> Plan<'_, T> {
             }
         };
         let simd = Processor::best(limits.simd_cap()?).simd();
-        Ok(Explanation { routes, chosen, reason, simd, threads: limits.threads(), memory: limits.memory() })
+        let frontier_width = board.vertices().and_then(|_| topology.frontier_width().to_u64());
+        Ok(Explanation {
+            routes,
+            chosen,
+            reason,
+            frontier_width,
+            simd,
+            threads: limits.threads(),
+            memory: limits.memory(),
+        })
     }
 }
 
 impl Route {
     fn name(&self) -> String {
-        let turned = if self.turned { " on the turned board" } else { "" };
+        let turned = self.axis.map_or_else(
+            || if self.turned { " on the turned board" } else { "" }.to_owned(),
+            |axis| format!(" along {axis}"),
+        );
         format!("`{}`{turned}{}", self.strategy, if self.sums_as_grades { " with sums as grades" } else { "" })
     }
 

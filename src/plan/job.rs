@@ -29,6 +29,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// The rule must have been fitted to the board.
     pub(crate) fn new(
         rule: &Rule,
         topology: Topology,
@@ -48,6 +49,19 @@ impl<'a> Job<'a> {
     /// The same question about one board: the same in another direction, or one of the terms.
     pub(super) fn on(&self, topology: Topology) -> Self {
         Self { topology, terms: 1, ..self.clone() }
+    }
+
+    /// The job's board in each direction in which it may be swept, starting with its own.
+    pub(super) fn directions(&self) -> Vec<Topology> {
+        if self.rule.can_turn(&self.topology) {
+            self.topology.directions(self.cell_rule())
+        } else {
+            vec![self.topology.clone()]
+        }
+    }
+
+    pub(super) fn cell_rule(&self) -> Option<&CellRule> {
+        self.rule.cell_rule().map(|rule| &**rule)
     }
 
     /// The same job in other surroundings.

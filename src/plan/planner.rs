@@ -52,7 +52,7 @@ pub(crate) struct Plan<'a, T = Terms> {
 /// What a plan came to.
 pub(crate) struct Finished {
     pub(crate) strategy: String,
-    pub(crate) direction: Direction,
+    pub(crate) is_turned: bool,
     pub(crate) terms: Terms,
 }
 
@@ -117,16 +117,19 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    /// Both directions are open if the job has one term and its rule can be turned. The narrower rows come first.
+    /// Every direction is open if the job has one term and its rule can be turned. The narrower rows come first.
     fn of_all_variants(job: &Job<'a>, methods: &'a [Arc<dyn Method>], aim: Aim) -> Self {
         let (job, ranges) = list_ranges(job);
         let mut jobs = vec![job.clone()];
-        if job.terms == 1 && job.rule.can_turn(&job.topology) {
-            jobs = job.topology.directions().into_iter().map(|topology| job.on(topology)).collect();
-            jobs.sort_by(|a, b| a.width().cmp(b.width()));
+        if job.terms == 1 {
+            jobs = job.directions().into_iter().map(|topology| job.on(topology)).collect();
+            // In space a ring is too costly to be tried first for its width alone.
+            jobs.sort_by_key(|job| {
+                if job.topology.board().is_flat() { job.width().clone() } else { job.topology.frontier_width() }
+            });
         }
         let (mut plan, sums_as_grades) = (Self { ranges, ..Self::empty(aim) }, SumsAsGrades::of(&job).map(Arc::new));
-        for (job, share) in jobs.into_iter().zip([1.0, policy::LONG_SIDE_SHARE]) {
+        for (job, share) in jobs.into_iter().zip([1.0, policy::LONG_SIDE_SHARE, policy::LONG_SIDE_SHARE]) {
             if let Some(restated) = &sums_as_grades {
                 plan.add(restated.job(&job), methods, share, Some(restated.clone()));
             }
@@ -143,8 +146,8 @@ impl<'a> Plan<'a> {
             terms = terms.into_iter().map(|entries| restated.entries(entries, &variant.job)).try_collect()?;
         }
         let added = terms.into_iter().map(|entries| add_up(entries, self.ranges, &variant.job, |_| Ok(true)));
-        let (terms, direction) = (added.try_collect()?, variant.job.topology.direction());
-        Ok(Finished { strategy: candidate.method.name().to_owned(), direction, terms })
+        let (terms, is_turned) = (added.try_collect()?, variant.job.topology.is_turned());
+        Ok(Finished { strategy: candidate.method.name().to_owned(), is_turned, terms })
     }
 
     /// Why no route applies, if none does.
@@ -373,7 +376,7 @@ impl<'a, T> Plan<'a, T> {
         Ok(())
     }
 
-    /// The indices of the open routes, the one to take first. Of two trials, only the leading one is ranked.
+    /// The indices of the open routes, the one to take first. Of the trials, only the leading one is ranked.
     pub(super) fn open(&self) -> Vec<usize> {
         let leader = self.leading_trial();
         let seconds = |index: usize| {
@@ -384,12 +387,12 @@ impl<'a, T> Plan<'a, T> {
         open.sorted_by(|&a, &b| seconds(a).total_cmp(&seconds(b))).collect()
     }
 
-    /// The trial to go on with. That along the longer side must look far quicker, and either be further on or have cost little.
+    /// The trial to go on with. One along a longer side must look far quicker, and either be further on or have cost little.
     fn leading_trial(&self) -> Option<usize> {
         let open = self.candidates.iter().enumerate().filter(|(_, candidate)| candidate.is_open());
         let mut trials = open.filter_map(|(index, candidate)| Some((index, candidate.trial.as_ref()?)));
-        let ((first, short), second) = (trials.next()?, trials.next());
-        let better = second.filter(|(_, long)| {
+        let (first, short) = trials.next()?;
+        let better = trials.find(|(_, long)| {
             let is_cheap = long.seconds_committed() < policy::SECOND_TRIAL_SHARE * short.estimate().seconds;
             let is_quicker =
                 policy::SECOND_TRIAL_FACTOR * long.estimate().seconds_left() < short.estimate().seconds_left();

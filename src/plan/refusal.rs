@@ -26,6 +26,12 @@ impl<T> Plan<'_, T> {
         let Some((index, obstacle)) = nearest else { return Error::failed("there is no strategy") };
         let (nearest, variant @ JobVariant { job, .. }) = (&self.candidates[index], self.variant(index));
         let mut advice = Vec::new();
+        if job.topology.board().vertices().is_some() && obstacle.kind() == ErrorKind::TooLarge {
+            advice.push(format!(
+                "the best order that was found has {} vertices on its frontier",
+                job.topology.frontier_width()
+            ));
+        }
         if obstacle.is_out_of_memory() {
             let smaller = [
                 (job.rule.has_board(), "a narrower board"),

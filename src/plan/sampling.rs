@@ -24,14 +24,14 @@ use crate::topology::{MOST_CELLS, Topology};
 
 /// The graph of a job's configurations. The caller will hold `copies` numbers as large as the total, and is refused now if
 /// those are sure not to fit. If it `shuns_storing`, a graph is stored only for a rule that has no form in cells.
-pub(crate) fn layered_graph(job: &Job, may_turn: bool, shuns_storing: bool, copies: f64) -> Result<LayeredGraph> {
+pub(crate) fn layered_graph(job: &Job, is_listed: bool, shuns_storing: bool, copies: f64) -> Result<LayeredGraph> {
     if job.topology.places() > (MOST_CELLS as u64).into() {
         return Err(Error::too_large(format!(
             "a board that is shown cell by cell may have at most {MOST_CELLS} cells: try a smaller one, or `count`"
         )));
     }
     job.context.require(job.topology.places().0.to_f64().value() * sampling::STEP_BYTES, "showing so many cells")?;
-    let (topology, size) = fix_side(job, may_turn)?;
+    let (topology, size) = fix_side(job, is_listed)?;
     let job = job.on(topology);
     let can_regrow = packed_places(&job, job.length()).is_some();
     let mut methods: Vec<Arc<dyn Method<LayeredGraph>>> = Vec::new();
@@ -48,14 +48,18 @@ pub(crate) fn layered_graph(job: &Job, may_turn: bool, shuns_storing: bool, copi
     Plan::run_as_put(&job, &methods)
 }
 
-/// Chooses the direction. Also returns the size of its graph, unless that is better not stored.
-fn fix_side(job: &Job, may_turn: bool) -> Result<(Topology, Option<GraphSize>)> {
-    let mut sides = vec![job.topology.clone()];
+/// Chooses the direction. A board that `is_listed` is swept in reading order if it is a square grid, or if that is as narrow
+/// as any. Also returns the size of its graph, unless that is better not stored.
+fn fix_side(job: &Job, is_listed: bool) -> Result<(Topology, Option<GraphSize>)> {
     // A machine's values may mean directions.
-    if may_turn && job.rule.can_turn(&job.topology) && !matches!(job.rule.form, Form::Machine(_)) {
-        sides = job.topology.directions();
-        // A ring's states hold two frontiers.
-        sides.sort_by_key(|side| &side.width().0 << usize::from(side.is_ring()));
+    let mut sides =
+        if matches!(job.rule.form, Form::Machine(_)) { vec![job.topology.clone()] } else { job.directions() };
+    sides.sort_by_key(Topology::frontier_width);
+    if is_listed && let Some(reading) = job.topology.in_reading_order(job.cell_rule()) {
+        let is_square = job.cell_rule().is_none_or(|rule| rule.has_square_links(reading.board()));
+        if is_square || reading.frontier_width() <= sides[0].frontier_width() {
+            sides = vec![reading];
+        }
     }
     let (mut context, cache) = (job.context.clone(), Cache::default());
     context.limits = context.limits.with_threads(NonZeroUsize::MIN);

@@ -5,10 +5,10 @@
 use itertools::Itertools;
 
 use super::{job::Job, ranges::add_up};
-use crate::arith::Count;
 use crate::error::Result;
 use crate::lower::Condition;
 use crate::model::expr::{Expr, Node};
+use crate::model::offset::{X, Y, Z};
 use crate::model::{Entry, Grade, GradeTerm, Rule};
 use crate::sweep::{Axis, Goal, Probe};
 
@@ -33,7 +33,8 @@ impl SumsAsGrades {
             return None;
         }
         let (mut rule, board) = ((**job.rule.cell_rule()?).clone(), job.topology.board());
-        let side = |side: &Count| i64::try_from(&side.0).ok().filter(|_| job.terms == 1);
+        let sides = [X, Y, Z].into_iter().filter_map(|axis| i64::try_from(&board.side(axis).0).ok());
+        let sides = sides.collect_array().filter(|_| job.terms == 1);
         let mut totals = Vec::new();
         for (number, tile) in rule.tiles.iter_mut().enumerate() {
             let Some(uses) = tile.uses.take() else { continue };
@@ -42,11 +43,11 @@ impl SumsAsGrades {
         }
         for sum in std::mem::take(&mut rule.sums) {
             // The graphs are kept for other boards, so which sums become grades must not depend on this one.
-            if sum.per.is_some() || Condition::of_board(&sum.is, Some((1, 1))).is_none() {
+            if sum.per.is_some() || Condition::of_board(&sum.is, Some([1; 3])).is_none() {
                 rule.sums.push(sum);
                 continue;
             }
-            let condition = Condition::of_board(&sum.is, side(&board.width).zip(side(&board.length)))?;
+            let condition = Condition::of_board(&sum.is, sides)?;
             totals.push((sum.of, condition.trim(false, (-MOST_GRADE, MOST_GRADE)), Some(condition)));
         }
         if !(1..=MOST_TOTALS).contains(&totals.len()) {

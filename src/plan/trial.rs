@@ -167,7 +167,7 @@ fn seconds_left(sweep: &FrontierSweep, job: &Job) -> f64 {
 /// The places of the job's board at this length, if its states can be packed: the rule must have a form in cells,
 /// and the board must be small enough to lay out.
 pub(super) fn packed_places(job: &Job, length: &Count) -> Option<usize> {
-    let places = (job.width() * length).to_usize().filter(|&places| places <= MOST_CELLS)?;
+    let places = (&job.topology.sites_in_row() * length).to_usize().filter(|&places| places <= MOST_CELLS)?;
     (job.topology.columns().is_ok() && job.rule.cell_rule().is_some()).then_some(places)
 }
 
@@ -184,7 +184,7 @@ pub(super) fn wanted(job: &Job) -> TrackedGrades {
 
 /// Tells a sweep from the others of its question, in a checkpoint. The text is part of the format.
 pub(super) fn sweep_name(job: &Job) -> String {
-    format!("{} {} {}", job.topology.direction().is_turned(), job.width(), job.length())
+    format!("{} {} {}{}", job.topology.direction(), job.width(), job.length(), job.topology.order_in_words())
 }
 
 /// The job must have [`packed_places`]. The sweep gives up once compiling the rule has taken `work`.

@@ -8,11 +8,14 @@ use super::canvas::{Anchor, Canvas, text_width};
 use super::charts::chart;
 use super::document::Plot;
 use super::palette::{FAINT, HOLE, INK, PAPER, SAFE_COLOURS, distinct};
-use super::panel::{MARGIN, MOST_DRAWN_CELLS, Panel};
+use super::panel::{MARGIN, MOST_DRAWN_CELLS};
+use super::scene::{Scene, too_many_cells};
 use crate::error::Result;
 use crate::lower::Style;
+use crate::model::offset::Z;
 use crate::model::{Board, Cell};
 use crate::sample::{Configuration, Placement};
+use crate::topology::BoardShape;
 
 /// A tile's name is left to the key if it would have to be smaller than this.
 const SMALLEST_NAME: f64 = 6.0;
@@ -20,37 +23,39 @@ const SMALLEST_NAME: f64 = 6.0;
 /// A name of so many characters fits any tile.
 const SHORT_NAME: usize = 3;
 
-impl Panel {
+impl Scene {
     /// Writes a tile's name on the longest run of its cells along a row.
-    fn name(self, canvas: &mut Canvas, tile: &Placement) {
+    fn name(&self, canvas: &mut Canvas, tile: &Placement) {
         let runs = tile.cells.chunk_by(|a, b| (a.0 + 1, a.1) == *b);
         let Some(run) = runs.rev().max_by_key(|run| run.len()) else { return };
         let size = self.cell * (0.85 * run.len() as f64 / text_width(&tile.name, 1.0)).min(0.45);
         if size >= SMALLEST_NAME {
-            canvas.label(self.at(run[0].0 as f64 + run.len() as f64 / 2.0, run[0].1 as f64 + 0.5), &tile.name, size);
+            let (x, y) = self.centre(run[0]);
+            canvas.label((x + (run.len() - 1) as f64 * self.cell / 2.0, y), &tile.name, size);
         }
     }
 
     /// Draws a configuration, and adds to `key` what each colour means. Tiles are coloured by kind if the rule
     /// `has_kinds` of them, and by orientation otherwise.
-    fn draw(self, canvas: &mut Canvas, shown: &Configuration, has_kinds: bool, key: &mut BTreeMap<usize, String>) {
+    fn draw(&self, canvas: &mut Canvas, shown: &Configuration, has_kinds: bool, key: &mut BTreeMap<usize, String>) {
         let (width, length) = shown.size();
         if shown.style == Style::Pieces {
-            self.grid_lines(canvas);
+            self.panels.iter().for_each(|panel| panel.grid_lines(canvas));
         }
         let mut strokes = Vec::new();
         for (y, x) in iproduct!(0..length, 0..width) {
-            let (middle, half) = (self.centre(x, y), self.cell / 2.0);
+            let (middle, half) = (self.centre((x, y)), self.cell / 2.0);
             match (shown.cells[y][x], shown.style) {
-                (None, _) => self.fill(canvas, x, y, HOLE),
+                (None, _) => self.fill(canvas, (x, y), HOLE),
                 (Some(1), Style::Pieces) => canvas.circle(middle, 0.36 * self.cell, &distinct(0)),
                 (Some(value), Style::Values) => {
                     key.insert(value as usize, format!("value {value}"));
-                    self.fill(canvas, x, y, &distinct(value as usize));
+                    self.fill(canvas, (x, y), &distinct(value as usize));
                     if value as usize >= SAFE_COLOURS {
                         canvas.label(middle, &value.to_string(), 0.45 * self.cell);
                     }
                 }
+                (Some(_), Style::Links) => canvas.circle(middle, 0.12 * self.cell, HOLE),
                 (Some(_), Style::Edges) => {
                     canvas.circle(middle, 0.07 * self.cell, HOLE);
                     let ends = [(-half, 0.0), (half, 0.0), (0.0, -half), (0.0, half)].into_iter().zip(shown.arms(x, y));
@@ -62,18 +67,44 @@ impl Panel {
             }
         }
         canvas.lines(&strokes, 0.24 * self.cell, &distinct(0));
+        // Edges between layers cross the picture, so they are thinner, and of another colour.
+        for (is_between, width) in [(false, 0.12), (true, 0.05)] {
+            let edges = shown.links.iter().filter(|edge| (edge.step[Z] != 0) == is_between);
+            canvas.lines(
+                &edges.flat_map(|edge| self.strokes(edge)).collect_vec(),
+                width * self.cell,
+                &distinct(is_between.into()),
+            );
+        }
         for tile in &shown.tiles {
             let number = if has_kinds { tile.tile } else { tile.orientation };
             key.entry(number).or_insert_with(|| match has_kinds {
                 true => tile.name.clone(),
                 false => format!("{}, orientation {number}", tile.name),
             });
-            tile.cells.iter().for_each(|&(x, y)| self.fill(canvas, x, y, &distinct(number)));
+            tile.cells.iter().for_each(|&cell| self.fill(canvas, cell, &distinct(number)));
+            if self.panels.is_empty() {
+                canvas.lines(
+                    &[tile.cells.iter().map(|&cell| self.centre(cell)).collect_vec()],
+                    0.4 * self.cell,
+                    &distinct(number),
+                );
+            }
         }
-        self.outlines(canvas, &shown.outlines(), (0.07 * self.cell).max(0.8), INK);
+        for (panel, outlines) in self.panels.iter().zip(shown.outlines()) {
+            panel.outlines(canvas, &outlines, (0.07 * self.cell).max(0.8), INK);
+        }
+        self.name_vertices(canvas);
         // Long names crowd a tiling, so the key gives those while colour alone tells the tiles apart.
         let are_many = shown.tiles.iter().any(|tile| tile.tile >= SAFE_COLOURS);
-        if has_kinds && (are_many || shown.tiles.iter().all(|tile| tile.name.chars().count() <= SHORT_NAME)) {
+        if self.shape.layers().is_some() {
+            for (tile, mark) in shown.tiles.iter().zip(shown.tile_marks()) {
+                tile.cells.iter().for_each(|&cell| canvas.label(self.centre(cell), &mark, 0.35 * self.cell));
+            }
+        } else if has_kinds
+            && !self.panels.is_empty()
+            && (are_many || shown.tiles.iter().all(|tile| tile.name.chars().count() <= SHORT_NAME))
+        {
             shown.tiles.iter().for_each(|tile| self.name(canvas, tile));
         }
     }
@@ -85,20 +116,26 @@ impl Plot {
     /// # Errors
     /// If it has more than 65,536 cells.
     pub fn of_board(board: &Board) -> Result<Self> {
-        let [width, length] = [board.width(), board.length()].map(|side| side.to_usize().unwrap_or(usize::MAX));
-        let (size, mut canvas) = (if width.min(length) == 0 { (0, 0) } else { (width, length) }, Canvas::default());
-        let panel = Panel::all(&mut canvas, &[String::new()], size)?[0];
-        panel.grid_lines(&mut canvas);
-        for (x, y) in iproduct!(0..size.0, 0..size.1) {
-            match board.cell(x, y) {
+        let (shape, mut canvas) = (BoardShape::of(board).ok_or_else(too_many_cells)?, Canvas::default());
+        let (scenes, (width, rows)) = (Scene::all(&mut canvas, &[String::new()], &shape)?, shape.size());
+        let scene = &scenes[0];
+        scene.panels.iter().for_each(|panel| panel.grid_lines(&mut canvas));
+        for (x, row) in iproduct!(0..width, 0..rows) {
+            match board.cell(x, row) {
                 Cell::Free => {}
-                Cell::Hole => panel.fill(&mut canvas, x, y, HOLE),
+                Cell::Hole => scene.fill(&mut canvas, (x, row), HOLE),
                 Cell::Pinned(value) => {
-                    canvas.text(panel.centre(x, y), &value.to_string(), 0.6 * panel.cell, Anchor::Middle)
+                    canvas.text(scene.centre((x, row)), &value.to_string(), 0.6 * scene.cell, Anchor::Middle)
                 }
             }
         }
-        Ok(Self { panels: vec![panel], ..Self::new(canvas, &format!("A board of {}x{}", size.0, size.1)) })
+        scene.name_vertices(&mut canvas);
+        let title = if board.vertices().is_some() {
+            format!("A graph of {width} vertices")
+        } else {
+            format!("A board of {board}")
+        };
+        Ok(Self { scenes, ..Self::new(canvas, &title) })
     }
 
     /// Configurations of one rule and board, side by side: pieces, coloured values or tiles, edges, or piles or their layout.
@@ -106,7 +143,7 @@ impl Plot {
     /// # Errors
     /// If the board has more than 65,536 cells.
     pub fn of_configurations(configurations: &[Configuration]) -> Result<Self> {
-        let (mut canvas, mut key, mut panels) = (Canvas::default(), BTreeMap::new(), Vec::new());
+        let (mut canvas, mut key, mut scenes) = (Canvas::default(), BTreeMap::new(), Vec::new());
         let caption = |number| {
             if configurations.len() > 1 { format!("{number} of {}", configurations.len()) } else { String::new() }
         };
@@ -132,15 +169,15 @@ impl Plot {
             Some(first) => {
                 let has_kinds =
                     configurations.iter().flat_map(|shown| &shown.tiles).any(|placement| placement.tile > 0);
-                panels = Panel::all(&mut canvas, &captions, first.size())?;
-                for (panel, shown) in panels.iter().zip(configurations) {
-                    panel.draw(&mut canvas, shown, has_kinds, &mut key);
+                scenes = Scene::all(&mut canvas, &captions, first.shape())?;
+                for (scene, shown) in scenes.iter().zip(configurations) {
+                    scene.draw(&mut canvas, shown, has_kinds, &mut key);
                 }
                 let has_holes = first.cells.iter().flatten().any(Option::is_none);
                 let entries = key.into_iter().map(|(number, name)| (name, distinct(number)));
                 canvas.key(MARGIN.1, entries.chain(has_holes.then(|| ("hole".to_owned(), HOLE.to_owned()))));
             }
         }
-        Ok(Self { panels, ..Self::new(canvas, "Configurations") })
+        Ok(Self { scenes, ..Self::new(canvas, "Configurations") })
     }
 }

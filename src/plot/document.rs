@@ -6,7 +6,7 @@ use svg::Document;
 use svg::node::element::{Group, Title};
 
 use super::canvas::{Anchor, Canvas, printable};
-use super::panel::Panel;
+use super::scene::Scene;
 
 const TITLE_HEIGHT: f64 = 58.0;
 
@@ -28,14 +28,14 @@ const TITLE_CHARACTERS: usize = 100;
 pub struct Plot {
     pub(super) canvas: Canvas,
     /// The boards that it shows, for overlays.
-    pub(super) panels: Vec<Panel>,
+    pub(super) scenes: Vec<Scene>,
     pub(super) title: String,
     pub(super) subtitle: String,
 }
 
 impl Plot {
     pub(super) fn new(canvas: Canvas, title: &str) -> Self {
-        Self { canvas, panels: Vec::new(), title: title.to_owned(), subtitle: String::new() }
+        Self { canvas, scenes: Vec::new(), title: title.to_owned(), subtitle: String::new() }
     }
 
     /// The same picture under other headings. They are shown as text, whatever they hold.

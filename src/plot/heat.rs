@@ -6,8 +6,9 @@ use super::canvas::{Anchor, Canvas};
 use super::charts::{figure, ticks};
 use super::document::Plot;
 use super::palette::{HOLE, ramp};
-use super::panel::Panel;
-use crate::{arith::Count, error::Result, lower::Style, sample::Marginals};
+use super::panel::MARGIN;
+use super::scene::Scene;
+use crate::{arith::Count, error::Result, lower::Style, model::offset::Z, sample::Marginals};
 
 const BAR_HEIGHT: f64 = 220.0;
 const BAR_STEPS: usize = 44;
@@ -54,18 +55,22 @@ impl Plot {
     /// # Errors
     /// If the board has more than 65,536 cells.
     pub fn of_marginals(marginals: &Marginals) -> Result<Self> {
-        let Marginals { total, cells, right, down, placements, style, holes, condition } = marginals;
+        let Marginals { total, cells, right, down, placements, links, style, holes, condition, .. } = marginals;
         if total.is_zero() {
             return Self::of_configurations(&[]);
         }
         let share = |count: &Count| if count.is_zero() { 0.0 } else { 10f64.powf(count.log10() - total.log10()) };
+        let is_graph = marginals.shape().vertices().is_some();
         let shapes =
             placements.iter().map(|(tile, _)| (tile.tile, tile.orientation, &tile.name)).sorted().dedup().collect_vec();
-        let captions = shapes.iter().map(|(_, orientation, name)| format!("{name:.20}, orientation {orientation}"));
-        let (mut canvas, (length, width)) = (Canvas::default(), holes.dim());
-        let panels = Panel::all(&mut canvas, &captions.pad_using(1, |_| String::new()).collect_vec(), (width, length))?;
-        for (panel, ((y, x), _)) in iproduct!(&panels, holes.indexed_iter().filter(|(_, is_hole)| **is_hole)) {
-            panel.fill(&mut canvas, x, y, HOLE);
+        let captions = shapes.iter().map(|(_, orientation, name)| {
+            if is_graph { format!("{name:.20}") } else { format!("{name:.20}, orientation {orientation}") }
+        });
+        let (mut canvas, width) = (Canvas::default(), holes.ncols());
+        let scenes =
+            Scene::all(&mut canvas, &captions.pad_using(1, |_| String::new()).collect_vec(), marginals.shape())?;
+        for (scene, ((y, x), _)) in iproduct!(&scenes, holes.indexed_iter().filter(|(_, is_hole)| **is_hole)) {
+            scene.fill(&mut canvas, (x, y), HOLE);
         }
 
         let listed = |grid: &[Vec<Option<Count>>]| {
@@ -78,28 +83,44 @@ impl Plot {
             [right, down].map(|grid| listed(grid).into_iter().filter(|edge| edge.2 > 0.0).collect_vec());
         let cells = listed(cells);
         let shares = itertools::chain!(&cells, &right, &down).map(|&(.., share)| share);
-        let (colours, panel) =
-            (HeatScale::of(shares.chain(placements.iter().map(|(_, count)| share(count)))), panels[0]);
+        let counts = placements.iter().map(|(_, count)| count).chain(links.iter().map(|(_, count)| count));
+        let (colours, scene) = (HeatScale::of(shares.chain(counts.map(share))), &scenes[0]);
         for (x, y, share) in cells {
-            panel.fill(&mut canvas, x, y, &colours.colour(share));
+            scene.fill(&mut canvas, (x, y), &colours.colour(share));
         }
         for (edges, (dx, dy)) in [(right, (1.0, 0.0)), (down, (0.0, 1.0))] {
             for (x, y, share) in edges {
-                let along = |part: f64| panel.at(x as f64 + 0.5 + part * dx, y as f64 + 0.5 + part * dy);
-                canvas.lines(&[[along(0.22), along(0.78)]], 0.28 * panel.cell, &colours.colour(share));
+                let along = |part: f64| scene.panels[0].at(x as f64 + 0.5 + part * dx, y as f64 + 0.5 + part * dy);
+                canvas.lines(&[[along(0.22), along(0.78)]], 0.28 * scene.cell, &colours.colour(share));
             }
         }
-        for (tile, count) in placements {
-            let panel = panels[shapes.partition_point(|shape| (shape.0, shape.1) < (tile.tile, tile.orientation))];
-            panel.fill(&mut canvas, tile.cells[0].0, tile.cells[0].1, &colours.colour(share(count)));
+        for (edge, count) in links {
+            canvas.lines(
+                &scene.strokes(edge),
+                if edge.step[Z] == 0 { 0.12 } else { 0.05 } * scene.cell,
+                &colours.colour(share(count)),
+            );
         }
+        for (tile, count) in placements {
+            let scene = &scenes[shapes.partition_point(|shape| (shape.0, shape.1) < (tile.tile, tile.orientation))];
+            match tile.cells[..] {
+                [from, to] if is_graph => canvas.lines(
+                    &[[scene.centre(from), scene.centre(to)]],
+                    0.25 * scene.cell,
+                    &colours.colour(share(count)),
+                ),
+                _ => scene.fill(&mut canvas, tile.cells[0], &colours.colour(share(count))),
+            }
+        }
+        scenes.iter().for_each(|scene| scene.name_vertices(&mut canvas));
         let meaning = match (condition, style) {
             (Some(condition), _) => format!("share with {condition:.24}"),
-            (_, Style::Edges) => "share with this edge".to_owned(),
+            (_, Style::Edges | Style::Links) => "share with this edge".to_owned(),
+            (_, Style::Tiles) if is_graph => "share with a tile here".to_owned(),
             (_, Style::Tiles) => "share with a tile that starts here".to_owned(),
             _ => "share in which the cell is not 0".to_owned(),
         };
-        colours.legend(&mut canvas, panel.at(0.0, 0.0).1, &meaning);
-        Ok(Self { panels, ..Self::new(canvas, "Marginals") })
+        colours.legend(&mut canvas, MARGIN.1, &meaning);
+        Ok(Self { scenes, ..Self::new(canvas, "Marginals") })
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use super::canvas::{Canvas, text_width};
 use super::document::Plot;
 use super::palette::INK;
-use super::panel::Panel;
+use super::scene::Scene;
 use crate::error::{Error, Result, unknown};
 use crate::model::{Board, Cell};
 
@@ -48,8 +48,13 @@ impl Overlay {
     /// The grid of this name as outlines between unequal values.
     ///
     /// # Errors
-    /// If the board has no such grid.
+    /// If the board has no such grid, or is a graph.
     pub fn regions(board: &Board, name: &str) -> Result<Self> {
+        if board.vertices().is_some() {
+            return Err(Error::bad_input(
+                "a graph has no outlines to draw: show the data as numbers, with --plot-data",
+            ));
+        }
         Self::new(board, name, OverlayForm::Regions)
     }
 
@@ -64,27 +69,31 @@ impl Overlay {
         Ok(Self { board: board.clone(), grid: grid.clone(), form, is_on_faces: false })
     }
 
-    fn draw_numbers(&self, canvas: &mut Canvas, panel: Panel, blank: Option<i64>) {
+    fn draw_numbers(&self, canvas: &mut Canvas, scene: &Scene, blank: Option<i64>) {
         let ((length, width), wrap) = (self.grid.dim(), self.board.wrap);
-        let shift = if self.is_on_faces { 1.0 } else { 0.5 };
+        let shift = if self.is_on_faces { scene.cell / 2.0 } else { 0.0 };
         for ((y, x), &value) in self.grid.indexed_iter() {
             let has_face = (x + 1 < width || wrap.joins_x()) && (y + 1 < length || wrap.joins_y());
             if Some(value) != blank && self.board.cell(x, y) != Cell::Hole && (has_face || !self.is_on_faces) {
                 let text = value.to_string();
-                let size = panel.cell * (0.85 / text_width(&text, 1.0)).min(0.5);
-                canvas.label(panel.at(x as f64 + shift, y as f64 + shift), &text, size);
+                let (size, centre) = (scene.cell * (0.85 / text_width(&text, 1.0)).min(0.5), scene.centre((x, y)));
+                canvas.label((centre.0 + shift, centre.1 + shift), &text, size);
             }
         }
     }
 
-    fn draw_regions(&self, canvas: &mut Canvas, panel: Panel) {
-        let (length, width) = self.grid.dim();
-        let region = |x: Option<usize>, y: Option<usize>| self.grid.get((y?, x?));
-        let outlines = Array2::from_shape_fn((length + 1, width + 1), |(y, x)| {
-            let here = region(Some(x), Some(y));
-            [here != region(Some(x), y.checked_sub(1)), here != region(x.checked_sub(1), Some(y))]
-        });
-        panel.outlines(canvas, &outlines, (0.11 * panel.cell).max(1.2), INK);
+    fn draw_regions(&self, canvas: &mut Canvas, scene: &Scene) {
+        for (panel, layer) in
+            scene.panels.iter().zip(self.grid.axis_chunks_iter(Axis(0), scene.shape.gluing.sides[1].max(1)))
+        {
+            let (length, width) = layer.dim();
+            let region = |x: Option<usize>, y: Option<usize>| layer.get((y?, x?));
+            let outlines = Array2::from_shape_fn((length + 1, width + 1), |(y, x)| {
+                let here = region(Some(x), Some(y));
+                [here != region(Some(x), y.checked_sub(1)), here != region(x.checked_sub(1), Some(y))]
+            });
+            panel.outlines(canvas, &outlines, (0.11 * panel.cell).max(1.2), INK);
+        }
     }
 }
 
@@ -94,15 +103,15 @@ impl Plot {
     /// # Errors
     /// If its boards are not of the overlay's size.
     pub fn with_overlay(mut self, overlay: &Overlay) -> Result<Self> {
-        for &panel in &self.panels {
-            if overlay.grid.dim() != (panel.size.1, panel.size.0) {
+        for scene in &self.scenes {
+            if (overlay.grid.ncols(), overlay.grid.nrows()) != scene.shape.size() {
                 return Err(Error::bad_input(
                     "the overlay is not of the size of the picture's board: make it from that board",
                 ));
             }
             match overlay.form {
-                OverlayForm::Numbers { blank } => overlay.draw_numbers(&mut self.canvas, panel, blank),
-                OverlayForm::Regions => overlay.draw_regions(&mut self.canvas, panel),
+                OverlayForm::Numbers { blank } => overlay.draw_numbers(&mut self.canvas, scene, blank),
+                OverlayForm::Regions => overlay.draw_regions(&mut self.canvas, scene),
             }
         }
         Ok(self)

@@ -6,15 +6,16 @@ use ndarray::Array2;
 use super::canvas::{Anchor, Canvas, Xy, text_width};
 use super::charts::ticks;
 use super::palette::{FAINT, PAPER};
-use crate::error::{Error, Result};
 
 /// The most cells of the boards in one picture.
 pub(crate) const MOST_DRAWN_CELLS: usize = 1 << 16;
 
+const MOST_LAYERS_IN_ROW: usize = 8;
+
 /// The room for the axes, to the left of a board and above it.
 pub(super) const MARGIN: Xy = (56.0, 58.0);
 
-/// Where one board lies in the picture.
+/// Where one layer of a board lies in the picture.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Panel {
     /// The top left corner of the board.
@@ -27,15 +28,16 @@ pub(super) struct Panel {
 
 impl Panel {
     /// Lays out one panel for each caption, in rows, and draws its empty board with the caption and the axes.
-    pub(super) fn all(canvas: &mut Canvas, captions: &[String], size: (usize, usize)) -> Result<Vec<Self>> {
-        if size.0.saturating_mul(size.1) > MOST_DRAWN_CELLS {
-            return Err(Error::too_large(format!(
-                "a picture may have at most {MOST_DRAWN_CELLS} cells: try a smaller board"
-            )));
-        }
+    /// The `layers` of one board stay in one row, if they are few.
+    pub(super) fn all(canvas: &mut Canvas, captions: &[String], size: (usize, usize), layers: usize) -> Vec<Self> {
         let (width, length) = (size.0 as f64, size.1 as f64);
         let across =
             (captions.len() as f64 * length.max(1.0) / width.max(1.0)).sqrt().ceil().min(captions.len() as f64);
+        let across = if layers <= MOST_LAYERS_IN_ROW {
+            (across / layers as f64).round().max(1.0) * layers as f64
+        } else {
+            across
+        };
         let cell = (640.0 / (across * width).max(length)).clamp(5.0, 40.0).floor();
         let caption = captions.iter().map(|caption| text_width(caption, 12.0)).fold(0.0, f64::max);
         let panel = |(number, text): (usize, &String)| {
@@ -55,7 +57,7 @@ impl Panel {
             }
             panel
         };
-        Ok(captions.iter().enumerate().map(panel).collect())
+        captions.iter().enumerate().map(panel).collect()
     }
 
     /// Returns the point that lies `x` cells to the right of the top left corner, and `y` cells below it.

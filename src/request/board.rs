@@ -9,14 +9,18 @@ use super::{
 use crate::counter::{Counter, Settings};
 use crate::error::{Error, Result, unknown};
 use crate::model::expr::{Expr, Locator};
-use crate::model::{Board, Notation, Problem, Rule};
+use crate::model::offset::Z;
+use crate::model::{Board, Notation, Problem, Rule, Wrap};
 
 impl Request {
     /// Returns the counter for the request's parameters, and its board.
     pub(super) fn instance(&self, counters: &CounterCache, settings: &Settings) -> Result<(Counter, Board)> {
         let counter = counters.counter(&self.operands.arguments)?.with_settings(settings.clone());
         let board = self.board_for(&counters.problem, counter.rule())?;
-        if self.operands.outline.is_none() && self.could_be_wider(&board, counters.problem.notation()) {
+        if self.operands.outline.is_none()
+            && board.graph.is_none()
+            && self.could_be_wider(&board, counters.problem.notation())
+        {
             settings.note(&format!(
                 "the board is {board}, since columns that are empty in every row are dropped: give the board to keep them"
             ));
@@ -27,15 +31,25 @@ impl Request {
     /// Returns whether the data would also fit a wider board, with blanks in the other columns.
     fn could_be_wider(&self, board: &Board, notation: &Notation) -> bool {
         let have_blanks = !board.data.is_empty() && board.data.keys().all(|name| notation.blank(name).is_some());
-        have_blanks && self.with_data(Board::new(board.width() + &1.into(), board.length()), notation).is_ok()
+        have_blanks
+            && self
+                .with_data(
+                    Board { height: board.height.clone(), ..Board::new(board.width() + &1.into(), board.length()) },
+                    notation,
+                )
+                .is_ok()
     }
 
     /// Returns the board. The request must give one, or data of its size, if and only if the rule has one.
     pub(super) fn board_for(&self, problem: &Problem, rule: &Rule) -> Result<Board> {
-        let (name, notation, Options { wrap, data, legend, .. }) =
+        let (name, notation, Options { wrap, is_torus, graph, data, legend, .. }) =
             (problem.name(), self.notation(problem), &self.options);
         if !rule.has_board() {
-            let is_bare = self.operands.outline.is_none() && wrap.is_none() && data.is_empty() && legend.is_empty();
+            let is_bare = self.operands.outline.is_none()
+                && wrap.is_none()
+                && graph.is_none()
+                && data.is_empty()
+                && legend.is_empty();
             let refusal = || Error::bad_input(format!("{name} has no board: give only its parameters"));
             return is_bare.then(Board::none).ok_or_else(refusal);
         }
@@ -55,9 +69,10 @@ impl Request {
                 }
                 Some(notation.map(&*self.files.open(word)?, rule.number_of_values(), None)?)
             }
+            None if let Some(word) = graph => Some(Board::from_edge_sheet(&*self.files.open(word)?)?),
             None if data.is_empty() && data_names(rule).is_empty() => {
                 return Err(Error::bad_input(format!(
-                    "{name} needs a board: add WIDTHxLENGTH, as in 6x100, or the path of a map file"
+                    "{name} needs a board: add WIDTHxLENGTH, as in 6x100, the path of a map file, or --graph FILE"
                 )));
             }
             None => None,
@@ -67,7 +82,8 @@ impl Request {
             Some(board) => self.with_data(board, &notation)?,
             None => self.board_of_data(&notation)?,
         };
-        Ok(board.with_wrap(wrap.unwrap_or_default()))
+        let wrap = if *is_torus && board.height.is_some() { Wrap::XYZ } else { wrap.unwrap_or_default() };
+        Ok(board.with_wrap(wrap))
     }
 
     /// Returns the problem's notation, in which the request's legend wins.
@@ -93,7 +109,11 @@ impl Request {
             return Err(unknown("data name", name, given()).within("a picture shows only grids that --data gives"));
         }
         // A grid named like a parameter, or like `x`, would otherwise be ignored silently.
-        let wanted = reads.iter().map(|&(name, _)| name).chain(drawn()).unique().collect_vec();
+        let mut hidden = Vec::new();
+        let expressions = rule.cell_rule().into_iter().flat_map(|cells| cells.expressions()).chain(&condition);
+        expressions.for_each(|expr| expr.node.walk(&mut |node| hidden.extend(node.spatial_name())));
+        hidden.retain(|name| given().contains(name));
+        let wanted = reads.iter().map(|&(name, _)| name).chain(drawn()).chain(hidden).unique().collect_vec();
         given().find(|name| !wanted.contains(name)).map_or(Ok(()), |name| {
             Err(unknown("data name", name, wanted)
                 .within(format_args!("--data gives a grid that {problem} does not read")))
@@ -114,9 +134,16 @@ impl Request {
     }
 
     fn with_grid(&self, board: Option<Board>, name: &str, grid: &Input, notation: &Notation) -> Result<Board> {
-        let Input::Data(rows) = grid else { return notation.data(&*self.files.open(&grid.to_string())?, name, board) };
-        let own = || Board::new(rows.first().map_or(0, Vec::len) as u64, rows.len() as u64);
-        board.unwrap_or_else(own).with_data(name, rows)
+        let Input::Data(rows, layers) = grid else {
+            return notation.data(&*self.files.open(&grid.to_string())?, name, board);
+        };
+        let own = Board::of_rows((rows.len(), rows.first().map_or(0, Vec::len)), *layers);
+        if let Some(board) = board.as_ref().filter(|board| board.side(Z) != own.side(Z)) {
+            return Err(Error::bad_input(format!(
+                "the data `{name}` is {own}, but the board is {board}: make them the same size"
+            )));
+        }
+        board.unwrap_or(own).with_data(name, rows)
     }
 }
 

@@ -9,7 +9,7 @@ use super::render::format::OutputFormat;
 use crate::error::{Error, Result, unknown};
 
 /// The heading of a picture shows these options, because they change what it is a picture of.
-const IN_HEADING: [&str; 7] = ["-k", "--by", "--at", "--of", "--wrap", "--mod", "--from"];
+const IN_HEADING: [&str; 8] = ["--graph", "-k", "--by", "--at", "--of", "--wrap", "--mod", "--from"];
 
 /// A command line without the program and the problem, such as `count 6x100 -k 20`.
 ///
@@ -49,7 +49,7 @@ impl Request {
         let is_board = matches!(&self.operands.outline, Some(Outline::MapFile { path, .. }) if path == STANDARD_INPUT);
         let others =
             grids.chain(configuration).filter(|input| matches!(input, Input::Text(path) if path == STANDARD_INPUT));
-        usize::from(is_board) + others.count()
+        usize::from(is_board) + usize::from(self.options.graph.as_deref() == Some(STANDARD_INPUT)) + others.count()
     }
 }
 
@@ -99,8 +99,10 @@ impl Request {
     /// Ends the building. Refuses operands and options that do not go together, whatever the problem.
     pub fn finish(self) -> Result<Self> {
         self.operands.check_variable(self.command)?;
-        let Options { data, checkpoint, checkpoint_every, shard, format, plot, .. } = &self.options;
-        let complaint = if self.operands.varied_side.is_some() && !data.is_empty() {
+        let Options { graph, data, checkpoint, checkpoint_every, shard, format, plot, .. } = &self.options;
+        let complaint = if graph.is_some() && self.operands.outline.is_some() {
+            "a graph takes the place of the board: give only one of them"
+        } else if self.operands.varied_side.is_some() && !data.is_empty() {
             "a grid of data has one size: let N stand for a parameter, or drop --data"
         } else if self.reads_of_standard_input() > 1 {
             "standard input holds only one map or grid: give the others as files"

@@ -48,7 +48,7 @@ pub(crate) struct Command {
 }
 
 /// Every command that has a board takes these options besides its own.
-const BOARD_OPTIONS: &str = "--wrap --legend --data --threads --memory --format";
+const BOARD_OPTIONS: &str = "--wrap --graph --legend --data --threads --memory --format";
 
 pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Count, "count", OperandForm::Board)

@@ -19,7 +19,7 @@ const OPERANDS: &str = "operands";
 pub(crate) fn declare_command(command: &Command, problem: Option<Arg>) -> clap::Command {
     let help = match command.operands {
         OperandForm::Board => {
-            "The board, as WIDTHxLENGTH, a map file or - for standard input, and the problem's parameters"
+            "The board, as WIDTHxLENGTH, WIDTHxLENGTHxHEIGHT, a map file or - for standard input, and the problem's parameters"
         }
         OperandForm::OptionalBoard => "A board and parameters to check on [default: many small ones]",
         OperandForm::NoBoard => "The problem's parameters",

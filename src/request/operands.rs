@@ -3,6 +3,7 @@
 use std::iter;
 
 use dashu_int::{IBig, UBig};
+use itertools::Itertools;
 
 use super::command::{Command, OperandForm};
 use super::input::Input;
@@ -77,8 +78,7 @@ impl Operands {
     /// Refuses an `N` that the command has no use for, and the lack of one that it needs.
     pub(super) fn check_variable(&self, Command { name, operands, .. }: &Command) -> Result<()> {
         let (is_varied, has_range) = (self.is_varied(), self.range.is_some());
-        let is_one_side =
-            matches!(self.varied_side, Some(Side::Width | Side::Length)) && self.varied_parameters.is_empty();
+        let is_one_side = self.varied_side.and_then(Side::direction).is_some() && self.varied_parameters.is_empty();
         let complaint = match operands {
             OperandForm::GrowingBoard => (!is_one_side || has_range)
                 .then_some("needs N to stand for one side alone, with no range: write the board like 4xN"),
@@ -123,16 +123,22 @@ fn is_variable(input: &Input) -> bool {
     matches!(input, Input::Text(text) if text == VARIABLE)
 }
 
-/// Reads `WxL` or a pair of sides. Returns the board, and which of its sides are `N`.
+/// Reads `WxL`, `WxLxH` or a pair of sides. Returns the board, and which of its sides are `N`.
 fn size(input: &Input) -> Result<(Board, Option<Side>)> {
-    let side = |side: &Input| side.natural().map_err(|error| error.within(format_args!("{:.60}", input.word("x"))));
-    Ok(match input.halves(|text| text.split_once(['x', 'X', '×'])) {
-        Some((width, length)) if is_variable(&width) && is_variable(&length) => (Board::new(0, 0), Some(Side::Both)),
-        Some((width, length)) if is_variable(&width) => (Board::new(0, side(&length)?), Some(Side::Width)),
-        Some((width, length)) if is_variable(&length) => (Board::new(side(&width)?, 0), Some(Side::Length)),
-        Some((width, length)) if matches!(input, Input::Pair(..)) => (Board::new(side(&width)?, side(&length)?), None),
-        _ => (input.to_string().parse()?, None),
-    })
+    let sides = match input {
+        Input::Pair(width, length) => vec![Input::clone(width), Input::clone(length)],
+        _ => input.to_string().split(Board::TIMES).map(Input::text).collect(),
+    };
+    let varied = sides.iter().positions(is_variable).collect_vec();
+    if !matches!(input, Input::Pair(..)) && (varied.is_empty() || !(2..=3).contains(&sides.len())) {
+        return Ok((input.to_string().parse()?, None));
+    }
+    let mut board = Board::none();
+    for (axis, side) in sides.iter().enumerate() {
+        let size = if is_variable(side) { Ok(Count::default()) } else { side.natural() };
+        board.set_side(axis, size.map_err(|error| error.within(format_args!("{:.60}", input.word("x"))))?);
+    }
+    Ok((board, Side::EACH.into_iter().find(|side| side.axes() == varied)))
 }
 
 /// Returns a value of `N` as the size of a side.

@@ -17,6 +17,10 @@ use crate::model::{Cell, Wrap, legend_cell};
 pub(crate) struct Options {
     pub(super) query: Query,
     pub(super) wrap: Option<Wrap>,
+    /// Whether the wrap is of all the sides that the board has.
+    pub(super) is_torus: bool,
+    /// The path of a list of edges.
+    pub(super) graph: Option<String>,
     pub(super) legend: BTreeMap<char, Cell>,
     /// The name of each grid of data, with its rows or the path of its file.
     pub(super) data: Vec<(String, Input)>,
@@ -112,12 +116,21 @@ pub(crate) const FLAGS: &[Flag] = &[
         .sets(|options, input| options.refine(Query::up_to, grade(input)?)),
     Flag::new("--wrap", "SIDES", "wrap")
         .help(Wrap::HELP)
-        .sets(|options, input| input.to_string().parse().map(|wrap| options.wrap = Some(wrap))),
+        .sets(|options, input| {
+    options.is_torus = input.to_string() == Wrap::TORUS;
+    input.to_string().parse().map(|wrap| options.wrap = Some(wrap))
+}),
+Flag::new("--graph", "FILE", "graph")
+    .help("Count on a graph in place of a board: a list of edges with two names on each line, or DIMACS; - is standard input")
+    .sets(|options, input| {
+        options.graph = Some(input.to_string());
+        Ok(())
+    }),
     Flag::repeated("--legend", "C=MEANING,...", "legend")
         .help("What a map's characters mean: free, hole, or the value to pin, as in P=free,H=hole,#=1")
         .sets(Options::add_legend),
     Flag::repeated("--data", "NAME=FILE", "data")
-        .help("A grid of integers that expressions read as NAME; it can give the board's size, and - is standard input")
+        .help("A grid of integers, or a value for each vertex, that expressions read as NAME; a grid can give the board's size, and - is standard input")
         .sets(Options::add_data),
     Flag::new("--mod", "M", "mod")
         .help("Reduce modulo M, from 1 to 2^63-1, prime or not [default: exact]")

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::builder::Request;
 use crate::error::Result;
 use crate::model::expr::{Expr, Node};
+use crate::model::offset::{DOWN, RIGHT};
 use crate::model::{Board, Problem, Rule};
 use crate::plot::Overlay;
 
@@ -22,12 +23,14 @@ impl Request {
 /// Returns whether a grid describes the squares between the points of a rule on edges. The rule then reads it together
 /// with the far sides of the square to the lower right, and it says nothing where there is no such square.
 fn is_of_faces(name: &str, rule: &Rule, board: &Board) -> bool {
-    let Some(rule) = rule.cell_rule().filter(|rule| rule.connectivity.on_edges) else { return false };
+    let Some(rule) = rule.cell_rule().filter(|rule| rule.connectivity.on_edges && rule.has_square_links(board)) else {
+        return false;
+    };
     let reads_face = |expr: &Expr| {
         expr.data_reads().iter().any(|&(read, _)| read == name)
-            && [(1, 0), (0, 1)]
+            && [RIGHT, DOWN]
                 .into_iter()
-                .all(|offset| expr.node.contains(|node| matches!(node, Node::At(at) if *at == offset)))
+                .all(|offset| expr.node.contains(|node| matches!(node, Node::Edge(at, _) if *at == offset)))
     };
     let grid = &board.data[name];
     let is_past_faces = |&((y, x), _): &((usize, usize), &i64)| {

@@ -152,7 +152,7 @@ impl Request {
     /// Returns the counter and the board for samples, listings and marginals, unless the board is too large for `--plot`.
     fn instance_to_look_at(&self, counters: &CounterCache, settings: &Settings) -> Result<(Counter, Board)> {
         let (counter, board) = self.instance(counters, settings)?;
-        if self.options.plot.is_some() && board.width() * board.length() > (MOST_DRAWN_CELLS as u64).into() {
+        if self.options.plot.is_some() && board.places() > (MOST_DRAWN_CELLS as u64).into() {
             return Err(Error::too_large(format!(
                 "a picture may have at most {MOST_DRAWN_CELLS} cells: try a smaller board, or drop --plot"
             )));

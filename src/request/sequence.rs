@@ -67,7 +67,7 @@ impl<'a> SequenceTerms<'a> {
         let (Request { operands, options, .. }, problem) = (self.request, &self.counters.problem);
         let (first, last) = operands.range()?;
         let rule = problem.rule(&operands.arguments_at(first))?;
-        let parameters = operands.varied_parameters.iter().map(String::as_str).sorted();
+        let parameters = operands.varied_parameters.iter().cloned().sorted();
         let varied = operands.varied_side.map(|side| side.name()).into_iter().chain(parameters).join(",");
         let description =
             Description::new("sequence", &rule, &self.request.board_for(problem, &rule)?, &options.query)?;

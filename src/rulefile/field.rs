@@ -64,6 +64,10 @@ impl<'a> TomlField<'a> {
         Ok(Excerpt::in_file(self.source, self.value.span(), self.string("a picture in quotes")?))
     }
 
+    pub(super) fn word(&self) -> Result<Excerpt> {
+        Ok(Excerpt::in_file(self.source, self.value.span(), self.string("a word in quotes")?))
+    }
+
     pub(super) fn expression(&self) -> Result<Excerpt> {
         let text = self.string_or_integer("an integer, or an expression in quotes")?;
         Ok(Excerpt::in_file(self.source, self.value.span(), &text))

@@ -1,7 +1,7 @@
 //! This module builds the cell rule that a problem file states, for given values of its parameters.
 
 use super::field::{TomlField, TomlTable};
-use super::schema::{check_keys, grade};
+use super::schema::{check_keys, grade, hoods};
 use crate::error::{Error, Result};
 use crate::model::parser::{Parameters, Role, Scope};
 use crate::model::source::{Excerpt, brief};
@@ -13,7 +13,8 @@ pub(super) fn read(file: &TomlTable, parameters: &Parameters) -> Result<CellRule
     let sums = tables(file, "sum", &["of", "per", "is"])?;
     let tile_tables = tables(file, "tile", &["name", "shape", "orient", "uses"])?;
 
-    let constants = Scope::of(parameters);
+    let hoods = hoods(file)?;
+    let constants = Scope { hoods: &hoods, ..Scope::of(parameters) };
     let (connectivity, values) = (connectivity(file, constants)?, file.optional("values", TomlField::expression)?);
     let (pictures, picture_orient) = (file.list("forbid", TomlField::picture)?, orient(file)?);
     let tiles = tiles(&tile_tables, constants)?;
@@ -23,7 +24,7 @@ pub(super) fn read(file: &TomlTable, parameters: &Parameters) -> Result<CellRule
             refuse(file, "orient", "this `orient` turns only the pictures of `forbid`: move it into each [[tile]]")?;
         }
     }
-    let scope = Scope { parameters, tiles: &tiles, on_edges: connectivity.on_edges };
+    let scope = Scope { tiles: &tiles, on_edges: connectivity.on_edges, ..constants };
     let mut rule = match values {
         Some(values) => CellRule::new(number_of_values(&values, constants)?),
         None if connectivity.on_edges => CellRule::on_edges(),
@@ -53,6 +54,7 @@ fn tables<'a>(file: &TomlTable<'a>, key: &str, known: &[&str]) -> Result<Vec<Tom
 fn connectivity(file: &TomlTable, scope: Scope) -> Result<Connectivity> {
     let kinds = [("cells", false), ("edges", true)];
     let on_edges = file.optional("on", |field| field.choice("kind of variable", &kinds))? == Some(true);
+    let links = file.optional("links", |field| scope.links(&field.word()?))?.unwrap_or_default();
     let members = |field: &TomlField, role| Scope { on_edges, ..scope }.expression(&field.expression()?, role);
     if !on_edges {
         for key in ["terminals", "acyclic"] {
@@ -61,7 +63,7 @@ fn connectivity(file: &TomlTable, scope: Scope) -> Result<Connectivity> {
         }
         file.optional("connected", |field| field.string("an expression like \"v == 1\" in a rule on cells"))?;
         let members = file.optional("connected", |field| members(field, Role::Member))?;
-        return Ok(Connectivity { on_edges, is_connected: members.is_some(), is_acyclic: false, members });
+        return Ok(Connectivity { links, is_connected: members.is_some(), members, ..Connectivity::default() });
     }
     for key in ["values", "forbid", "orient", "tile"] {
         let advice = "state the rule in `require`, with `degree`, `right` and `down`";
@@ -73,7 +75,7 @@ fn connectivity(file: &TomlTable, scope: Scope) -> Result<Connectivity> {
         refuse(file, "terminals", "`terminals` are cells of the connected piece: add connected = true")?;
     }
     let members = file.optional("terminals", |field| members(field, Role::Terminal))?;
-    Ok(Connectivity { on_edges, is_connected, is_acyclic, members })
+    Ok(Connectivity { on_edges, links, is_connected, is_acyclic, members, is_square: false })
 }
 
 fn tiles(tables: &[TomlTable], scope: Scope) -> Result<Vec<Tile>> {

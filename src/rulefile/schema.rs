@@ -7,7 +7,7 @@ use super::field::{TomlField, TomlTable};
 use crate::error::{Error, Result, unknown};
 use crate::model::parser::{Parameters, Scope, is_built_in, is_name};
 use crate::model::source::{Excerpt, brief};
-use crate::model::{Cell, KnownAnswer, Notation, legend_cell};
+use crate::model::{Cell, Hood, KnownAnswer, Notation, legend_cell, named_hood};
 
 /// The newest version of the format. A file without `format` is of version 1.
 const FORMAT: i64 = 1;
@@ -15,14 +15,17 @@ const FORMAT: i64 = 1;
 /// The keys that stand above the first header.
 const PLAIN_KEYS: [&str; 11] =
     ["about", "format", "values", "where", "forbid", "orient", "require", "on", "connected", "terminals", "acyclic"];
+/// This key stands there too. Files may also use its name for a parameter, a grade or a grid.
+const LINKS: &str = "links";
+
 /// The keys that are headers of tables.
-const TABLE_KEYS: [&str; 7] = ["parameters", "grades", "sum", "tile", "legend", "blanks", "check"];
+const TABLE_KEYS: [&str; 8] = ["parameters", "hoods", "grades", "sum", "tile", "legend", "blanks", "check"];
 
 /// Checks the version of the format, and that the file has only known keys.
 pub(super) fn check_top_level(file: &TomlTable) -> Result<()> {
     // The version comes first, since a newer format explains any unknown key.
     file.optional("format", check_format)?;
-    check_keys(file, &[&PLAIN_KEYS[..], &TABLE_KEYS].concat())
+    check_keys(file, &[&PLAIN_KEYS[..], &[LINKS], &TABLE_KEYS].concat())
 }
 
 fn check_format(field: &TomlField) -> Result<()> {
@@ -40,7 +43,7 @@ fn check_format(field: &TomlField) -> Result<()> {
 pub(super) fn check_keys(table: &TomlTable, known: &[&str]) -> Result<()> {
     match table.fields.iter().find(|field| !known.contains(&field.key)) {
         None => Ok(()),
-        Some(stray) if PLAIN_KEYS.contains(&stray.key) => Err(misplaced(stray)),
+        Some(stray) if PLAIN_KEYS.contains(&stray.key) || stray.key == LINKS => Err(misplaced(stray)),
         Some(stray) => Err(stray.at_key(unknown("key", &brief(stray.key), known.iter().copied()))),
     }
 }
@@ -86,6 +89,21 @@ pub(super) fn grade(field: &TomlField) -> Result<(String, Excerpt)> {
         return Err(field.at_key(Error::bad_input(complaint)));
     }
     Ok((field.key.to_owned(), field.expression()?))
+}
+
+/// Reads `[hoods]`.
+pub(super) fn hoods(file: &TomlTable) -> Result<Vec<(String, Hood)>> {
+    file.entries("hoods", |field| {
+        if PLAIN_KEYS.contains(&field.key) || field.key == LINKS {
+            return Err(misplaced(field));
+        }
+        if !is_name(field.key) {
+            return Err(field.at_key(Error::bad_input(
+                "this cannot stand in an expression: use letters, digits and `_`, and start with a letter",
+            )));
+        }
+        named_hood(field.key, &field.picture()?, &[])
+    })
 }
 
 /// Reads `[legend]` and `[blanks]`.

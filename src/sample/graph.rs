@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::layer::{IndexedLayer, StepLabel};
 use super::regrow::{LayerGrower, is_ample};
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Graph, Row};
-use crate::lower::{Decoder, Registers, grade_overflow};
+use crate::graph::{Graph, Layer, Row};
+use crate::lower::{Decoder, Pick, Registers, grade_overflow};
 use crate::platform::lock;
 use crate::sweep::{Lanes, SweepTask, each_row};
 
@@ -18,6 +19,8 @@ enum LayerSource {
     /// The layer of each step. Steps of the same kind share one.
     Stored(Vec<Arc<IndexedLayer>>),
     Regrown(Box<Mutex<LayerGrower>>),
+    /// Another graph, without the edges of some picks at each step.
+    Restricted(Arc<LayeredGraph>, HashMap<usize, HashSet<Pick>>),
 }
 
 /// A graph whose paths from the first step to the last are the configurations.
@@ -36,7 +39,7 @@ pub(crate) struct LayeredGraph {
     pub(super) starts: Vec<usize>,
     /// Whether only the paths of the best score count.
     pub(super) is_scored: bool,
-    pub(super) decoder: Decoder,
+    pub(super) decoder: Arc<Decoder>,
     pub(super) context: Context,
     /// The memory of the graph, apart from the snapshots that layers are grown from.
     bytes: f64,
@@ -94,7 +97,7 @@ impl LayeredGraph {
             lanes,
             starts,
             is_scored: task.goal.optimum.is_some(),
-            decoder,
+            decoder: decoder.into(),
             context: task.context.clone(),
         })
     }
@@ -120,9 +123,24 @@ impl LayeredGraph {
             nodes,
             most_terms,
             is_scored,
-            decoder,
+            decoder: decoder.into(),
             context: task.context.clone(),
         })
+    }
+
+    /// Returns the graph of the paths that make none of these picks, each at its step.
+    pub(super) fn without(self: &Arc<Self>, picks: impl Iterator<Item = (usize, Pick)>) -> Self {
+        let mut banned = HashMap::<usize, HashSet<Pick>>::new();
+        picks.for_each(|(step, pick)| _ = banned.entry(step).or_default().insert(pick));
+        Self {
+            layers: LayerSource::Restricted(self.clone(), banned),
+            nodes: self.nodes.clone(),
+            lanes: self.lanes.clone(),
+            starts: self.starts.clone(),
+            decoder: self.decoder.clone(),
+            context: self.context.clone(),
+            ..**self
+        }
     }
 
     /// Returns the number of steps.
@@ -136,6 +154,7 @@ impl LayeredGraph {
         match &self.layers {
             LayerSource::Stored(_) => self.bytes,
             LayerSource::Regrown(grower) => self.bytes + lock(grower).prepare(fan_out, &self.context),
+            LayerSource::Restricted(whole, _) => whole.prepare(fan_out),
         }
     }
 
@@ -143,6 +162,17 @@ impl LayeredGraph {
         match &self.layers {
             LayerSource::Stored(layers) => Ok(layers[step].clone()),
             LayerSource::Regrown(grower) => lock(grower).layer(step, &self.context),
+            LayerSource::Restricted(whole, banned) => {
+                let layer = whole.layer(step)?;
+                let Some(banned) = banned.get(&step) else { return Ok(layer) };
+                let is_allowed = layer
+                    .labels
+                    .iter()
+                    .map(|label| label.pick.is_none_or(|pick| !banned.contains(&pick)))
+                    .collect_vec();
+                let edges = layer.edges.iter().copied().filter(|edge| is_allowed[edge.label as usize]).collect();
+                Ok(IndexedLayer::new(Layer { edges, targets: layer.targets }, layer.sources(), &layer.labels).into())
+            }
         }
     }
 }

@@ -9,11 +9,12 @@ use itertools::Itertools;
 use rand_chacha::ChaCha12Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::{configuration::Configuration, piles, replay::Replay};
+use super::{configuration::Configuration, piles, reorder::ClassWalk, replay::Replay};
 use crate::arith::Count;
 use crate::error::Result;
 use crate::lower::{Meaning, Pick, Style};
 use crate::model::PileLayout;
+use crate::topology::BoardShape;
 
 /// The size of a listing's first batch, which is small so that output starts at once. Each later one adds seven times
 /// all that came before, which makes it eight times the last.
@@ -37,6 +38,8 @@ pub struct Configurations {
     replay: Arc<Replay>,
     total: Count,
     order: RankOrder,
+    /// It is there for a listing of a board that is not swept in reading order.
+    walk: Option<ClassWalk>,
     /// The number of configurations that have been unranked.
     found: u64,
     /// The number that are still to be unranked.
@@ -76,7 +79,8 @@ impl Configurations {
         let bytes_each = (8 * replay.graph.len() + total.bit_len() / 4 + 160 + 96 * replay.graph.starts.len()) as f64;
         // Beside the batch, one configuration at a time is expanded into cells and printed.
         let decoder = &replay.graph.decoder;
-        let shown_bytes = decoder.holes.len() as f64 * if decoder.style == Style::Tiles { 1800.0 } else { 500.0 };
+        let shown_bytes = decoder.order.len() as f64
+            * if matches!(decoder.style, Style::Tiles | Style::Links) { 1800.0 } else { 500.0 };
         context.require(replay.bytes + 2.0 * bytes_each + shown_bytes, "a configuration")?;
         let room = (context.limits.memory() as f64 - replay.bytes - shown_bytes).min(2.0 * BATCH_BYTES);
         let most_batch = (room / 2.0 / bytes_each).clamp(1.0, 65536.0) as u64;
@@ -85,8 +89,10 @@ impl Configurations {
             RankOrder::Random { .. } => most,
             RankOrder::Ascending { from } => u64::try_from(&total - from.min(&total)).unwrap_or(most).min(most),
         };
+        let is_reordered = matches!(order, RankOrder::Ascending { .. }) && !decoder.is_in_reading_order;
+        let walk = is_reordered.then(|| ClassWalk::new(total.clone()));
         let (replay, total) = (Arc::new(replay), Count(total));
-        Ok(Self { replay, total, order, found: 0, left, most_batch, ready: VecDeque::new() })
+        Ok(Self { replay, total, order, walk, found: 0, left, most_batch, ready: VecDeque::new() })
     }
 
     /// The number of configurations that these are taken from.
@@ -94,9 +100,18 @@ impl Configurations {
         &self.total
     }
 
-    /// The width and the length of each configuration, or two zeros if they have no cells.
+    /// The width and the number of rows of each configuration, or two zeros if they have no cells.
     pub fn size(&self) -> (usize, usize) {
         (self.replay.graph.decoder.holes.ncols(), self.replay.graph.decoder.holes.nrows())
+    }
+
+    /// What the rows of each configuration stand for.
+    pub fn shape(&self) -> BoardShape {
+        self.replay.graph.decoder.order.shape()
+    }
+
+    pub(crate) fn style(&self) -> Style {
+        self.replay.graph.decoder.style
     }
 
     /// Refuses unless the caller can keep configurations that take so many bytes. It may change in any release.
@@ -114,8 +129,13 @@ impl Configurations {
             RankOrder::Random { seed, .. } => uniform_below(&self.total.0, &mut stream(*seed, number)),
             RankOrder::Ascending { from } => from + number,
         };
-        self.ready = self.replay.unrank((self.found..self.found + batch).map(rank).collect_vec())?.into();
-        (self.found, self.left) = (self.found + batch, left - batch);
+        let mut found = match &mut self.walk {
+            Some(walk) => walk.batch(&self.replay.graph, &rank(self.found), wanted.min(self.most_batch))?,
+            None => self.replay.unrank((self.found..self.found + batch).map(rank).collect_vec())?,
+        };
+        found.truncate(batch as usize);
+        (self.found, self.left, self.ready) =
+            (self.found + found.len() as u64, left - found.len() as u64, found.into());
         Ok(())
     }
 }

@@ -20,6 +20,7 @@ use crate::error::Result;
 use crate::graph::Edge;
 use crate::lower::{Meaning, Pick, Style, evaluate_with_value};
 use crate::model::expr::Expr;
+use crate::topology::{BoardEdge, BoardShape};
 
 /// The number of configurations that use each part of a board. Grids are row by row, with `None` at a hole.
 /// Fields that do not apply to the rule are empty.
@@ -31,17 +32,41 @@ pub struct Marginals {
     /// For a rule on cells, the number of configurations in which the cell is not 0. For any rule, the number in which
     /// the condition of [`Counter::marginals_of`](crate::Counter::marginals_of) holds there.
     pub cells: Vec<Vec<Option<Count>>>,
-    /// For a rule on edges, the number that have the edge to the cell's right. It is 0 where there is no edge.
+    /// On the edges of the square grid, the number that have the edge to the cell's right. It is 0 where there is no edge.
     pub right: Vec<Vec<Option<Count>>>,
-    /// For a rule on edges, the number that have the edge below the cell.
+    /// On those edges, the number that have the edge below the cell.
     pub down: Vec<Vec<Option<Count>>>,
     /// For a tiling, every placement that fits the board, in ascending order, with the number of tilings that have it.
     pub placements: Vec<(Placement, Count)>,
+    /// Every other kind of edge, in ascending order, with the number that have it.
+    pub(crate) links: Vec<(BoardEdge, Count)>,
     pub(crate) style: Style,
-    /// Whether each place is a hole, indexed by `[y, x]`.
+    shape: BoardShape,
+    /// Whether each place is a hole, indexed by `[row, x]`.
     pub(crate) holes: Array2<bool>,
     /// The condition that `cells` counts, if one was given.
     pub(crate) condition: Option<String>,
+}
+
+impl Marginals {
+    /// What the rows of the grids stand for.
+    pub fn shape(&self) -> &BoardShape {
+        &self.shape
+    }
+
+    /// For a rule on other edges than those of the square grid: each edge as the `(x, row)` of its two ends, with the
+    /// number of configurations that have it.
+    pub fn edges(&self) -> impl Iterator<Item = ([(usize, usize); 2], &Count)> {
+        self.links.iter().map(|(edge, count)| (edge.ends, count))
+    }
+}
+
+/// A pick, with the site and the step of the graph at which it is made.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PickAt {
+    pub(super) step: usize,
+    pub(super) site: usize,
+    pub(super) pick: u32,
 }
 
 /// Sums the forward count times the backward count over the edges of each wanted label. `ways` has the forward counts
@@ -59,12 +84,12 @@ fn label_sums(step: BackwardStep, ways: &CountVector, edges: &[Edge], is_wanted:
     sums
 }
 
-/// Calls `each` with a site, a pick from `least_pick` on, and a number of configurations that make that pick there. The
+/// Calls `each` with a pick from `least_pick` on at some site, and a number of configurations that make it there. The
 /// numbers for one site and pick may come in several parts.
-fn count_picks(
+pub(super) fn count_picks(
     replay: &Replay,
     least_pick: u32,
-    mut each: impl FnMut(usize, u32, UBig) -> Result<()> + Send,
+    mut each: impl FnMut(PickAt, UBig) -> Result<()> + Send,
 ) -> Result<()> {
     let (graph, least_pick) = (&replay.graph, Some(Pick::Number(least_pick)));
     let mut ways = CountVector::unit(graph.lanes[0].clone(), replay.starts());
@@ -85,7 +110,7 @@ fn count_picks(
             if let Some(Pick::Number(pick)) = label.pick
                 && !columns.is_empty()
             {
-                each(site, pick, of_columns(columns) * &label.weight)?;
+                each(PickAt { step: step.number, site, pick }, of_columns(columns) * &label.weight)?;
             }
         }
         std::mem::swap(&mut ways, &mut next);
@@ -100,18 +125,28 @@ fn count_picks(
 pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Option<u64>) -> Result<Marginals> {
     let (decoder, total) = (&replay.graph.decoder, replay.total());
     let on_edges = decoder.style == Style::Edges;
-    require_room(replay, decoder.holes.len() * (1 + usize::from(on_edges)), fitting.len(), modulus)?;
+    let edges_of = decoder.order.board_edges();
+    let sites = 0..if decoder.style == Style::Links { decoder.order.len() } else { 0 };
+    let counts = decoder.holes.len() * (1 + usize::from(on_edges))
+        + sites.clone().map(|site| 2 * edges_of(site).len()).sum::<usize>();
+    require_room(replay, counts, fitting.len(), modulus)?;
+    let mut links: BTreeMap<BoardEdge, UBig> = sites.flat_map(&edges_of).map(|(_, edge)| (edge, UBig::ZERO)).collect();
     let reduced = |count: UBig| Count(count).reduced(modulus);
     let mut grids = vec![Array2::from_elem(decoder.holes.dim(), UBig::ZERO); 1 + usize::from(on_edges)];
     let mut placed: BTreeMap<(usize, u32), UBig> = fitting.into_iter().map(|key| (key, UBig::ZERO)).collect();
     if !total.is_zero() {
         // No marginal needs the value 0.
-        count_picks(replay, matches!(decoder.meaning, Meaning::Values).into(), |site, pick, count| {
+        count_picks(replay, matches!(decoder.meaning, Meaning::Values).into(), |PickAt { site, pick, .. }, count| {
             let Count(count) = reduced(count);
             decoder.values(site, pick, |place, value| {
                 let used = if on_edges { [value & 1, value & 2] } else { [value, 0] };
                 grids.iter_mut().zip(used).filter(|&(_, used)| used != 0).for_each(|(grid, _)| grid[place] += &count);
             });
+            if !links.is_empty() {
+                for (_, edge) in edges_of(site).into_iter().filter(|(mask, _)| pick & mask != 0) {
+                    *links.entry(edge).or_default() += &count;
+                }
+            }
             placed.entry((site, pick)).and_modify(|sum| *sum += count);
             Ok(())
         })?;
@@ -124,11 +159,13 @@ pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Op
         placed.into_iter().map(|((site, pick), count)| (Placement::read(decoder, tiles, site, pick), reduced(count)));
     Ok(Marginals {
         total: reduced(total),
-        cells: grid_if(!on_edges && decoder.style != Style::Tiles),
+        cells: grid_if(matches!(decoder.style, Style::Pieces | Style::Values)),
         right: grid_if(on_edges),
         down: grid_if(on_edges),
         placements: placements.sorted_by_key(|(placement, _)| placement.key()).collect(),
+        links: links.into_iter().map(|(edge, count)| (edge, reduced(count))).collect(),
         style: decoder.style,
+        shape: decoder.order.shape(),
         holes: decoder.holes.clone(),
         condition: None,
     })
@@ -140,7 +177,7 @@ pub(crate) fn marginals_of(replay: &Replay, condition: &Expr, text: &str, modulu
     require_room(replay, decoder.holes.len(), 0, modulus)?;
     let mut grid = Array2::from_elem(decoder.holes.dim(), UBig::ZERO);
     if !total.is_zero() {
-        count_picks(replay, 0, |site, pick, count| {
+        count_picks(replay, 0, |PickAt { site, pick, .. }, count| {
             let mut cells = Vec::new();
             decoder.values(site, pick, |[y, x], value| cells.push((x, y, value)));
             if let Meaning::Tiles(tiles) = &decoder.meaning {
@@ -149,7 +186,7 @@ pub(crate) fn marginals_of(replay: &Replay, condition: &Expr, text: &str, modulu
             }
             // The condition is evaluated only at values that occur, so a fault at any other is no error.
             for (x, y, value) in cells.into_iter().filter(|&(x, y, _)| !count.is_zero() && !decoder.holes[[y, x]]) {
-                if evaluate_with_value(condition, &decoder.order, decoder.order.site((x, y)), value)? != 0 {
+                if evaluate_with_value(condition, &decoder.order, decoder.order.site_at((x, y)), value)? != 0 {
                     grid[[y, x]] += Count(count.clone()).reduced(modulus).0;
                 }
             }
@@ -162,7 +199,9 @@ pub(crate) fn marginals_of(replay: &Replay, condition: &Expr, text: &str, modulu
         right: Vec::new(),
         down: Vec::new(),
         placements: Vec::new(),
+        links: Vec::new(),
         style: Style::Values,
+        shape: decoder.order.shape(),
         holes: decoder.holes.clone(),
         condition: Some(text.to_owned()),
     })

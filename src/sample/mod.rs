@@ -6,7 +6,8 @@
 //! ([`listing`]). They also give the [`rank`](mod@rank) of a configuration, and with a forward sweep the number of paths
 //! through each edge ([`marginals`](mod@marginals)).
 //!
-//! A graph that would not repay storing is grown again, one [`layer`] at a time ([`regrow`]).
+//! A graph that would not repay storing is grown again, one [`layer`] at a time ([`regrow`]). A board that is not swept in
+//! reading order is still listed in it ([`reorder`]).
 
 mod configuration;
 mod drawing;
@@ -18,6 +19,7 @@ mod marginals;
 mod piles;
 mod rank;
 mod regrow;
+mod reorder;
 mod replay;
 mod snapshots;
 mod unrank;

@@ -3,7 +3,7 @@
 //! Of N vectors it keeps every √N-th, and computes those between again when they are wanted. If that does not fit in
 //! memory, it uses more levels of [snapshots](super::snapshots).
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use dashu_int::UBig;
 use itertools::Itertools;
@@ -29,7 +29,7 @@ const REPORTED_BYTES: f64 = 1e6;
 
 /// A graph with the snapshots of one backward sweep, from which that sweep can be replayed any number of times.
 pub(crate) struct Replay {
-    pub(super) graph: LayeredGraph,
+    pub(super) graph: Arc<LayeredGraph>,
     /// The number of snapshots that each level keeps.
     fan_out: usize,
     /// The snapshots of the coarsest level, in order from step 0.
@@ -41,7 +41,7 @@ pub(crate) struct Replay {
 impl Replay {
     /// Sweeps the graph backward once, with the fewest levels of snapshots that fit in memory.
     pub(crate) fn new(graph: LayeredGraph) -> Result<Self> {
-        let mut replay = Self { graph, fan_out: 2, snapshots: Vec::new(), bytes: 0.0 };
+        let mut replay = Self { graph: graph.into(), fan_out: 2, snapshots: Vec::new(), bytes: 0.0 };
         let mut outcome = replay.take_snapshots(LEVELS[0]);
         for &levels in &LEVELS[1..] {
             if outcome.as_ref().is_err_and(Error::is_out_of_memory) {
@@ -129,7 +129,7 @@ struct BackwardSweep<'a> {
 impl<'a> BackwardSweep<'a> {
     /// Calls `work` with a new sweep. It does so in the pool of threads if the steps are large, or follow many `paths`.
     fn run<T: Send>(replay: &'a Replay, paths: usize, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        let (graph, fan_out) = (&replay.graph, replay.fan_out);
+        let (graph, fan_out) = (&*replay.graph, replay.fan_out);
         let pool = (graph.most_terms.max(32 * paths) >= SHARED_FROM).then(|| graph.context.limits.pool()).flatten();
         Threads::enter(pool, |threads| work(&mut Self { graph, fan_out, threads, spare: Vec::new(), unreported: 0.0 }))
     }

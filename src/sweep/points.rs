@@ -160,7 +160,7 @@ mod tests {
         ];
         let (context, mut compared) = (Context::default(), 0);
         for board in [Board::new(3, 4), Board::new(3, 15), Board::new(1, 1)] {
-            let topology = &Topology::new(&board, Direction::DOWN);
+            let topology = &Topology::new(&board, Direction::DOWN, None);
             let lowered = Source::Cells(rule.cell_rule().unwrap(), None)
                 .lower(topology, &[0, 1], Detail::Counts, &context, u64::MAX)
                 .unwrap();

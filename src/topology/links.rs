@@ -1,107 +1,65 @@
-//! The links between sites, and the slots in which their plugs wait on the frontier.
+//! The links of a lattice, and which end of each edge holds its variable.
 //!
-//! A link joins two neighbours, for rules on edges and for connectivity. From the time that the sweep has read its earlier
-//! end until it reads the later one, the link crosses the frontier, and is a *plug*. The slots are numbered along the
-//! frontier, so that links that do not cross on the board do not cross in that order either.
+//! An edge is held by the end from which it leads forward, as one bit of that cell's letter. So that the letters stay few,
+//! a cell that holds many edges takes several sites, each with some of the bits.
 
-use super::order::SweepOrder;
-use crate::model::Offset;
+use std::sync::Arc;
 
-/// Each cell owns its links along these offsets. On edges, the link along number `i` is bit `i` of the cell's value.
-const OWN_LINKS: [Offset; 2] = [(1, 0), (0, 1)];
+use itertools::Itertools;
 
-/// Where the plug of a link waits.
-///
-/// Two links into the same site may share a slot. Nothing tells their plugs apart, so states that differ only in which
-/// of the two is there become one. One of those links then has a `spare` slot, for when both are there.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Plug {
-    pub(crate) slot: u16,
-    pub(crate) spare: Option<u16>,
+use crate::model::offset::{X, opposite, reading_key, upside_down};
+use crate::model::{Connectivity, Offset};
+
+/// The most edges that one site holds. More would spare steps, but every constraint is tabulated on all the letters.
+pub(super) const MOST_BITS: usize = 4;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Links {
+    /// It is empty if links play no part in the rule.
+    pub(super) hood: Arc<[Offset]>,
+    /// The half of the hood that leads forward, in reading order. It is empty unless the rule is on edges.
+    pub(super) held: Arc<[Offset]>,
 }
 
-/// A link, as one of its ends sees it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct SiteLink {
-    /// On edges, the bit that stands for it in the value of the end that owns it.
-    pub(crate) bit: u32,
-    pub(crate) is_own: bool,
-    /// How many sites further on the other end is. It is negative for an earlier site, and 0 for a loop.
-    pub(crate) distance: i32,
-    pub(crate) plug: Plug,
-}
-
-/// The slots of a frontier.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Slots {
-    pub(crate) count: usize,
-    /// The first slots are for plugs across seams: that of the row in hand, and then one for each column of a ring.
-    pub(crate) seams: usize,
-}
-
-impl SweepOrder {
-    /// After those for the seams, there is a slot for each column and one spare.
-    pub(crate) fn slots(&self) -> Slots {
-        let topology = self.topology();
-        let seams = if topology.is_ring() { 1 + self.columns() } else { topology.has_closed_rows().into() };
-        Slots { count: seams + self.columns() + 1, seams }
+impl Links {
+    /// Returns the links for a sweep that takes these `axes`, the slowest last. It leaves out the offsets that are not
+    /// `possible` on the board.
+    pub(super) fn new(rule: &Connectivity, axes: [usize; 3], is_possible: impl Fn(Offset) -> bool) -> Self {
+        let offsets = if rule.has_links() { rule.links.offsets() } else { &[] };
+        let hood: Arc<[Offset]> =
+            offsets.iter().copied().filter(|&offset| rule.is_square || is_possible(offset)).collect();
+        Self { hood, held: [].into() }.holding_forward(axes, rule.on_edges)
     }
 
-    /// Where the plugs into a site wait, but for those across a seam. It is also where the frontier passes the site.
-    pub(crate) fn inlet(&self, site: usize) -> Plug {
-        let Slots { count, seams } = self.slots();
-        Plug { slot: (seams + self.column_and_row(site).0) as u16, spare: Some(count as u16 - 1) }
-    }
-
-    /// The links of a site, with those along its row first. A loop is listed once.
-    pub(crate) fn links(&self, site: usize) -> impl Iterator<Item = SiteLink> + '_ {
-        let (along_row, down) = self.topology().orient((0, 1));
-        let ends = itertools::iproduct!([along_row, down], [true, false]);
-        ends.filter_map(move |(number, is_own)| {
-            let (dx, dy) = OWN_LINKS[number];
-            let offset = if is_own { (dx, dy) } else { (-dx, -dy) };
-            let distance = self.distance(site, offset).filter(|&distance| is_own || distance != 0)?;
-            let later = site + distance.max(0) as usize;
-            // The owner of a link is its earlier end, unless the link crosses a seam.
-            let crosses_seam = is_own != (distance > 0);
-            let plug = match (number == along_row, crosses_seam) {
-                (true, false) => self.inlet(later),
-                (false, false) => Plug { spare: None, ..self.inlet(later) },
-                (true, true) => Plug { slot: 0, spare: None },
-                (false, true) => Plug { slot: 1 + self.column_and_row(later).0 as u16, spare: None },
-            };
-            Some(SiteLink { bit: 1 << number, is_own, distance, plug })
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use itertools::iproduct;
-
-    use super::*;
-    use crate::topology::{Direction, Topology};
-    use crate::{Board, Wrap};
-
-    #[test]
-    fn each_plug_waits_alone_until_its_other_end_takes_it() {
-        for (width, length, wrap, direction) in iproduct!(1..5, 1..5, Wrap::all(), [Direction::DOWN, Direction::ACROSS])
-        {
-            let topology = Topology::new(&Board::new(width, length).with_wrap(wrap), direction);
-            let order = SweepOrder::whole(&topology).unwrap();
-            let (mut awaited, mut owned) = (vec![None; order.slots().count], 0);
-            for site in order.cells() {
-                let slot = |link: &SiteLink| usize::from(link.plug.spare.unwrap_or(link.plug.slot));
-                for link in order.links(site).filter(|link| link.distance < 0) {
-                    assert_eq!(awaited[slot(&link)].take(), Some(site));
-                }
-                for link in order.links(site).filter(|link| link.distance > 0) {
-                    assert_eq!(awaited[slot(&link)].replace(site + link.distance as usize), None);
-                }
-                owned += order.links(site).filter(|link| link.is_own).count() as u64;
-            }
-            let (across, down) = (width - u64::from(!wrap.joins_x()), length - u64::from(!wrap.joins_y()));
-            assert_eq!((owned, awaited.iter().flatten().count()), (across * length + width * down, 0));
+    pub(super) fn holding_forward(self, axes: [usize; 3], on_edges: bool) -> Self {
+        let is_forward = |offset: &Offset| on_edges && [2, 1, 0].map(|rank| offset[axes[rank]]) > [0; 3];
+        Self {
+            held: self.hood.iter().copied().filter(is_forward).sorted_by_key(|&offset| reading_key(offset)).collect(),
+            ..self
         }
+    }
+
+    pub(super) fn sites_per_cell(&self) -> usize {
+        self.held.len().div_ceil(MOST_BITS).max(1)
+    }
+
+    /// The edges that each site of a cell holds, at most.
+    pub(super) fn bits(&self) -> usize {
+        self.held.len().div_ceil(self.sites_per_cell())
+    }
+
+    /// Returns the step for which a held offset stands, or the other way round. `flips` says whether it crosses a twisted
+    /// seam. Such an edge leads down as seen from both its ends, or up from both, so the end on the left side takes it
+    /// upside down. Each edge then has one holder.
+    pub(super) fn as_held(step: Offset, flips: bool) -> Offset {
+        if flips && step[X] < 0 { upside_down(step) } else { step }
+    }
+
+    /// Returns which end holds the edge along a step, 0 for the near one and 1 for the far one, and the edge's number
+    /// there. It is `None` if the step is no link.
+    pub(super) fn holder(&self, step: Offset, flips: bool) -> Option<(usize, usize)> {
+        let back = if flips { upside_down(opposite(step)) } else { opposite(step) };
+        let number = |step| self.held.iter().position(|&held| held == Self::as_held(step, flips));
+        [step, back].into_iter().enumerate().find_map(|(end, step)| Some((end, number(step)?)))
     }
 }

@@ -1,18 +1,25 @@
 //! A board together with the direction of its sweep.
 //!
 //! A sweep takes one *row* after another, and within a row one *column* after another. Those words, with *width* and
-//! *length*, are the sweep's. On a board that is swept across, they are the user's words the other way round.
+//! *length*, are the sweep's. On a board that is swept across, they are the user's words the other way round. In space a
+//! row is a whole slice of the box. On a graph it is only so many successive sites.
+//!
+//! A twisted board that is swept down is *folded*: its rows are taken from the top and from the bottom in turn, so that
+//! those which the seam joins come together.
 
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, s};
-use serde::{Deserialize, Serialize};
+use itertools::Itertools;
+use ndarray::{Array2, ArrayView2};
 
+use super::direction::Direction;
 use super::gluing::Gluing;
+use super::links::Links;
+use super::vertices::VertexOrder;
 use crate::arith::Count;
 use crate::error::{Error, Result};
-use crate::model::expr::Node;
-use crate::model::{Board, Cell, Offset, Wrap};
+use crate::model::offset::{X, Y, Z};
+use crate::model::{Board, CellRule, Connectivity, Offset, Wrap};
 
 /// The most cells in a swept row.
 pub(crate) const MOST_WIDTH: usize = 4096;
@@ -20,44 +27,66 @@ pub(crate) const MOST_WIDTH: usize = 4096;
 /// The most cells of a board that is laid out cell by cell.
 pub(crate) const MOST_CELLS: usize = 1 << 22;
 
-/// The way in which a sweep goes over a board. A checkpoint stores it as a boolean.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct Direction {
-    is_turned: bool,
-}
-
-impl Direction {
-    /// From the top to the bottom, in reading order.
-    pub(crate) const DOWN: Self = Self { is_turned: false };
-    /// From the left to the right, with the user's columns as rows.
-    pub(crate) const ACROSS: Self = Self { is_turned: true };
-
-    /// Whether the sweep goes across. Only reports and the keys of checkpoints ask, and no count depends on it.
-    pub(crate) fn is_turned(self) -> bool {
-        self.is_turned
-    }
-}
-
-/// What one of the variables `x`, `y`, `width` and `length` is to a sweep.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Coordinate {
-    Column,
-    Row,
-    Width,
-    Length,
-}
-
 /// A board as a sweep meets it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Topology {
     board: Board,
     direction: Direction,
+    /// The axes in the order in which the sweep runs through them. The last is its direction. On a flat board the first
+    /// is `z`, which has one layer.
+    pub(super) axes: [usize; 3],
+    pub(super) links: Links,
+    /// The order of a graph's vertices.
+    pub(super) vertices: Option<Arc<VertexOrder>>,
+    width: Count,
+    length: Count,
 }
 
 impl Topology {
-    pub(crate) fn new(board: &Board, direction: Direction) -> Self {
-        Self { board: board.clone(), direction }
+    /// The rule, if there is one, must have been fitted to the board. It decides how many sites a cell takes.
+    pub(crate) fn new(board: &Board, direction: Direction, rule: Option<&CellRule>) -> Self {
+        let mut axes = [Z, X, Y];
+        if board.height.is_some() {
+            // The shorter side of a slice comes first, so that neighbours within the slice are near each other.
+            let across = [X, Y, Z].into_iter().filter(|&axis| axis != direction.axis());
+            axes = across
+                .sorted_by_key(|&axis| board.side(axis))
+                .chain([direction.axis()])
+                .collect_array()
+                .expect("there are three axes");
+        } else if direction == Direction::ACROSS {
+            axes = [Z, Y, X];
+        }
+        Self::with_axes(board, direction, axes, rule)
+    }
+
+    fn with_axes(board: &Board, direction: Direction, axes: [usize; 3], rule: Option<&CellRule>) -> Self {
+        let fits = |offset: Offset, axis: usize| {
+            board.wrap.joins(axis) || board.side(axis) > u64::from(offset[axis].unsigned_abs()).into()
+        };
+        let is_possible = |offset| axes[..2].iter().all(|&axis| fits(offset, axis));
+        let links = Links::new(rule.map_or(&Connectivity::default(), |rule| &rule.connectivity), axes, is_possible);
+        let vertices = board.graph.as_ref().map(|graph| Arc::new(VertexOrder::new(graph, rule)));
+        let links = if vertices.is_some() { Links::default() } else { links };
+        Self {
+            board: board.clone(),
+            direction,
+            axes,
+            links,
+            vertices,
+            width: Count::default(),
+            length: Count::default(),
+        }
+        .measured()
+    }
+
+    /// Sets the width and the length from the board.
+    fn measured(self) -> Self {
+        let (width, length) = match &self.vertices {
+            Some(vertices) => ((vertices.columns as u64).into(), (vertices.rows() as u64).into()),
+            None => (&self.board.side(self.axes[0]) * &self.board.side(self.axes[1]), self.board.side(self.axes[2])),
+        };
+        Self { width, length, ..self }
     }
 
     /// The board as the user gave it, for descriptions of the job and for plugins that handle wraps themselves.
@@ -69,47 +98,86 @@ impl Topology {
         self.direction
     }
 
-    /// Whether the board may be swept across as well as down.
-    ///
-    /// Lowering relies on [`Self::rows_crossed`], so the seam between the two ends of a row must keep each row's number.
-    /// A seam that mirrors or shifts one pair of sides can only lie between the last row and the first.
-    pub(crate) fn can_turn(&self) -> bool {
-        match self.board.wrap {
-            Wrap::None | Wrap::X | Wrap::Y | Wrap::XY => true,
-        }
+    /// Whether the sweep goes in another direction than the board is read in. Only reports ask.
+    pub(crate) fn is_turned(&self) -> bool {
+        self.direction != Direction::reading(&self.board)
     }
 
-    /// The same board in each direction, starting with this one. It must be one that [can turn](Self::can_turn).
-    pub(crate) fn directions(&self) -> Vec<Self> {
-        let other = Self::new(&self.board, Direction { is_turned: !self.direction.is_turned });
-        std::iter::once(self.clone()).chain((!self.is_empty()).then_some(other)).collect()
+    /// The same board in each direction, starting with this one. A graph has only one.
+    pub(crate) fn directions(&self, rule: Option<&CellRule>) -> Vec<Self> {
+        let all = [Direction::DOWN, Direction::ACROSS]
+            .into_iter()
+            .chain(self.board.height.is_some().then_some(Direction::THROUGH));
+        let others = all.filter(|&other| other != self.direction && !self.is_empty() && self.vertices.is_none());
+        std::iter::once(self.clone()).chain(others.map(|other| Self::new(&self.board, other, rule))).collect()
     }
 
-    /// Converts the user's `(x, y)` to the sweep's `(column, row)`, or back.
-    pub(super) fn orient<T>(&self, (x, y): (T, T)) -> (T, T) {
-        if self.direction.is_turned { (y, x) } else { (x, y) }
+    /// The same board with its sites in reading order, unless that is no way to sweep it.
+    pub(crate) fn in_reading_order(&self, rule: Option<&CellRule>) -> Option<Self> {
+        let axes = if self.board.height.is_some() { [X, Y, Z] } else { [Z, X, Y] };
+        let has_rows = self.vertices.is_none() && !self.board.wrap.is_twisted();
+        has_rows.then(|| Self::with_axes(&self.board, Direction::reading(&self.board), axes, rule))
     }
 
     /// The number of cells in a row.
     pub(crate) fn width(&self) -> &Count {
-        self.orient((&self.board.width, &self.board.length)).0
+        &self.width
     }
 
     /// The number of rows.
     pub(crate) fn length(&self) -> &Count {
-        self.orient((&self.board.width, &self.board.length)).1
+        &self.length
     }
 
-    /// The number of places, holes included.
+    /// The number of cells on the frontier, if neighbours are a row apart. A ring or a fold has two frontiers.
+    pub(crate) fn frontier_width(&self) -> Count {
+        match &self.vertices {
+            Some(vertices) => u64::from(vertices.widths.iter().copied().max().unwrap_or(0)).into(),
+            None => Count(&self.width.0 << usize::from(self.is_ring() || self.is_folded())),
+        }
+    }
+
+    /// On a graph, the number of vertices on the frontier after each site.
+    pub(crate) fn frontier_widths(&self) -> Option<Arc<[u32]>> {
+        self.vertices.as_ref().map(|vertices| vertices.widths.clone())
+    }
+
+    /// Returns a text that tells the order of a graph's vertices from any other. It is empty for other boards.
+    pub(crate) fn order_in_words(&self) -> String {
+        self.vertices.as_ref().map_or_else(String::new, |vertices| format!(" {:016x}", vertices.digest()))
+    }
+
+    /// The number of sites in a row.
+    pub(crate) fn sites_in_row(&self) -> Count {
+        Count(&self.width.0 * self.links.sites_per_cell())
+    }
+
+    /// The number of sites, holes included.
     pub(crate) fn places(&self) -> Count {
-        self.width() * self.length()
+        &self.sites_in_row() * self.length()
+    }
+
+    /// On edges, the number of letters that a site can have.
+    pub(crate) fn edge_letters(&self) -> u32 {
+        1 << self.vertices.as_ref().map_or(self.links.bits(), |vertices| vertices.bits)
+    }
+
+    /// The offsets of a lattice's links, if they play a part in the rule.
+    pub(crate) fn link_offsets(&self) -> &[Offset] {
+        &self.links.hood
+    }
+
+    /// The most links at any cell.
+    pub(crate) fn most_degree(&self) -> usize {
+        let of_graph = self.board.graph.iter().flat_map(|graph| graph.neighbours.iter().map(Vec::len)).max();
+        of_graph.unwrap_or(self.links.hood.len())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.width().is_zero() || self.length().is_zero()
+        self.width.is_zero() || self.length.is_zero()
     }
 
-    /// Whether it has neither a map nor data, so that its rows are all alike.
+    /// Whether it has no map, data or graph, so that its rows are all alike.
     pub(crate) fn is_uniform(&self) -> bool {
         self.board.is_uniform()
     }
@@ -126,31 +194,41 @@ impl Topology {
     /// Whether the swept rows are rows that a row rule knows: there is no map and no seam, and they are the user's own
     /// rows unless the rule `is_symmetric`.
     pub(crate) fn has_plain_rows(&self, is_symmetric: bool) -> bool {
-        (is_symmetric || !self.direction.is_turned) && !self.has_map() && !self.has_seam()
+        (is_symmetric || !self.is_turned()) && !self.has_map() && !self.has_seam()
+    }
+
+    /// Whether the sweep runs along this axis.
+    pub(crate) fn is_along(&self, axis: usize) -> bool {
+        axis == self.axes[2]
+    }
+
+    pub(crate) fn is_folded(&self) -> bool {
+        self.board.wrap.is_twisted() && self.is_along(Y)
     }
 
     /// Whether the last row is joined to the first. A state must then remember the first rows too.
     pub(crate) fn is_ring(&self) -> bool {
-        self.orient((self.board.wrap.joins_x(), self.board.wrap.joins_y())).1
+        self.board.wrap.joins(self.axes[2]) && !self.is_folded()
     }
 
-    /// Whether the two ends of each row are joined.
+    /// On a flat board, whether the two ends of each row are joined.
     pub(super) fn has_closed_rows(&self) -> bool {
-        self.orient((self.board.wrap.joins_x(), self.board.wrap.joins_y())).0
+        self.board.wrap.joins(self.axes[1])
     }
 
-    /// Whether the sides are joined in the same way whichever direction is swept.
+    /// Whether the sides of a flat board are joined in the same way whichever direction is swept.
     pub(crate) fn has_symmetric_seams(&self) -> bool {
         self.is_ring() == self.has_closed_rows()
     }
 
-    /// The width as a number of steps. It is 1 on a board with no cells, where no row is ever taken.
+    /// The number of steps in a row. It is 1 on a board with no cells, where no row is ever taken.
     pub(crate) fn columns(&self) -> Result<usize> {
-        match self.width().to_usize() {
+        match self.sites_in_row().to_usize() {
             _ if self.is_empty() => Ok(1),
             Some(width @ ..=MOST_WIDTH) => Ok(width),
             _ => {
-                Err(Error::too_large(format!("a swept row may have at most {MOST_WIDTH} cells: try a narrower board")))
+                let most = MOST_WIDTH / self.links.sites_per_cell();
+                Err(Error::too_large(format!("a swept row may have at most {most} cells: try a narrower board")))
             }
         }
     }
@@ -169,60 +247,56 @@ impl Topology {
         }
     }
 
-    /// What the map has at a place.
-    pub(crate) fn cell(&self, column: usize, row: usize) -> Cell {
-        let (x, y) = self.orient((column, row));
-        self.board.map.as_ref().map_or(Cell::Free, |map| map[(y, x)])
+    /// A grid of the board indexed by `[row, column]`, if its sites are simply its cells, or those turned.
+    pub(crate) fn as_rows<'a, T>(&self, grid: &'a Array2<T>) -> Option<ArrayView2<'a, T>> {
+        let is_plain = self.board.has_plain_rows() && self.links.sites_per_cell() == 1;
+        is_plain.then(|| if self.is_turned() { grid.t() } else { grid.view() })
     }
 
-    /// The board's grid of this name, indexed by `[row, column]`.
-    pub(crate) fn data(&self, name: &str) -> Option<ArrayView2<'_, i64>> {
-        self.board.data.get(name).map(|grid| if self.direction.is_turned { grid.t() } else { grid.view() })
-    }
-
-    /// What a variable of an expression is to the sweep, or `None` for any other node.
-    pub(crate) fn coordinate(&self, node: &Node) -> Option<Coordinate> {
-        let (x, y) = self.orient((Coordinate::Column, Coordinate::Row));
-        let (width, length) = self.orient((Coordinate::Width, Coordinate::Length));
-        match node {
-            Node::X => Some(x),
-            Node::Y => Some(y),
-            Node::Width => Some(width),
-            Node::Length => Some(length),
-            _ => None,
+    /// Returns the most rows between two cells at these offsets from any one cell, counted round a ring. On a graph it is
+    /// the most between two neighbours of a vertex.
+    pub(crate) fn rows_spanned(&self, offsets: impl IntoIterator<Item = Offset>) -> usize {
+        let steps = offsets.into_iter().map(|offset| offset[self.axes[2]]).minmax().into_option();
+        let extent = steps.map_or(0, |(first, last)| (last - first) as usize);
+        match &self.vertices {
+            Some(vertices) => vertices.span,
+            None if self.is_folded() => 2 * extent + 1,
+            None => extent,
         }
     }
 
-    /// How many rows further on an offset leads from any site, counted round a ring. It is negative for earlier rows.
-    pub(crate) fn rows_crossed(&self, offset: Offset) -> i32 {
-        self.orient(offset).1
+    /// The gluing of the same board with so many rows. Its rows must not be too wide.
+    pub(super) fn gluing(&self, rows: usize) -> Gluing {
+        let mut sides = [X, Y, Z].map(|axis| self.board.side(axis).to_usize().filter(|_| rows > 0).unwrap_or(0));
+        if self.vertices.is_none() {
+            sides[self.axes[2]] = rows;
+        }
+        Gluing { wrap: self.board.wrap, sides }
     }
 
-    pub(super) fn gluing(&self, columns: usize, rows: usize) -> Gluing {
-        let (width, length) = self.orient((columns, rows));
-        Gluing { wrap: self.board.wrap, width, length }
-    }
-
-    /// The same board with another number of rows. It must be uniform.
+    /// The same board with another number of rows. It must be uniform, unless that is its own.
     pub(crate) fn with_length(&self, length: Count) -> Self {
         let mut resized = self.clone();
-        *self.orient((&mut resized.board.width, &mut resized.board.length)).1 = length;
-        resized
+        if length != self.length {
+            resized.board.set_side(self.axes[2], length);
+        }
+        resized.measured()
     }
 
-    /// The first `width` columns of the board, with their map and data.
-    pub(crate) fn narrowed(&self, width: usize) -> Self {
+    /// The number of *strips* side by side in a row: its cells in the plane, and its lines of cells in space. It is 0 if
+    /// the board cannot be [narrowed](Self::narrowed).
+    pub(crate) fn strips(&self) -> usize {
+        self.board.side(self.axes[1]).to_usize().filter(|_| self.vertices.is_none()).unwrap_or(0)
+    }
+
+    /// The first strips of the board, with their map and data.
+    pub(crate) fn narrowed(&self, strips: usize) -> Self {
         let mut narrow = self.clone();
-        let board = &mut narrow.board;
-        *self.orient((&mut board.width, &mut board.length)).0 = (width as u64).into();
-        board.map.iter_mut().for_each(|map| *map = self.first_columns(map, width));
-        board.data.values_mut().for_each(|data| *data = self.first_columns(data, width));
-        narrow
-    }
-
-    fn first_columns<T: Clone>(&self, grid: &Array2<T>, width: usize) -> Arc<Array2<T>> {
-        let part = if self.direction.is_turned { grid.slice(s![..width, ..]) } else { grid.slice(s![.., ..width]) };
-        Arc::new(part.to_owned())
+        narrow.board.set_side(self.axes[1], (strips as u64).into());
+        let [whole, part] = [self, &narrow].map(|topology| topology.gluing(self.length.to_usize().unwrap_or(0)));
+        narrow.board.map.iter_mut().for_each(|map| *map = corner(map, whole, part));
+        narrow.board.data.values_mut().for_each(|data| *data = corner(data, whole, part));
+        narrow.measured()
     }
 
     pub(crate) fn without_data(&self) -> Self {
@@ -230,4 +304,10 @@ impl Topology {
         bare.board.data.clear();
         bare
     }
+}
+
+/// Cuts the grid of a box down to that of a smaller one.
+fn corner<T: Copy>(grid: &Array2<T>, whole: Gluing, part: Gluing) -> Arc<Array2<T>> {
+    let entry = |(row, x)| grid[(whole.place(part.position((x, row))).1, x)];
+    Arc::new(Array2::from_shape_fn((part.sides[Y] * part.sides[Z], part.sides[X]), entry))
 }

@@ -6,7 +6,7 @@ use super::grid::PartialBoard;
 use crate::brute::search::StepBudget;
 use crate::error::Result;
 use crate::model::expr::{Expr, Node};
-use crate::model::{CellRule, Grade, GradeTerm};
+use crate::model::{CellRule, Grade, GradeTerm, Sum};
 
 /// One constraint of the rule, or one term of a grade, at one position on the board.
 pub(super) enum LocalCheck<'a> {
@@ -34,18 +34,13 @@ pub(super) fn by_place<'a>(
         checks[last_read.map_or(0, |place| place + 1)].push((check, cost));
         budget.spend(size_of::<LocalCheck<'_>>() + cost)
     };
-    let last_read = |expr: &Expr, cell: usize| {
-        expr.node.offsets().into_iter().filter_map(|offset| grid.neighbour(cell, offset)).chain([cell]).max()
-    };
-
+    let last_read = |expr: &Expr, cell: usize| Some(grid.last_read(expr, cell));
+    let figures = grid.figures(&rule.forbidden, rule.drawn.iter().map(|(picture, orient)| (picture, *orient)));
     for cell in grid.cells() {
-        for picture in &rule.forbidden {
-            let (left, top) = picture.0[0].0;
-            let laid =
-                picture.0.iter().map(|&((x, y), value)| Some((grid.neighbour(cell, (x - left, y - top))?, value)));
-            if let Some(digits) = laid.collect::<Option<Vec<_>>>() {
-                let last = digits.iter().map(|&(cell, _)| cell).max();
-                add(LocalCheck::Forbid(digits), last, picture.0.len().div_ceil(4))?;
+        for figure in &figures {
+            for cells in grid.lay(cell, figure) {
+                let (last, values) = (cells.iter().copied().max(), figure.iter().map(|&(_, value)| value));
+                add(LocalCheck::Forbid(cells.into_iter().zip(values).collect()), last, figure.len().div_ceil(4))?;
             }
         }
         for required in &rule.required {
@@ -60,7 +55,7 @@ pub(super) fn by_place<'a>(
         }
     }
     for sum in &rule.sums {
-        for group in groups(sum.per.as_ref(), grid)? {
+        for group in groups(sum, grid)? {
             let last = group.iter().filter_map(|&cell| last_read(&sum.of, cell)).max();
             let cost = (group.len() + 1) * (cost(&sum.of) + cost(&sum.is));
             add(LocalCheck::Sum { of: &sum.of, is: &sum.is, group }, last, cost)?;
@@ -70,18 +65,21 @@ pub(super) fn by_place<'a>(
 }
 
 /// Returns the groups of cells of a sum. Without `per` the whole board is one group, even if it has no cells.
-fn groups(per: Option<&Expr>, grid: &PartialBoard<'_>) -> Result<Vec<Vec<usize>>> {
-    let Some(per) = per else { return Ok(vec![grid.cells().collect()]) };
-    let mut groups = BTreeMap::<i64, Vec<usize>>::new();
+fn groups(sum: &Sum, grid: &PartialBoard<'_>) -> Result<Vec<Vec<usize>>> {
+    let Some(per) = &sum.per else { return Ok(vec![grid.cells().collect()]) };
+    let mut groups = BTreeMap::<(i64, Option<i64>), Vec<usize>>::new();
     for cell in grid.cells() {
-        groups.entry(grid.evaluate(per, cell, 0)?).or_default().push(cell);
+        groups
+            .entry((grid.evaluate(per, cell, 0)?, sum.is_per_layer.then(|| grid.layer(cell))))
+            .or_default()
+            .push(cell);
     }
     Ok(groups.into_values().collect())
 }
 
 fn cost(expr: &Expr) -> usize {
     let mut nodes = 0;
-    expr.node.walk(&mut |_| nodes += 1);
+    expr.node.walk(&mut |node| nodes += if node.is_of_edges() { 8 } else { 1 });
     nodes + expr.node.offsets().len()
 }
 
@@ -108,7 +106,7 @@ impl LocalCheck<'_> {
 fn sum_holds(of: &Expr, is: &Expr, group: &[usize], grid: &PartialBoard<'_>) -> Result<bool> {
     let total: i128 = group.iter().map(|&cell| grid.evaluate(of, cell, 0).map(i128::from)).sum::<Result<_>>()?;
     let total = i64::try_from(total).map_err(|_| of.error("the total overflows 64 bits: keep its terms smaller"))?;
-    let reads_position = is.node.contains(|node| matches!(node, Node::X | Node::Y | Node::Data(..)));
+    let reads_position = is.node.contains(|node| matches!(node, Node::Position(_) | Node::Data(..)));
     for &cell in if reads_position { group } else { &[0] } {
         if grid.evaluate(is, cell, total)? == 0 {
             return Ok(false);

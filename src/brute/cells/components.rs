@@ -19,10 +19,11 @@ pub(super) fn holds(rule: &Connectivity, grid: &PartialBoard<'_>) -> Result<bool
         }
         cell
     };
-    for (cell, (bit, offset)) in grid.cells().cartesian_product([(1, (1, 0)), (2, (0, 1))]) {
-        let Some(other) = grid.neighbour(cell, offset) else { continue };
-        let is_chosen = grid.covers[cell].is_some_and(|cover| cover.value & bit != 0);
-        if if rule.on_edges { is_chosen } else { is_member[cell] && is_member[other] } {
+    for (cell, number) in
+        grid.cells().flat_map(|cell| (0..grid.own_links[cell].len()).map(move |number| (cell, number)))
+    {
+        let Some(other) = grid.own_links[cell][number] else { continue };
+        if if rule.on_edges { grid.is_chosen((cell, number)) } else { is_member[cell] && is_member[other] } {
             (is_member[cell], is_member[other]) = (true, true);
             let roots = [cell, other].map(|end| root(&parents, end));
             if roots[0] == roots[1] && rule.is_acyclic {

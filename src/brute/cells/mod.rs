@@ -7,8 +7,11 @@
 mod checks;
 mod components;
 mod grid;
+mod space;
 #[cfg(test)]
 mod tests;
+
+use std::iter;
 
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
@@ -17,16 +20,17 @@ use self::checks::ChecksByPlace;
 use self::grid::{Cover, PartialBoard};
 use super::search::{CountTable, StepBudget};
 use crate::error::Result;
-use crate::model::{Board, Cell, CellRule};
+use crate::model::{Board, Cell, CellRule, Tile};
 
 pub(crate) fn count(rule: &CellRule, board: &Board, budget: &mut StepBudget) -> Result<CountTable> {
     if let Some(mistake) = &rule.mistake {
         return Err(mistake.clone());
     }
+    let rule = &rule.with_data_of(board);
     let grid = PartialBoard::new(rule, board)?;
     let grades = rule.grades();
     let checks = &checks::by_place(rule, &grades, &grid, budget)?;
-    let (laid_tiles, used) = (&laid_tiles(rule, &grid, budget)?, vec![0; rule.values as usize]);
+    let (laid_tiles, used) = (&laid_tiles(rule, &grid, budget)?, vec![0; rule.tiles.len()]);
     let mut search = CellSearch { rule, checks, laid_tiles, grid, used, table: CountTable::default(), budget };
     search.fill(0, smallvec![0; grades.len()])?;
     Ok(search.table)
@@ -40,27 +44,27 @@ struct LaidTile {
 
 /// Lists every way to lay a tile that the map allows, by the first place that it covers.
 fn laid_tiles(rule: &CellRule, grid: &PartialBoard<'_>, budget: &mut StepBudget) -> Result<Vec<Vec<LaidTile>>> {
-    let shapes = if rule.tiles.is_empty() {
-        (0..rule.values).map(|value| (value, vec![(0, 0)])).collect_vec()
-    } else {
-        let tiles = (0..).zip(&rule.tiles);
-        tiles
-            .flat_map(|(value, tile)| tile.shapes.iter().map(move |shape| (value, shape.offsets().collect())))
-            .collect()
-    };
+    let figures = |tile: &Tile| grid.figures(&tile.shapes, iter::once((&tile.shapes[0], tile.orient)));
+    let shapes = (0..).zip(&rule.tiles).flat_map(|(value, tile)| iter::repeat(value).zip(figures(tile))).collect_vec();
     let mut laid_tiles = grid.covers.iter().map(|_| Vec::new()).collect_vec();
-    for (anchor, &(value, ref shape)) in grid.cells().cartesian_product(&shapes) {
-        budget.spend(size_of::<LaidTile>() + shape.len() * size_of::<usize>())?;
-        let lacks = |bit, offset| value & bit != 0 && grid.neighbour(anchor, offset).is_none();
-        if rule.connectivity.on_edges && (lacks(1, (1, 0)) || lacks(2, (0, 1))) {
-            continue;
-        }
-        let (left, top) = shape[0];
+    let mut add = |value: u32, cells: Vec<usize>| {
+        budget.spend(size_of::<LaidTile>() + cells.len() * size_of::<usize>())?;
         let takes_value = |&cell: &usize| [Cell::Free, Cell::Pinned(value)].contains(&grid.mark(cell));
-        let laid = shape.iter().map(|&(x, y)| grid.neighbour(anchor, (x - left, y - top)).filter(takes_value));
-        if let Some(cells) = laid.collect::<Option<Vec<_>>>().filter(|cells| cells.iter().all_unique()) {
-            let first = cells.iter().copied().fold(anchor, usize::min);
-            laid_tiles[first].push(LaidTile { cover: Cover { value, anchor }, cells });
+        if cells.iter().all(takes_value) && cells.iter().all_unique() {
+            let first = cells.iter().copied().fold(cells[0], usize::min);
+            laid_tiles[first].push(LaidTile { cover: Cover { value, anchor: cells[0] }, cells });
+        }
+        Ok(())
+    };
+    for cell in grid.cells() {
+        if rule.connectivity.on_edges {
+            let mut sets = grid.own_links[cell].iter().positions(Option::is_some).map(|number| 1 << number).powerset();
+            sets.try_for_each(|bits| add(bits.into_iter().sum(), vec![cell]))?;
+        } else if rule.tiles.is_empty() {
+            (0..rule.values).try_for_each(|value| add(value, vec![cell]))?;
+        }
+        for (value, figure) in &shapes {
+            grid.lay(cell, figure).into_iter().try_for_each(|cells| add(*value, cells))?;
         }
     }
     Ok(laid_tiles)
@@ -104,11 +108,11 @@ impl CellSearch<'_> {
             let value = cover.value as usize;
             let used_up = self.rule.tiles.get(value).is_some_and(|tile| tile.uses == Some(self.used[value]));
             if !used_up && cells.iter().all(|&cell| self.grid.is_open(cell)) {
-                self.used[value] += 1;
+                self.used.get_mut(value).into_iter().for_each(|used| *used += 1);
                 self.set(cells, Some(*cover));
                 self.fill(place + 1, grades.clone())?;
                 self.set(cells, None);
-                self.used[value] -= 1;
+                self.used.get_mut(value).into_iter().for_each(|used| *used -= 1);
             }
         }
         Ok(())

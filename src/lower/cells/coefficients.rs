@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use itertools::iproduct;
 use ndarray::s;
 
 use crate::arith::Packing;
@@ -13,7 +12,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::Cell;
 use crate::model::expr::{Binary, Node};
-use crate::topology::{Coordinate, Topology};
+use crate::topology::{Sites, Topology};
 
 /// A block has about this many coefficients, so that it stays in the cache.
 const BLOCK: usize = 1 << 12;
@@ -31,7 +30,7 @@ pub(crate) struct Features {
 
 /// The coefficients of a grade's features on one board.
 pub(crate) struct CellCoefficients {
-    topology: Topology,
+    sites: Sites,
     pub(crate) columns: usize,
     rows: usize,
     /// The expression for each feature's coefficient.
@@ -54,7 +53,7 @@ impl CellCoefficients {
     ) -> Result<Self> {
         let (columns, rows) = (topology.columns()?, topology.rows()?);
         let nodes = nodes.into_iter().map(folded).collect();
-        let this = Self { topology: topology.clone(), columns, rows, nodes, least: 0, most: 0 };
+        let this = Self { sites: Sites::new(topology, rows)?, columns, rows, nodes, least: 0, most: 0 };
         let (mut least, mut most, mut block) = (0i64, 0i64, Vec::new());
         for first in (0..this.rows).step_by(this.block_rows()) {
             context.report("building", None)?;
@@ -102,7 +101,7 @@ impl CellCoefficients {
             for (cell, value) in self.evaluate(node, start..end)?.into_iter().enumerate() {
                 if value != NO_VALUE {
                     on_board[cell * features + feature] = value;
-                } else if self.topology.cell(cell % self.columns, start + cell / self.columns) != Cell::Hole {
+                } else if self.sites.mark(start * self.columns + cell) != Cell::Hole {
                     return Err(Error::bad_input("a part of the grade can overflow or divide by zero"));
                 }
             }
@@ -113,19 +112,17 @@ impl CellCoefficients {
     /// Returns the value of an expression at each place of some rows.
     fn evaluate(&self, node: &Node, rows: Range<usize>) -> Result<Vec<i64>> {
         let constant = |value| vec![value; rows.len() * self.columns];
-        let places = || iproduct!(rows.clone(), 0..self.columns);
+        let (topology, sites) = (self.sites.topology(), rows.start * self.columns..rows.end * self.columns);
         Ok(match node {
             Node::Int(value) => constant(*value),
-            _ if let Some(coordinate) = self.topology.coordinate(node) => match coordinate {
-                Coordinate::Width => constant(self.columns as i64),
-                Coordinate::Length => constant(self.rows as i64),
-                Coordinate::Column => places().map(|(_, column)| column as i64).collect(),
-                Coordinate::Row => places().map(|(row, _)| row as i64).collect(),
-            },
+            Node::Side(axis) => constant(topology.board().side(*axis).to_u64().map_or(NO_VALUE, |side| side as i64)),
+            Node::Position(axis) => sites.map(|site| self.sites.position(site)[*axis] as i64).collect(),
             Node::Data(name, origin) => {
-                let grid = self.topology.data(name).ok_or_else(|| origin(name))?;
-                let block = grid.slice(s![rows, ..]);
-                block.as_standard_layout().as_slice().unwrap_or_default().to_vec()
+                let grid = topology.board().data.get(name).ok_or_else(|| origin(name))?;
+                match topology.as_rows(grid) {
+                    Some(grid) => grid.slice(s![rows, ..]).as_standard_layout().as_slice().unwrap_or_default().to_vec(),
+                    None => sites.map(|site| self.sites.place(site)).map(|(x, row)| grid[(row, x)]).collect(),
+                }
             }
             Node::Unary(op, inner) => {
                 let apply = |value| if value == NO_VALUE { NO_VALUE } else { op.apply(value).unwrap_or(NO_VALUE) };

@@ -76,7 +76,7 @@ impl Columns {
             ranges: layout.ranges,
             sites: layout.sites.into_values(),
             sums: PartialSums::new(layout.accumulators),
-            plugs: rule.connectivity.is_asked().then(|| Plugs::new(order.slots(), Demands::of(rule), detail)),
+            plugs: layout.slots.map(|slots| Plugs::new(slots, Demands::of(rule), detail)),
             cap: None,
         }
     }

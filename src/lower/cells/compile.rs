@@ -4,18 +4,19 @@
 
 use hashbrown::HashMap;
 use itertools::Itertools;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::function::{FALSE, Function, Functions, TRUE, Variable};
 use super::tiles::{Letter, joint};
 use crate::error::{Error, Result};
 use crate::model::expr::{Binary, Callback, Expr, Node, Unary, Value};
-use crate::model::{CellRule, Offset, Picture};
-use crate::topology::SweepOrder;
+use crate::model::offset::upside_down;
+use crate::model::{CellRule, Hood, Offset, Picture};
+use crate::topology::{Landing, SweepOrder};
 
 /// The most cells that one constraint may read. Operations on diagrams recurse once for each cell, so this bounds the
 /// stack.
-const MOST_READ: usize = 512;
+pub(super) const MOST_READ: usize = 512;
 
 /// The most combinations of values that a plugin's function is tabulated on.
 const MOST_COMBINATIONS: f64 = (1 << 22) as f64;
@@ -23,13 +24,14 @@ const MOST_COMBINATIONS: f64 = (1 << 22) as f64;
 /// The most results that a compiler remembers. Data with more distinct values than this seldom repeat one.
 const MOST_REMEMBERED: usize = 1 << 16;
 
-/// Returns the value at a cell of `x`, `y`, `width`, `length` or the name of a grid. Any other node of `expr` is an
+/// Returns the value at a cell of a coordinate, a side or the name of a grid. Any other node of `expr` is an
 /// error, with the given complaint.
 pub(super) fn board_value(node: &Node, expr: &Expr, order: &SweepOrder, cell: usize, complaint: &str) -> Result<i64> {
     const TOO_LARGE: &str = "a side of the board is past 64 bits here: use a smaller board";
-    match (node, order.topology().coordinate(node)) {
-        (Node::Data(name, origin), _) => order.datum(cell, name).ok_or_else(|| origin(name)),
-        (_, Some(coordinate)) => order.value(cell, coordinate).ok_or_else(|| expr.error(TOO_LARGE)),
+    match node {
+        Node::Data(name, origin) => order.datum(cell, name).ok_or_else(|| origin(name)),
+        Node::Position(axis) => Ok(order.coordinate(cell, *axis)),
+        Node::Side(axis) => order.side(*axis).ok_or_else(|| expr.error(TOO_LARGE)),
         _ => Err(expr.error(complaint)),
     }
 }
@@ -48,7 +50,7 @@ pub(crate) fn evaluate_with_value(expr: &Expr, order: &SweepOrder, cell: usize, 
 /// Evaluates a part of `expr`. A fault is not yet an error, because `and` or `or` may skip the part.
 fn evaluate_part(part: &Node, expr: &Expr, order: &SweepOrder, cell: usize) -> Result<Value> {
     part.evaluate(&|node| match node {
-        Node::Has(offset) => Ok(order.neighbour(cell, *offset).is_some().into()),
+        Node::Has(offset) => Ok(order.distance(cell, *offset).is_some().into()),
         _ => board_value(node, expr, order, cell, "this may read position and data, but not the cells' values"),
     })
 }
@@ -83,11 +85,8 @@ pub(crate) fn with_region(rule: &CellRule, mut order: SweepOrder) -> Result<Swee
             }
             _ => continue,
         };
-        let (x, y) = order.position(cell);
-        let (line, column) = (y + 1, x + 1);
-        return Err(Error::bad_input(format!(
-            "the map pins the cell in line {line}, column {column}, but {complaint}"
-        )));
+        let place = order.shape().place_in_map(order.sites().place(cell));
+        return Err(Error::bad_input(format!("the map pins {place}, but {complaint}")));
     }
     Ok(order)
 }
@@ -95,9 +94,16 @@ pub(crate) fn with_region(rule: &CellRule, mut order: SweepOrder) -> Result<Swee
 /// For each offset that something reads, the distance in sweep order to the cell there, or `None` if there is no cell.
 type Surroundings = SmallVec<[Option<Variable>; 8]>;
 
-fn surroundings(order: &SweepOrder, cell: usize, offsets: impl Iterator<Item = Offset>) -> Surroundings {
-    offsets.map(|offset| order.distance(cell, offset)).collect()
+fn surroundings(order: &SweepOrder, cell: usize, offsets: &[Offset]) -> Surroundings {
+    order.neighbours(cell, offsets).map(|other| Some(distance(cell, other?))).collect()
 }
+
+fn distance(from: usize, to: usize) -> Variable {
+    to as Variable - from as Variable
+}
+
+/// What an expression is compiled to at one cell: a single function, unless it is taken neighbour by neighbour.
+type Compiled = SmallVec<[Function; 2]>;
 
 /// Compiles one expression at one cell after another. Two cells get the same function if their surroundings are the
 /// same and the expression's positional parts have the same values, so most cells cost only a lookup.
@@ -106,37 +112,143 @@ pub(super) struct Compiler<'a> {
     order: &'a SweepOrder,
     letters: &'a [Letter],
     offsets: Vec<Offset>,
+    /// The nodes for which the cells at `offsets` do not tell all that they read.
+    irregular: Vec<&'a Node>,
     positional: Vec<&'a Node>,
-    known: HashMap<(Surroundings, SmallVec<[Value; 2]>), Function>,
+    /// The hood and the value, if the expression says that no neighbour has that value, and is taken one at a time.
+    absent: Option<(&'a Hood, &'a Node)>,
+    known: HashMap<(Surroundings, SmallVec<[Value; 2]>), Compiled>,
     /// The smallest range that contains 0 and every value of the functions so far.
     pub(super) range: (i64, i64),
 }
 
 impl<'a> Compiler<'a> {
     pub(super) fn new(expr: &'a Expr, order: &'a SweepOrder, letters: &'a [Letter]) -> Result<Self> {
+        let (board, mut irregular) = (order.topology().board(), Vec::new());
         let offsets: Vec<Offset> = expr.node.offsets().into_iter().unique().collect();
         check_read(offsets.len())?;
-
+        expr.node.walk(&mut |node| match node {
+            Node::Count(..) if board.graph.is_some() => irregular.push(node),
+            Node::Joined(..) if board.wrap.is_twisted() => irregular.push(node),
+            _ => irregular.extend(node.is_of_edges().then_some(node)),
+        });
         let positional = positional_parts(&expr.node);
-        Ok(Self { expr, order, letters, offsets, positional, known: HashMap::new(), range: (0, 0) })
+        Ok(Self {
+            expr,
+            order,
+            letters,
+            offsets,
+            irregular,
+            positional,
+            absent: None,
+            known: HashMap::new(),
+            range: (0, 0),
+        })
+    }
+
+    /// Has `count(hood, value) == 0` give a constraint for each neighbour. The diagram of the whole can be exponential in
+    /// the number of values. The hoods that checkpoints of flat boards know stay whole, since states would differ.
+    pub(super) fn by_neighbour(mut self) -> Self {
+        if let Node::Binary(Binary::Equal, count, zero) = &self.expr.node
+            && let (Node::Count(hood, wanted), Node::Int(0)) = (&**count, &**zero)
+            && (*hood == Hood::Ahead || !self.order.topology().board().has_plain_rows())
+        {
+            self.absent = Some((hood, wanted));
+        }
+        self
+    }
+
+    /// Returns all that the function at a cell depends on, apart from position and data.
+    fn surroundings(&self, cell: usize) -> Surroundings {
+        let order = self.order;
+        // The offsets of a graph's hood lead nowhere.
+        let mut read = if order.topology().board().graph.is_some() {
+            SmallVec::new()
+        } else {
+            surroundings(order, cell, &self.offsets)
+        };
+        for &node in &self.irregular {
+            match node {
+                Node::Count(hood, _) => {
+                    read.extend(order.hood(cell, hood).into_iter().map(|other| Some(distance(cell, other))))
+                }
+                Node::Joined(first, second) => read.push(Some(self.joint(cell, *first, *second).1[1])),
+                _ => read.extend(
+                    self.edges(node, cell).into_iter().flat_map(|(site, mask)| [Some(site), Some(mask as Variable)]),
+                ),
+            }
+            read.push(None);
+        }
+        read
+    }
+
+    /// Returns the offset of the cell that says whether two are joined, and the step to the other as that cell sees it.
+    fn joint(&self, cell: usize, first: Offset, second: Offset) -> (Offset, Offset) {
+        let (from, step) = joint(first, second);
+        (
+            from,
+            if self.order.gluing().flips(self.order.sites().position(cell), from) { upside_down(step) } else { step },
+        )
+    }
+
+    /// Lists the edges that a node counts, by the distance to a site and a mask of its bits.
+    fn edges(&self, node: &Node, cell: usize) -> Vec<(Variable, u32)> {
+        let edges = match *node {
+            Node::Edge(from, step) => Vec::from_iter(self.order.edge(cell, from, step)),
+            Node::Degree => self.order.edges_at(cell),
+            _ => {
+                return self
+                    .order
+                    .sites()
+                    .of_same_cell(cell)
+                    .rev()
+                    .map(|site| (distance(cell, site), u32::MAX))
+                    .collect();
+            }
+        };
+        edges.into_iter().map(|edge| (distance(cell, edge.site), edge.mask)).collect()
+    }
+
+    fn compiled(&mut self, functions: &mut Functions, cell: usize) -> Result<Compiled> {
+        let inputs = self.positional.iter().map(|part| evaluate_part(part, self.expr, self.order, cell));
+        let key = (self.surroundings(cell), inputs.try_collect()?);
+        if let Some(known) = self.known.get(&key) {
+            return Ok(known.clone());
+        }
+        let (whole, parts) = match self.absent {
+            Some((hood, wanted)) => {
+                let wanted = self.compile(wanted, functions, cell)?;
+                let differs = |other| {
+                    let held = self.read(functions, distance(cell, other), |letter| letter.value.into());
+                    functions.binary(Binary::Unequal, held, wanted)
+                };
+                (wanted, self.order.hood(cell, hood).into_iter().map(differs).collect())
+            }
+            None => self.compile(&self.expr.node, functions, cell).map(|whole| (whole, smallvec![whole]))?,
+        };
+        functions.check()?;
+        let (least, most) = functions.range(whole).map_err(|fault| self.expr.error(fault))?;
+        self.range = (self.range.0.min(least), self.range.1.max(most));
+        if self.known.len() < MOST_REMEMBERED {
+            self.known.insert(key, Compiled::clone(&parts));
+        }
+        Ok(parts)
     }
 
     /// Returns the expression's value at a cell. Fails if any values of the cells could make it overflow or divide by
     /// zero.
     pub(super) fn value(&mut self, functions: &mut Functions, cell: usize) -> Result<Function> {
-        let inputs = self.positional.iter().map(|part| evaluate_part(part, self.expr, self.order, cell));
-        let key = (surroundings(self.order, cell, self.offsets.iter().copied()), inputs.try_collect()?);
-        if let Some(&known) = self.known.get(&key) {
-            return Ok(known);
-        }
-        let function = self.compile(&self.expr.node, functions, cell)?;
-        functions.check()?;
-        let (least, most) = functions.range(function).map_err(|fault| self.expr.error(fault))?;
-        self.range = (self.range.0.min(least), self.range.1.max(most));
-        if self.known.len() < MOST_REMEMBERED {
-            self.known.insert(key, function);
-        }
-        Ok(function)
+        Ok(self.compiled(functions, cell)?[0])
+    }
+
+    /// Returns constraints that all hold where the expression is true at a cell.
+    pub(super) fn constraints(&mut self, functions: &mut Functions, cell: usize) -> Result<Compiled> {
+        if self.absent.is_some() { self.compiled(functions, cell) } else { Ok(smallvec![self.truth(functions, cell)?]) }
+    }
+
+    /// Returns the function that reads one site.
+    fn read(&self, functions: &mut Functions, variable: Variable, of: impl Fn(&Letter) -> i64) -> Function {
+        functions.branch(variable, |functions, letter| functions.leaf(Ok(of(&self.letters[letter]))))
     }
 
     /// Returns the constraint that the expression is true at a cell.
@@ -149,14 +261,11 @@ impl<'a> Compiler<'a> {
     fn compile(&self, node: &Node, functions: &mut Functions, cell: usize) -> Result<Function> {
         const NO_TOTAL: &str = "`s` has a value only in the condition of a sum";
         let variable = |offset: Offset| self.order.distance(cell, offset);
-        let read = |functions: &mut Functions, variable: Variable, of: &dyn Fn(&Letter) -> i64| {
-            functions.branch(variable, |functions, letter| functions.leaf(Ok(of(&self.letters[letter]))))
-        };
         let value_of = |letter: &Letter| i64::from(letter.value);
         Ok(match node {
             Node::Int(value) => functions.leaf(Ok(*value)),
             Node::At(offset) => match variable(*offset) {
-                Some(variable) => read(functions, variable, &value_of),
+                Some(variable) => self.read(functions, variable, value_of),
                 None => functions.leaf(Ok(-1)),
             },
             Node::Has(offset) => variable(*offset).map_or(FALSE, |_| TRUE),
@@ -165,21 +274,31 @@ impl<'a> Compiler<'a> {
                 // The count starts from 0 times the wanted value, so that a fault in that value shows even at a cell
                 // with no neighbours.
                 let nothing = functions.binary(Binary::Multiply, wanted, FALSE);
-                hood.iter().filter_map(|&offset| variable(offset)).fold(nothing, |count, variable| {
-                    let held = read(functions, variable, &value_of);
+                let cells = self.order.hood(cell, hood);
+                check_read(cells.len())?;
+                cells.into_iter().map(|other| distance(cell, other)).fold(nothing, |count, variable| {
+                    let held = self.read(functions, variable, value_of);
                     let is_wanted = functions.binary(Binary::Equal, held, wanted);
                     functions.binary(Binary::Add, count, is_wanted)
                 })
             }
             Node::Joined(first, second) if variable(*first).and(variable(*second)).is_none() => FALSE,
             Node::Joined(first, second) => {
-                let (from, step) = joint(*first, *second);
+                let (from, step) = self.joint(cell, *first, *second);
                 variable(from)
-                    .map_or(FALSE, |from| read(functions, from, &|letter| letter.joined.contains(&step).into()))
+                    .map_or(FALSE, |from| self.read(functions, from, |letter| letter.joined.contains(&step).into()))
             }
-            Node::Placed(tile) => read(functions, 0, &|letter| (letter.starts == Some(*tile)).into()),
+            Node::Edge(..) | Node::Degree | Node::HeldEdges => {
+                let edges = self.edges(node, cell);
+                check_read(edges.len())?;
+                edges.into_iter().fold(FALSE, |count, (variable, mask)| {
+                    let chosen = self.read(functions, variable, |letter| (letter.value & mask).count_ones().into());
+                    functions.binary(Binary::Add, count, chosen)
+                })
+            }
+            Node::Placed(tile) => self.read(functions, 0, |letter| (letter.starts == Some(*tile)).into()),
             Node::Call(offsets, callback) => {
-                self.tabulate(callback, &surroundings(self.order, cell, offsets.iter().copied()), functions)?
+                self.tabulate(callback, &surroundings(self.order, cell, offsets), functions)?
             }
             Node::Unary(op, inner) => {
                 let inner = self.compile(inner, functions, cell)?;
@@ -231,35 +350,47 @@ impl<'a> Compiler<'a> {
 /// Compiles one forbidden picture at one cell after another.
 pub(super) struct PictureCompiler<'a> {
     picture: &'a Picture,
+    /// The offsets of its digits from its anchor.
+    shape: Vec<Offset>,
     order: &'a SweepOrder,
     letters: &'a [Letter],
     /// The constraint for each way that the picture's cells have fallen on the board so far.
-    known: HashMap<Surroundings, Function>,
+    known: HashMap<SmallVec<[Variable; 8]>, Function>,
 }
 
 impl<'a> PictureCompiler<'a> {
     pub(super) fn new(picture: &'a Picture, order: &'a SweepOrder, letters: &'a [Letter]) -> Result<Self> {
-        check_read(picture.0.len()).map(|()| Self { picture, order, letters, known: HashMap::new() })
+        check_read(picture.0.len()).map(|()| Self {
+            picture,
+            shape: order.anchored(picture),
+            order,
+            letters,
+            known: HashMap::new(),
+        })
     }
 
-    /// Returns the constraint that the picture does not occur with its first digit on `cell`.
-    pub(super) fn absence(&mut self, functions: &mut Functions, cell: usize) -> Function {
-        let (first, _) = self.picture.0[0];
-        let read = surroundings(self.order, cell, self.picture.offsets().map(|(x, y)| (x - first.0, y - first.1)));
-        if read.contains(&None) {
-            return TRUE;
-        }
-        *self.known.entry(read).or_insert_with_key(|read| {
-            let digits = read.iter().flatten().rev().zip(self.picture.0.iter().rev());
-            digits.fold(FALSE, |absent, (&variable, &(_, value))| {
-                let differs = functions.branch(variable, |_, letter| (self.letters[letter].value != value).into());
-                functions.binary(Binary::Or, differs, absent)
-            })
-        })
+    /// Returns the constraints that the picture does not occur with its anchor on `cell`.
+    pub(super) fn absences(&mut self, functions: &mut Functions, cell: usize) -> Compiled {
+        let absence = |landing: Landing| {
+            *self.known.entry(landing.into_iter().map(|other| distance(cell, other)).collect()).or_insert_with_key(
+                |read| {
+                    read.iter().zip(&self.picture.0).rev().fold(FALSE, |absent, (&variable, &(_, value))| {
+                        let differs =
+                            functions.branch(variable, |_, letter| (self.letters[letter].value != value).into());
+                        functions.binary(Binary::Or, differs, absent)
+                    })
+                },
+            )
+        };
+        self.order.landings(cell, &self.shape).map(absence).collect()
     }
 }
 
 fn check_read(cells: usize) -> Result<()> {
-    let complaint = || format!("a constraint reads {cells} cells, and the limit is {MOST_READ}: split it into several");
+    let complaint = || {
+        format!(
+            "a constraint reads {cells} cells, and the limit is {MOST_READ}: split it into several, or on a graph use vertices with fewer neighbours"
+        )
+    };
     if cells <= MOST_READ { Ok(()) } else { Err(Error::too_large(complaint())) }
 }

@@ -25,12 +25,11 @@ pub(crate) struct Condition {
 }
 
 impl Condition {
-    /// Returns the condition of a sum over a whole board, whose width and length are `size` if they are known. Returns
+    /// Returns the condition of a sum over a whole board, whose `sides` are given if they are known. Returns
     /// `None` if it reads anything else about the board, or if only a residue of the total matters to it.
-    pub(crate) fn of_board(is: &Expr, size: Option<(i64, i64)>) -> Option<Self> {
+    pub(crate) fn of_board(is: &Expr, sides: Option<[i64; 3]>) -> Option<Self> {
         let node = is.node.substitute(&mut |node| match node {
-            Node::Width => Some(Node::Int(size?.0)),
-            Node::Length => Some(Node::Int(size?.1)),
+            Node::Side(axis) => Some(Node::Int(sides?[*axis])),
             _ => None,
         });
         let tests = (!node.contains(is_input)).then(|| vec![Expr { node, origin: is.origin.clone() }])?;

@@ -32,7 +32,7 @@ fn is_coefficient(node: &Node) -> bool {
 }
 
 fn is_feature(node: &Node) -> bool {
-    !node.reads_position() && !node.contains(|node| matches!(node, Node::Width | Node::Length))
+    !node.reads_position() && !node.contains(|node| matches!(node, Node::Side(_)))
 }
 
 /// Builds a binary node, and leaves out factors of 1.
@@ -49,7 +49,7 @@ fn with_plain_counts(node: &Node, values: u32) -> Node {
         let Node::Count(hood, wanted) = node else { return None };
         let case = |value: u32| {
             let is_wanted = binary(Binary::Equal, with_plain_counts(wanted, values), Node::Int(value.into()));
-            binary(Binary::Multiply, is_wanted, Node::Count(hood, Node::Int(value.into()).into()))
+            binary(Binary::Multiply, is_wanted, Node::Count(hood.clone(), Node::Int(value.into()).into()))
         };
         (!is_feature(wanted)).then(|| (0..values).map(case).tree_reduce(Node::plus).unwrap_or(Node::Int(0)))
     })
@@ -90,7 +90,7 @@ fn cases(node: &Node, values: u32) -> Option<Vec<SeparableTerm>> {
         }
         ONE
     });
-    let ranges = parts.iter().map(|part| range(part, values)).collect_vec();
+    let ranges = parts.iter().map(|part| Interval::of(part, values)).collect_vec();
     let count = ranges.iter().fold(1i128, |count, range| count.saturating_mul(range.len()));
     if count > MOST_PRODUCTS as i128 || ranges.iter().any(|range| range.magnitude() == Interval::FAR) {
         return None;
@@ -114,7 +114,7 @@ fn is_same_part(a: &Node, b: &Node) -> bool {
 /// Replaces the parts of an expression that read only cells. Parts are chosen to give the fewest cases: in `40 * v` the
 /// part is `v`, but `v + at(1, 0)` is one part.
 fn with_parts<'a>(node: &'a Node, values: u32, replace: &mut impl FnMut(&'a Node) -> Node) -> Node {
-    let is_part = |node| is_feature(node) && fewest_cases(node, values) == range(node, values).len();
+    let is_part = |node| is_feature(node) && fewest_cases(node, values) == Interval::of(node, values).len();
     node.substitute(&mut |node| match node {
         _ if is_coefficient(node) => Some(node.clone()),
         Node::Unary(..) | Node::Binary(..) if !is_part(node) => None,
@@ -129,20 +129,5 @@ fn fewest_cases(feature: &Node, values: u32) -> i128 {
         Node::Binary(_, left, right) => fewest_cases(left, values).saturating_mul(fewest_cases(right, values)),
         _ => i128::MAX,
     };
-    range(feature, values).len().min(of_operands)
-}
-
-/// Bounds the values of a feature.
-fn range(feature: &Node, values: u32) -> Interval {
-    let greatest = i128::from(values.max(1)) - 1;
-    match feature {
-        Node::Int(value) => Interval::point(*value),
-        Node::At((0, 0)) => Interval::new(0, greatest),
-        Node::At(_) => Interval::new(-1, greatest),
-        Node::Has(_) | Node::Joined(..) | Node::Placed(_) => Interval::TRUTH,
-        Node::Count(hood, _) => Interval::new(0, hood.len() as i128),
-        Node::Unary(op, inner) => range(inner, values).unary(*op),
-        Node::Binary(op, left, right) => range(left, values).binary(*op, range(right, values)),
-        _ => Interval::ANY,
-    }
+    Interval::of(feature, values).len().min(of_operands)
 }

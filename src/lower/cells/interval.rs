@@ -5,7 +5,8 @@
 
 use itertools::{Itertools, iproduct};
 
-use crate::model::expr::{Binary, Unary};
+use crate::model::expr::{Binary, Node, Unary};
+use crate::model::offset::HERE;
 
 /// The integers from `low` to `high`. An end at [`Interval::FAR`] or its negative stands for no bound at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,22 @@ impl Interval {
     pub(super) fn point(value: impl Into<i128>) -> Self {
         let value = value.into();
         Self::new(value, value)
+    }
+
+    /// Bounds an expression at any cell, if cells take so many values. A `count` must be on a lattice.
+    pub(super) fn of(node: &Node, values: u32) -> Self {
+        let greatest = i128::from(values.max(1)) - 1;
+        match node {
+            Node::Int(value) => Self::point(*value),
+            Node::At(HERE) => Self::new(0, greatest),
+            Node::At(_) => Self::new(-1, greatest),
+            Node::Has(_) | Node::Joined(..) | Node::Placed(_) | Node::Edge(..) => Self::TRUTH,
+            Node::Count(hood, _) => Self::new(0, hood.offsets().len() as i128),
+            Node::Degree | Node::HeldEdges => Self::new(0, Self::FAR),
+            Node::Unary(op, inner) => Self::of(inner, values).unary(*op),
+            Node::Binary(op, left, right) => Self::of(left, values).binary(*op, Self::of(right, values)),
+            _ => Self::ANY,
+        }
     }
 
     /// Returns the interval's value, if it has only one.

@@ -1,4 +1,4 @@
-//! This module works out, for each letter of a cell, which plugs end there and which start there.
+//! This module works out, for each letter of a cell on the square grid, which plugs end there and which start there.
 //!
 //! In a rule on cells, neighbours are joined if both are members. In a rule on edges, the bits of a cell's value say
 //! which of its own links are chosen.
@@ -24,15 +24,12 @@ pub(super) fn add_junctions(
     cell: usize,
     site: &mut SiteRule,
 ) -> Result<()> {
-    if !rule.on_edges && members.is_none() {
-        return Ok(());
-    }
     let links: SmallVec<[SiteLink; 4]> = order.links(cell).collect();
     // A site empties its inlet even if no link leads there, so that the first row is of the same kind as the others.
     let inlet = order.inlet(cell);
     let arriving = links.iter().filter(|link| link.distance < 0 && link.plug.slot != inlet.slot);
     let takes = std::iter::once(inlet).chain(arriving.map(|link| link.plug)).collect();
-    let empty = Junction { slot: inlet.slot, takes, is_member_if_reached: rule.on_edges, ..Junction::default() };
+    let empty = Junction { slot: Some(inlet.slot), takes, is_member_if_reached: rule.on_edges, ..Junction::default() };
     match members {
         Some(members) if !rule.on_edges => {
             // A member offers a plug to every later neighbour. A neighbour that is no member drops it.

@@ -11,7 +11,8 @@ use itertools::{Itertools, chain};
 use super::compile::{Compiler, PictureCompiler};
 use super::function::{FALSE, Function, Functions};
 use super::junctions::add_junctions;
-use super::period::rule_span;
+use super::linking::Linking;
+use super::period::{has_square_plugs, rule_span};
 use super::site::{Account, Choice, SiteRule};
 use super::sums::{Accumulators, SumLayout};
 use super::tiles::{Alphabet, TilePlacement};
@@ -20,7 +21,7 @@ use crate::intern::Interner;
 use crate::lower::automaton::Lowering;
 use crate::model::expr::Expr;
 use crate::model::{CellRule, GradeTerm};
-use crate::topology::SweepOrder;
+use crate::topology::{SlotUse, Slots, SweepOrder};
 
 /// The limits are consulted after this many cells.
 const POLLED_CELLS: usize = 1 << 10;
@@ -47,6 +48,8 @@ pub(super) struct Layout {
     /// For each grade and feature that has terms, the smallest range that contains 0 and all their values.
     pub(super) ranges: BTreeMap<Account, (i64, i64)>,
     pub(super) accumulators: Accumulators,
+    /// The slots of the plugs, if the rule asks what is joined.
+    pub(super) slots: Option<Slots>,
     /// An estimate of the memory of all but the functions.
     pub(super) bytes: usize,
 }
@@ -85,9 +88,13 @@ impl Layout {
             chain!(&rule.required, summands, cell_terms, &rule.features, &rule.connectivity.members).collect();
         let alphabet = Alphabet::new(rule, order, &in_use);
         let (span, places, columns) = (rule_span(rule, in_use, order.topology()), order.len(), order.columns());
-        let held = places.min((3 * span + 2) * columns) * (200 + 200 * alphabet.letters.len().max(alphabet.parts()));
-        let bytes = places * (9 + 16 * rule.sums.len());
+        let held = places.min((3 * span + 2) * columns) * (200 + 200 * alphabet.letters.len().max(alphabet.parts));
+        let (connectivity, is_square) = (&rule.connectivity, has_square_plugs(rule, order.topology()));
+        let bytes = places * (9 + 16 * rule.sums.len() + if connectivity.is_asked() && !is_square { 10 } else { 0 });
         context.require((bytes + held) as f64, "lowering the rule")?;
+        let slot_use = if purpose == Purpose::Registers { SlotUse::Recycled } else { SlotUse::Queued };
+        let linking =
+            (connectivity.has_links() && !is_square).then(|| Linking::new(rule, order, slot_use)).transpose()?;
         let mut layout = Self {
             functions: Functions::new(alphabet.letters.len().max(1), context, most_work),
             sites: Interner::default(),
@@ -97,6 +104,7 @@ impl Layout {
             span,
             ranges: BTreeMap::new(),
             accumulators: Accumulators::default(),
+            slots: linking.as_ref().map_or_else(|| connectivity.is_asked().then(|| order.slots()), Linking::slots),
             bytes,
         };
         let first = if order.topology().is_ring() { places.min((span + 1) * columns) } else { 0 };
@@ -107,6 +115,9 @@ impl Layout {
                 open.at(cell).choices.push(Choice::default());
             } else {
                 clauses.add(cell, rule, order, &alphabet, &mut open, &mut layout.functions)?;
+            }
+            if let Some(linking) = &linking {
+                linking.add(clauses.members.as_mut(), &mut layout.functions, cell, open.at(cell))?;
             }
             // No later cell adds to a place more than `span` rows above its own.
             open.close_before(cell.saturating_sub((span + 1) * columns), &mut layout);
@@ -169,7 +180,7 @@ impl<'a> Clauses<'a> {
         let compiler = |expr| Compiler::new(expr, order, &alphabet.letters);
         let absence = |picture| PictureCompiler::new(picture, order, &alphabet.letters);
         clauses.pictures = rule.forbidden.iter().map(absence).try_collect()?;
-        clauses.required = rule.required.iter().map(compiler).try_collect()?;
+        clauses.required = rule.required.iter().map(|expr| compiler(expr).map(Compiler::by_neighbour)).try_collect()?;
         let features: Vec<_> = rule.features.iter().map(compiler).try_collect()?;
         clauses.members = rule.connectivity.members.as_ref().map(compiler).transpose()?;
         for (index, term) in (0..).zip(grades) {
@@ -196,23 +207,25 @@ impl<'a> Clauses<'a> {
         functions: &mut Functions,
     ) -> Result<()> {
         if rule.tiles.is_empty() {
-            let values = order.pin(cell).map_or(0..rule.values, |pin| pin..pin + 1);
-            open.at(cell).choices.extend(values.map(|letter| Choice {
-                letter,
-                pick: Some(letter),
-                ..Choice::default()
-            }));
+            let values = order.pin(cell).map_or(0..alphabet.letters.len() as u32, |pin| pin..pin + 1);
+            open.at(cell).choices.extend(values.map(Choice::of_value));
         }
         for TilePlacement { tile, cell, choice } in alphabet.placements(order, cell) {
             open.at(cell).choices.push(Choice { amounts: self.tile_amounts[tile].clone(), ..choice });
         }
         for picture in &mut self.pictures {
-            open.add_constraint(cell, picture.absence(functions, cell), functions);
+            for absence in picture.absences(functions, cell) {
+                open.add_constraint(cell, absence, functions);
+            }
         }
         for compiler in &mut self.required {
-            open.add_constraint(cell, compiler.truth(functions, cell)?, functions);
+            for constraint in compiler.constraints(functions, cell)? {
+                open.add_constraint(cell, constraint, functions);
+            }
         }
-        add_junctions(&rule.connectivity, self.members.as_mut(), order, functions, cell, open.at(cell))?;
+        if (rule.connectivity.on_edges || self.members.is_some()) && has_square_plugs(rule, order.topology()) {
+            add_junctions(&rule.connectivity, self.members.as_mut(), order, functions, cell, open.at(cell))?;
+        }
         for (account, compiler) in &mut self.terms {
             open.add_term(cell, *account, compiler.value(functions, cell)?, functions);
         }

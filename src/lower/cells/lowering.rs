@@ -25,7 +25,12 @@ const FREE_CELLS: u64 = 4096;
 /// Returns the first cell and the pick of every placement of a tile that fits the board.
 pub(crate) fn placements(rule: &CellRule, order: &SweepOrder, context: &Context) -> Result<Vec<(usize, u32)>> {
     let alphabet = Alphabet::new(rule, order, &[]);
-    context.require(order.len() as f64 * alphabet.parts() as f64 * 400.0, "the list of placements")?;
+    context.require(
+        (order.len() + order.topology().board().graph.as_ref().map_or(0, |graph| graph.edges().count())) as f64
+            * alphabet.parts as f64
+            * 400.0,
+        "the list of placements",
+    )?;
     let all = order.cells().flat_map(|cell| alphabet.placements(order, cell));
     Ok(all.filter_map(|placement| Some((placement.cell, placement.choice.pick?))).collect())
 }

@@ -20,6 +20,7 @@ mod junctions;
 
 mod condition;
 mod layout;
+mod linking;
 mod lowering;
 mod period;
 mod pieces;

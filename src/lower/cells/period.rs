@@ -6,14 +6,15 @@
 //! the length, plus a bounded part that is periodic. Far enough from the ends of the board the linear part decides
 //! every comparison, and only periodic values are left.
 
-use itertools::{Itertools, chain};
+use itertools::chain;
 
 use super::interval::Interval;
 use crate::arith::Count;
 use crate::lower::schedule::Periodicity;
 use crate::model::expr::{Binary, Expr, Node, Unary};
-use crate::model::{CellRule, Offset};
-use crate::topology::{Abridgement, Coordinate, MOST_CELLS, Topology};
+use crate::model::offset::{HERE, Z};
+use crate::model::{CellRule, Sum};
+use crate::topology::{Abridgement, MOST_CELLS, Topology};
 
 /// A proof that rows repeat. It holds on every board whose length the periodicity covers.
 ///
@@ -28,44 +29,69 @@ pub(crate) struct Repetition {
     pub(super) span: usize,
 }
 
-/// Returns the most rows between two of the cells at these offsets.
-fn span(topology: &Topology, offsets: impl IntoIterator<Item = Offset>) -> usize {
-    let rows = offsets.into_iter().map(|offset| topology.rows_crossed(offset)).minmax().into_option();
-    rows.map_or(0, |(top, bottom)| (bottom - top) as usize)
+/// Whether the rule's links are those of a square grid with no twist, whose plugs are laid out in a way of their own.
+pub(super) fn has_square_plugs(rule: &CellRule, topology: &Topology) -> bool {
+    rule.connectivity.is_square && !topology.board().wrap.is_twisted()
 }
 
 /// Returns the span of an expression. The cell at which it stands counts as one of its cells.
 pub(super) fn span_of(topology: &Topology, node: &Node) -> usize {
-    span(topology, chain(node.offsets(), [(0, 0)]))
+    let links = if node.contains(|node| matches!(node, Node::Degree)) { topology.link_offsets() } else { &[] };
+    topology.rows_spanned(chain!(node.offsets(), [HERE], links.iter().copied()))
 }
 
 /// Returns the greatest span among a rule's pictures, its tiles and the given expressions.
 pub(super) fn rule_span<'a>(rule: &CellRule, exprs: impl IntoIterator<Item = &'a Expr>, topology: &Topology) -> usize {
     let pictures = chain(&rule.forbidden, rule.tiles.iter().flat_map(|tile| &tile.shapes));
-    let pictures = pictures.map(|picture| span(topology, picture.offsets()));
+    let pictures = pictures.map(|picture| topology.rows_spanned(picture.offsets()));
     pictures.chain(exprs.into_iter().map(|expr| span_of(topology, &expr.node))).max().unwrap_or(0)
 }
 
-/// If `node` groups the cells into bands of consecutive rows, returns the number of rows in a band.
-pub(super) fn band(topology: &Topology, node: &Node) -> Option<usize> {
-    match node {
-        _ if topology.coordinate(node) == Some(Coordinate::Row) => Some(1),
-        Node::Binary(Binary::Divide, rows, by) if band(topology, rows) == Some(1) => match **by {
-            Node::Int(rows @ 1..=4096) => Some(rows as usize),
-            _ => None,
-        },
-        _ => None,
+/// The groups of a sum, where each lies within a band of consecutive rows.
+#[derive(Clone, Copy)]
+pub(super) struct Bands {
+    /// The number of rows in a band.
+    pub(super) rows: usize,
+    /// Whether the bands are the layers, each of which the sum's `per` parts further. Otherwise `per` gives the band.
+    pub(super) are_layers: bool,
+}
+
+impl Bands {
+    pub(super) fn of(sum: &Sum, topology: &Topology) -> Option<Self> {
+        let is_row = |node: &Node| matches!(node, Node::Position(axis) if topology.is_along(*axis));
+        let rows = match &sum.per.as_ref()?.node {
+            _ if sum.is_per_layer && topology.is_along(Z) => return Some(Self { rows: 1, are_layers: true }),
+            row if is_row(row) => 1,
+            Node::Binary(Binary::Divide, row, by) if is_row(row) && !topology.is_folded() => match **by {
+                Node::Int(rows @ 1..=4096) => rows as usize,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(Self { rows, are_layers: false })
     }
 }
 
 impl Repetition {
     /// Returns `None` if no proof is found. The rows may repeat all the same.
     pub(crate) fn prove(rule: &CellRule, topology: &Topology) -> Option<Self> {
-        let width = topology.width().to_usize().filter(|&width| width > 0 && topology.is_uniform())?;
-        let mut proof = Proof { topology, width, values: rule.values, head: 0, tail: 0, shortest: 0, period: 1 };
-        // A link reaches the next row, even if no expression does.
-        let has_links = rule.connectivity.on_edges || rule.connectivity.is_asked();
-        let span = rule_span(rule, rule.expressions(), topology).max(has_links.into());
+        let width = topology.sites_in_row().to_usize().filter(|&width| width > 0 && topology.is_uniform())?;
+        let mut proof = Proof { topology, values: rule.values, head: 0, tail: 0, shortest: 0, period: 1 };
+        // Links reach other rows, even if no expression does. Outside the square grid, a site also depends on the links of
+        // the cells that its own lead to.
+        let links = match rule.connectivity.has_links() {
+            true if has_square_plugs(rule, topology) => 1,
+            true => {
+                2 * topology
+                    .link_offsets()
+                    .iter()
+                    .map(|&offset| topology.rows_spanned([HERE, offset]))
+                    .max()
+                    .unwrap_or(0)
+            }
+            false => 0,
+        };
+        let span = rule_span(rule, rule.expressions(), topology).max(links);
         for condition in chain!(&rule.region, &rule.required, &rule.connectivity.members) {
             proof.truth(&condition.node)?;
         }
@@ -77,7 +103,7 @@ impl Repetition {
         for sum in &rule.sums {
             proof.truth(&sum.is.node)?;
             let Some(per) = &sum.per else { continue };
-            if let Some(rows) = band(topology, &per.node) {
+            if let Some(Bands { rows, .. }) = Bands::of(sum, topology) {
                 // The bands that are open at once take their accumulators in turn, and the period must allow for that.
                 proof.repeat_every((rows * (span_of(topology, &sum.of.node) + 1)) as i128)?;
                 tallest_band = tallest_band.max(rows as i128 - 1);
@@ -89,6 +115,11 @@ impl Repetition {
         // An abridgement that skips rows could cut a band in two.
         if tallest_band > 0 && proof.shortest > proof.head + proof.tail {
             return None;
+        }
+
+        if topology.is_folded() {
+            // Both ends of the board come first, two rows of the sweep go by for each of a half, and the halves meet in the tail.
+            (proof.head, proof.tail, proof.period) = (2 * proof.head.max(proof.tail), 2, 2 * proof.period);
         }
 
         // What starts in a row reads cells, holes and positions no further than `span` rows from it.
@@ -165,7 +196,6 @@ impl QuasiAffine {
 /// prove nothing.
 struct Proof<'a> {
     topology: &'a Topology,
-    width: usize,
     values: u32,
     head: i128,
     tail: i128,
@@ -231,21 +261,21 @@ impl Proof<'_> {
     fn form(&mut self, node: &Node) -> Option<QuasiAffine> {
         let periodic = |low: i128, high: i128| Some(QuasiAffine::periodic(Interval::new(low, high)));
         let zero = QuasiAffine::periodic(Interval::point(0));
+        let side = |axis| self.topology.board().side(axis).to_u64().map(i128::from);
         match node {
-            Node::X | Node::Y | Node::Width | Node::Length => match self.topology.coordinate(node)? {
-                Coordinate::Row => Some(QuasiAffine { row: 1, ..zero }),
-                Coordinate::Length => Some(QuasiAffine { length: 1, ..zero }),
-                Coordinate::Column => periodic(0, self.width as i128 - 1),
-                Coordinate::Width => periodic(self.width as i128, self.width as i128),
-            },
+            Node::Position(axis) if self.topology.is_along(*axis) => Some(QuasiAffine { row: 1, ..zero }),
+            Node::Side(axis) if self.topology.is_along(*axis) => Some(QuasiAffine { length: 1, ..zero }),
+            Node::Position(axis) => periodic(0, side(*axis)? - 1),
+            Node::Side(axis) => periodic(side(*axis)?, side(*axis)?),
             Node::Int(value) => periodic((*value).into(), (*value).into()),
             Node::At(_) => periodic(-1, self.values.into()),
-            Node::Has(_) | Node::Joined(..) | Node::Placed(_) => periodic(0, 1),
+            Node::Has(_) | Node::Joined(..) | Node::Placed(_) | Node::Edge(..) => periodic(0, 1),
+            Node::Degree | Node::HeldEdges => periodic(0, self.topology.most_degree() as i128),
             Node::Count(hood, value) => {
                 // A count compares its operand with the value of each cell, so the sign of their difference must be
                 // periodic.
                 let gap = self.form(value)?.plus(QuasiAffine::periodic(Interval::new(-i128::from(self.values), 0)))?;
-                self.sign(gap).and(periodic(0, hood.len() as i128))
+                self.sign(gap).and(periodic(0, hood.offsets().len() as i128))
             }
             Node::Call(..) | Node::Total => Some(QuasiAffine::periodic(Interval::ANY)),
             Node::Data(..) => None,

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::intern::Interner;
 use crate::lower::automaton::{Detail, pair, read_pair};
-use crate::lower::connectivity::{Demands, Junction, Partition, PartitionUpdate, Splice};
+use crate::lower::connectivity::{Demands, Junction, Partition, PartitionUpdate, Splice, Visit};
 use crate::lower::label::{Label, Labels};
 use crate::topology::Slots;
 
@@ -30,18 +30,21 @@ pub(super) struct SlotChanges {
 struct SlotChange {
     slot: u16,
     is_emptied: bool,
-    given: u8,
+    given: u16,
+    visit: Option<Visit>,
 }
 
 impl SlotChanges {
     pub(super) fn of(junction: Junction) -> Self {
-        let slots = chain(&junction.takes, &junction.gives).map(|plug| plug.slot).chain([junction.slot]);
+        let slots = chain(&junction.takes, &junction.gives).map(|plug| plug.slot).chain(junction.slot);
+        let slots = slots.chain(junction.visits.iter().map(|&(slot, _)| slot));
         let mut slots: SmallVec<[u16; 8]> = slots.collect();
         slots.sort_unstable();
         let change = |slot| SlotChange {
             slot,
             is_emptied: junction.takes.iter().any(|plug| plug.slot == slot),
-            given: junction.gives.iter().filter(|plug| plug.slot == slot).count() as u8,
+            given: junction.gives.iter().filter(|plug| plug.slot == slot).count() as u16,
+            visit: junction.visits.iter().find(|visit| visit.0 == slot).map(|&(_, visit)| visit),
         };
         Self { changes: slots.into_iter().dedup().map(change).collect(), junction }
     }
@@ -115,10 +118,15 @@ impl Plugs {
         };
         // Plugs are counted as they were before the site, so `gained` is taken off for the slots that have changed.
         let (mut gained, mut follows_inner_slot) = (0, false);
-        for &SlotChange { slot, is_emptied, given } in changes {
-            let held = occupancy.get(slot);
-            let taken = if is_emptied { held } else { 0 };
-            if taken + given == 0 && slot != junction.slot {
+        for &SlotChange { slot, is_emptied, given, visit } in changes {
+            let (held, drops) = (occupancy.get(slot), visit == Some(Visit::Drop));
+            let taken = if is_emptied || visit.is_some() { held } else { 0 };
+            let given = match visit {
+                Some(Visit::Keep) => held,
+                Some(Visit::Toggle) => 1 - held,
+                _ => given,
+            };
+            if taken + given == 0 && Some(slot) != junction.slot {
                 continue;
             }
             let at = occupancy.before(slot).wrapping_sub_signed(gained);
@@ -126,15 +134,18 @@ impl Plugs {
             // format which splices stay apart. Those at a seam do, and the site's own splice is kept even if it is
             // empty.
             match update.splices.last_mut() {
-                Some(last) if follows_inner_slot && last.at + u16::from(last.taken) == at => {
+                Some(last) if follows_inner_slot && last.at + last.taken == at && last.drops == drops => {
                     (last.taken, last.given) = (last.taken + taken, last.given + given);
                 }
-                _ => update.splices.push(Splice { at, taken, given }),
+                _ => update.splices.push(Splice { at, taken, given, drops }),
             }
             update.is_member |= taken > 0 && junction.is_member_if_reached;
             occupancy.set(slot, held - taken + given);
-            gained += i16::from(given) - i16::from(taken);
+            gained += given as i16 - taken as i16;
             follows_inner_slot = usize::from(slot) >= self.slots.seams;
+        }
+        for slot in junction.moving.clone().rev() {
+            occupancy.set(slot, if slot > junction.moving.start { occupancy.get(slot - 1) } else { 0 });
         }
         update
     }
@@ -161,13 +172,13 @@ impl Occupancy<'_> {
         (whole + self.0.get(word).map_or(0, |word| (word & ((1 << shift) - 1)).count_ones())) as u16
     }
 
-    fn get(&self, slot: u16) -> u8 {
+    fn get(&self, slot: u16) -> u16 {
         let (word, shift) = Self::locate(slot);
-        let bits = (self.0[word] >> shift) as u8;
+        let bits = self.0[word] >> shift;
         (bits & 1) + (bits >> 1 & 1)
     }
 
-    fn set(&mut self, slot: u16, plugs: u8) {
+    fn set(&mut self, slot: u16, plugs: u16) {
         let (word, shift) = Self::locate(slot);
         self.0[word] = self.0[word] & !(0b11 << shift) | ((1 << plugs) - 1) << shift;
     }

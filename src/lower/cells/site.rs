@@ -61,6 +61,12 @@ pub(super) struct Choice {
     pub(super) pick: Option<u32>,
 }
 
+impl Choice {
+    pub(super) fn of_value(value: u32) -> Self {
+        Self { letter: value, pick: Some(value), ..Self::default() }
+    }
+}
+
 /// What a rule asks at one place. Its functions are seen from this cell, and they read no earlier one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct SiteRule {

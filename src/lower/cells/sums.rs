@@ -15,7 +15,7 @@ use super::compile::{Compiler, board_value, evaluate};
 use super::condition::{Condition, is_input};
 use super::function::{FALSE, Function, Functions};
 use super::interval::Interval;
-use super::period::{band, span_of};
+use super::period::{Bands, span_of};
 use super::site::Tally;
 use crate::error::Result;
 use crate::intern::Interner;
@@ -23,6 +23,7 @@ use crate::lower::automaton::{pair, read_pair};
 use crate::lower::label::grade_overflow;
 use crate::model::Sum;
 use crate::model::expr::{Binary, Expr, Node};
+use crate::model::offset::Z;
 use crate::topology::SweepOrder;
 
 /// The work of putting one cell in its group.
@@ -65,6 +66,8 @@ impl SumLayout {
 struct SumGroup {
     /// The first and the last cell at which anything is added.
     extent: Option<(usize, usize)>,
+    /// The row of one of its cells.
+    row: usize,
     /// The numbers of the tests that the total must pass. They differ from cell to cell if the condition reads position
     /// or data.
     tests: SmallVec<[u32; 2]>,
@@ -131,12 +134,13 @@ impl Accumulators {
         let (mut is_spread, reads_position) = (false, sum.is.node.reads_position());
         if sum.per.is_none() {
             // A board has a total even if it has no cells. A condition on position then has no cell to be tested at.
-            keys.number(0);
+            keys.number((0, 0));
             let test = (!reads_position).then(|| tests.at(&sum.is, order, 0)).transpose()?;
-            groups.push(SumGroup { extent: None, tests: test.into_iter().collect() });
+            groups.push(SumGroup { tests: test.into_iter().collect(), ..SumGroup::default() });
         }
         for cell in order.cells() {
-            let number = keys.number(sum.per.as_ref().map_or(Ok(0), |per| evaluate(per, order, cell))?);
+            let layer = if sum.is_per_layer { order.coordinate(cell, Z) } else { 0 };
+            let number = keys.number((sum.per.as_ref().map_or(Ok(0), |per| evaluate(per, order, cell))?, layer));
             groups.resize_with(keys.values().len(), SumGroup::default);
             let (group, term) = (&mut groups[number as usize], compiler.value(functions, cell)?);
 
@@ -145,7 +149,7 @@ impl Accumulators {
             let [first, last] = [support.first(), support.last()]
                 .map(|variable| cell.wrapping_add_signed(*variable.unwrap_or(&0) as isize));
             group.extent = Some(group.extent.map_or((first, last), |extent| (extent.0.min(first), extent.1.max(last))));
-            terms[cell] = (number, term);
+            (terms[cell], group.row) = ((number, term), order.sites().column_and_row(cell).1);
             if reads_position || group.tests.is_empty() {
                 let test = tests.at(&sum.is, order, cell)?;
                 group.tests.extend((group.tests.last() != Some(&test)).then_some(test));
@@ -156,13 +160,16 @@ impl Accumulators {
 
         // A term over several cells pays its least value first, so it may rise later even if it is never positive.
         let (can_fall, can_rise) = (compiler.range.0 < 0, compiler.range.1 > 0 || is_spread);
-        let band = sum.per.as_ref().and_then(|per| band(order.topology(), &per.node));
+        let bands = Bands::of(sum, order.topology());
         let span = span_of(order.topology(), &sum.of.node);
         // In a body every band must find the same accumulator in each period, so the open bands take theirs in turn.
         // Otherwise a group takes the accumulator that has been free longest, as in the colouring of an interval graph.
-        let in_turn =
-            band.filter(|_| repeats).map(|rows| (rows, (0..=span).map(|_| self.new_accumulator()).collect_vec()));
-        let stays_open = sum.per.is_none() || (repeats && band.is_none());
+        // In space a band may have several groups, which each have accumulators of their own.
+        let (in_turn, mut shared) = (bands.filter(|_| repeats), BTreeMap::new());
+        if in_turn.is_some() {
+            shared.insert(0, (0..=span).map(|_| self.new_accumulator()).collect_vec());
+        }
+        let stays_open = sum.per.is_none() || (repeats && bands.is_none());
         let mut closing: BinaryHeap<Reverse<(usize, u32)>> = BinaryHeap::new();
         let mut conditions: BTreeMap<Vec<u32>, u32> = BTreeMap::new();
         let mut laid = SumLayout {
@@ -172,10 +179,17 @@ impl Accumulators {
         };
         for number in (0..groups.len()).sorted_by_key(|&number| (groups[number].extent, keys[number as u32])) {
             let (first, last) = groups[number].extent.unwrap_or_default();
-            let accumulator = match (&in_turn, closing.peek()) {
+            let accumulator = match (in_turn, closing.peek()) {
                 // A band that a ring's seam runs through stays open while all the others come and go.
-                (Some((rows, _)), _) if last - first >= (rows + span) * order.columns() => self.new_accumulator(),
-                (Some((_, shared)), _) => shared[keys[number as u32] as usize % shared.len()],
+                (Some(Bands { rows, .. }), _) if last - first >= (rows + span) * order.columns() => {
+                    self.new_accumulator()
+                }
+                (Some(Bands { rows, are_layers }), _) => {
+                    let (per, layer) = keys[number as u32];
+                    let own = shared.entry(if are_layers { per } else { layer });
+                    own.or_insert_with(|| (0..=span).map(|_| self.new_accumulator()).collect())
+                        [groups[number].row / rows % (span + 1)]
+                }
                 (None, Some(&Reverse((closed, accumulator)))) if closed < first => {
                     closing.pop();
                     accumulator

@@ -9,4 +9,7 @@ mod junction;
 mod partition;
 
 pub(crate) use self::partition::{Demands, FINISHED, Partition, PartitionUpdate};
-pub(super) use self::{junction::Junction, partition::Splice};
+pub(super) use self::{
+    junction::{Junction, Visit},
+    partition::Splice,
+};

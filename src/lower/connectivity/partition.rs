@@ -37,8 +37,10 @@ impl Demands {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Splice {
     pub(crate) at: u16,
-    pub(crate) taken: u8,
-    pub(crate) given: u8,
+    pub(crate) taken: u16,
+    pub(crate) given: u16,
+    /// Whether the taken plugs end without being joined, though the site is a member.
+    pub(crate) drops: bool,
 }
 
 /// What one site does to a partition. It knows plugs only by their indices, so it serves every partition of that many.
@@ -64,7 +66,9 @@ impl PartitionUpdate {
     /// The number of edges at the site.
     pub(crate) fn degree(&self) -> usize {
         let (taken, given) = self.taken_and_given();
-        taken + given + 2 * usize::from(self.has_loop)
+        let dropped: usize =
+            self.splices.iter().filter(|splice| splice.drops).map(|splice| usize::from(splice.taken)).sum();
+        taken - dropped + given + 2 * usize::from(self.has_loop)
     }
 
     pub(crate) fn plugs_after(&self) -> usize {
@@ -76,7 +80,7 @@ impl PartitionUpdate {
     pub(crate) fn is_identity(&self) -> bool {
         match self.splices[..] {
             _ if !self.is_member => self.degree() == 0,
-            [Splice { taken: 1, given: 1, .. }] => !self.has_loop,
+            [Splice { taken: 1, given: 1, drops: false, .. }] => !self.has_loop,
             _ => false,
         }
     }
@@ -89,14 +93,20 @@ impl PartitionUpdate {
         // The site's own component has a number that no other has.
         let own = before.len() as u16;
         let (mut after, mut touched, mut copied) = (Partition::new(), SmallVec::<[u16; 4]>::new(), 0);
-        let mut closes_cycle = self.has_loop;
+        let (mut closes_cycle, mut dropped) = (self.has_loop, SmallVec::<[u16; 4]>::new());
         for splice in &self.splices {
             let taken = usize::from(splice.at)..usize::from(splice.at) + usize::from(splice.taken);
             after.extend_from_slice(&before[copied..taken.start]);
             after.extend(std::iter::repeat_n(own, splice.given.into()));
             copied = taken.end;
             for component in &before[taken] {
-                if touched.contains(component) { closes_cycle = true } else { touched.push(*component) }
+                if splice.drops || !self.is_member {
+                    dropped.extend((!dropped.contains(component)).then_some(*component));
+                } else if touched.contains(component) {
+                    closes_cycle = true
+                } else {
+                    touched.push(*component)
+                }
             }
         }
         after.extend_from_slice(&before[copied..]);
@@ -105,10 +115,11 @@ impl PartitionUpdate {
         }
         if self.is_member {
             after.iter_mut().filter(|component| touched.contains(component)).for_each(|component| *component = own);
-            touched = [own][..].into();
+            dropped.retain(|component| !touched.contains(component));
+            dropped.push(own);
         }
         // A component with no plug left can never be joined to another, so it must be the only one.
-        let complete = touched.iter().filter(|component| !after.contains(component)).count();
+        let complete = dropped.iter().filter(|component| !after.contains(component)).count();
         if complete > 0 && demands.is_connected {
             return (complete == 1 && after.is_empty()).then(|| FINISHED.into());
         }
@@ -135,8 +146,8 @@ mod tests {
 
     const TREE: Demands = Demands { is_connected: true, is_acyclic: true };
 
-    fn member(plugs: u16, splices: &[(u16, u8, u8)]) -> PartitionUpdate {
-        let splices = splices.iter().map(|&(at, taken, given)| Splice { at, taken, given }).collect();
+    fn member(plugs: u16, splices: &[(u16, u16, u16)]) -> PartitionUpdate {
+        let splices = splices.iter().map(|&(at, taken, given)| Splice { at, taken, given, drops: false }).collect();
         PartitionUpdate { plugs, splices, is_member: true, has_loop: false }
     }
 

@@ -13,11 +13,10 @@ pub(crate) struct PictureRows {
 impl PictureRows {
     /// The pictures must fit the window.
     pub(super) fn new(window: usize, pictures: &[Picture]) -> Self {
-        let turned =
-            |picture: &Picture| Picture::new(picture.0.iter().map(|&((x, y), value)| ((y, x), value)).collect());
+        let turned = |picture: &Picture| picture.mapped(|[x, y, z]| [y, x, z]);
         let pieces = |picture: &Picture| {
-            let last = picture.offsets().map(|(_, y)| y).max().unwrap_or(0);
-            picture.offsets().map(|(x, y)| (x as u32, (last - y) as usize)).collect()
+            let last = picture.offsets().map(|[_, y, _]| y).max().unwrap_or(0);
+            picture.offsets().map(|[x, y, _]| (x as u32, (last - y) as usize)).collect()
         };
         let is_symmetric = pictures.iter().all(|picture| pictures.contains(&turned(picture)));
         Self { window, pictures: pictures.iter().map(pieces).collect(), is_symmetric }

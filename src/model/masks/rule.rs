@@ -10,7 +10,8 @@ use super::trace::Trace;
 use crate::error::{Error, Result};
 use crate::model::cell_rule::{CellRule, Grade, GradeTerm};
 use crate::model::expr::{Expr, Node, Unary};
-use crate::model::picture::{MOST_REACH, Orient, Picture};
+use crate::model::offset::{MOST_REACH, reading_key};
+use crate::model::picture::{Orient, Picture};
 
 /// A problem stated by bit operations on rows, in which each cell is empty or holds a piece.
 ///
@@ -35,13 +36,14 @@ pub struct MaskRule {
     window: usize,
     clashes: Arc<RowFunction>,
     grades: Vec<(String, Arc<RowFunction>)>,
+    pub(crate) elsewhere: Option<Arc<CellRule>>,
 }
 
 impl MaskRule {
     /// `clashes` is given the last `window` rows, oldest first, and the next row. It returns the mask of the cells that
     /// clash, which must be empty in every row of a configuration. The default grade counts the pieces.
     pub fn new(window: usize, clashes: impl Fn(&[Mask], Mask) -> Mask + Send + Sync + 'static) -> Self {
-        Self { window, clashes: Arc::new(clashes), grades: Vec::new() }
+        Self { window, clashes: Arc::new(clashes), grades: Vec::new(), elsewhere: None }
     }
 
     /// Adds a grade: the bits of a mask, counted over all rows. `mask` is given the same rows as the clashes.
@@ -49,6 +51,12 @@ impl MaskRule {
     pub fn grade(mut self, name: &str, mask: impl Fn(&[Mask], Mask) -> Mask + Send + Sync + 'static) -> Self {
         self.grades.push((name.to_owned(), Arc::new(mask)));
         self
+    }
+
+    /// Gives the rule for boards with layers and for graphs, where masks of rows have no meaning. Without it those are
+    /// refused. It must have the same grades. Checkpoints and shards of such boards need the rule to be named.
+    pub fn elsewhere(self, rule: CellRule) -> Self {
+        Self { elsewhere: Some(Arc::new(rule)), ..self }
     }
 
     pub(crate) fn window(&self) -> usize {
@@ -98,7 +106,7 @@ impl MaskRule {
 /// Orders pictures as `forbid` does when it is given the first of each in all orientations. The order decides how the
 /// states are numbered, so a rule has the same checkpoints however its masks are written.
 fn in_orientations(mut pictures: Vec<Picture>) -> Vec<Picture> {
-    pictures.sort_by_cached_key(|picture| picture.offsets().map(|(x, y)| (y, x)).collect_vec());
+    pictures.sort_by_cached_key(|picture| picture.offsets().map(reading_key).collect_vec());
     let all = pictures.iter().flat_map(|picture| picture.orientations(Orient::All));
     all.filter(|picture| pictures.contains(picture)).unique().collect()
 }

@@ -8,7 +8,8 @@ use itertools::{Itertools, iproduct};
 use super::mask::{Operation, RowFunction, trace};
 use crate::error::{Error, Result};
 use crate::model::expr::{Binary, Node, Unary};
-use crate::model::picture::{MOST_REACH, Offset, Picture};
+use crate::model::offset::MOST_REACH;
+use crate::model::picture::Picture;
 
 /// A function may have this many distinct operations. Reading it recurses once for each, so this bounds the stack.
 const MOST_OPERATIONS: usize = 1000;
@@ -27,7 +28,7 @@ pub(super) struct Trace {
 /// One way for a bit to be set: some cells all hold pieces, and some columns lie on the board.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Pattern {
-    pieces: BTreeSet<Offset>,
+    pieces: BTreeSet<(i32, i32)>,
     /// The leftmost and the rightmost column that a bit passes through.
     columns: (i32, i32),
 }
@@ -78,7 +79,7 @@ impl Trace {
         let mut both = |op, a, b| Ok(Node::binary(op, self.bit(a, dx, nodes)?, self.bit(b, dx, nodes)?));
         match self.operations[mask as usize] {
             Operation::Empty => Ok(Node::Int(0)),
-            Operation::Row(above) => Ok(Node::binary(Binary::Equal, Node::At((dx, -(above as i32))), Node::Int(1))),
+            Operation::Row(above) => Ok(Node::binary(Binary::Equal, Node::At([dx, -(above as i32), 0]), Node::Int(1))),
             Operation::Not(inner) => Ok(Node::Unary(Unary::Not, self.bit(inner, dx, nodes)?.into())),
             Operation::And(a, b) => both(Binary::And, a, b),
             Operation::Or(a, b) => both(Binary::Or, a, b),
@@ -88,7 +89,7 @@ impl Trace {
                 let bit = self.bit(inner, from, nodes)?;
                 // A row holds nothing beside the board anyway.
                 let is_row = matches!(self.operations[inner as usize], Operation::Row(_));
-                Ok(if is_row { bit } else { Node::binary(Binary::And, Node::Has((from, 0)), bit) })
+                Ok(if is_row { bit } else { Node::binary(Binary::And, Node::Has([from, 0, 0]), bit) })
             }
         }
     }
@@ -100,7 +101,7 @@ impl Trace {
             // Where the pieces are on the board, so is every column between them.
             let (left, right) = pieces.iter().map(|&(dx, _)| dx).minmax().into_option()?;
             let is_whole = *columns == (left, right) && pieces.iter().any(|&(_, dy)| dy == 0);
-            is_whole.then(|| Picture::new(pieces.iter().map(|&offset| (offset, 1)).collect()))
+            is_whole.then(|| Picture::new(pieces.iter().map(|&(dx, dy)| ([dx, dy, 0], 1)).collect()))
         };
         Some(patterns.iter().map(picture).collect::<Option<Vec<_>>>()?.into_iter().unique().collect())
     }

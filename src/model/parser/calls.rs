@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::climbing::{Parsed, Parser, Precedence, Tree};
-use super::names::{FUNCTIONS, NEIGHBOURHOODS, Role, VARIABLES, choose, look_up};
+use super::names::{FUNCTIONS, Role, SPATIAL_VARIABLES, VARIABLES, choose, is_built_in, look_up};
 use super::token::Token;
 use crate::error::{nearest, unknown};
 use crate::model::expr::{Binary, Node, Unary};
-use crate::model::picture::{MOST_REACH, Offset};
+use crate::model::hood::Hood;
+use crate::model::offset::{DOWN, HERE, MOST_REACH, Offset, RIGHT};
 use crate::model::source::{Mistake, Span, brief, span_of};
 
 impl Parser<'_> {
@@ -24,9 +25,9 @@ impl Parser<'_> {
             return self.placed(span.start);
         }
         self.advance()?;
-        let hood = if name == "count" { self.neighbourhood()? } else { &[] };
+        let hood = if name == "count" { self.neighbourhood()? } else { Hood::default() };
         let outer = self.role;
-        if matches!(name, "at" | "has" | "joined" | "right" | "down") {
+        if matches!(name, "at" | "has" | "joined" | "right" | "down" | "edge") {
             self.role = Role::Constant;
         }
         let mut arguments = Vec::new();
@@ -40,12 +41,11 @@ impl Parser<'_> {
         applied(name, usage, hood, arguments, span.start..self.advance()?.end)
     }
 
-    fn neighbourhood(&mut self) -> Parsed<&'static [Offset]> {
+    fn neighbourhood(&mut self) -> Parsed<Hood> {
         let Token::Name(name) = self.token else {
             return Err(self.unexpected("a neighbourhood, as in count(orth, value)"));
         };
-        let hood = choose("neighbourhood", &NEIGHBOURHOODS, name);
-        let hood = hood.map_err(|error| Mistake { span: self.span.clone(), error })?;
+        let hood = self.scope.hood(name).map_err(|error| Mistake { span: self.span.clone(), error })?;
         self.advance()?;
         self.expect(Token::Comma, "`,` and a value, as in count(orth, value)")?;
         Ok(hood)
@@ -69,11 +69,11 @@ impl Parser<'_> {
     /// a misspelling, so the node carries the error to give in that case.
     pub(super) fn data(&self, name: &str, span: &Span) -> Parsed<Node> {
         let refuse = |complaint: String| Err(Mistake::new(span.clone(), complaint));
-        if let Some(usage) = look_up(&FUNCTIONS, name) {
-            return refuse(format!("`{name}` is a function: write {usage}"));
-        }
-        if look_up(&NEIGHBOURHOODS, name).is_some() {
-            return refuse(format!("`{name}` is a neighbourhood: write count({name}, value)"));
+        if is_built_in(name) {
+            return refuse(match look_up(&FUNCTIONS, name) {
+                Some(usage) => format!("`{name}` is a function: write {usage}"),
+                None => format!("`{name}` is a neighbourhood: write count({name}, value)"),
+            });
         }
         if self.role == Role::Constant {
             let error = unknown("parameter", &brief(name), self.scope.parameters.keys().map(String::as_str));
@@ -82,7 +82,7 @@ impl Parser<'_> {
         let (excerpt, parameters, role, span) =
             (self.excerpt.clone(), self.scope.parameters.clone(), self.role, span.clone());
         let is_open = |known: &&str| role.objection(known).or(self.scope.objection(known)).is_none();
-        let variables: Vec<&'static str> = VARIABLES.into_iter().filter(is_open).collect();
+        let variables: Vec<&'static str> = VARIABLES.into_iter().chain(SPATIAL_VARIABLES).filter(is_open).collect();
         let origin = move |name: &str| {
             let groups = ["row", "column", "board"].into_iter().filter(|_| role == Role::Group);
             let known = parameters.keys().map(String::as_str).chain(variables.iter().copied()).chain(groups);
@@ -96,13 +96,17 @@ impl Parser<'_> {
 }
 
 /// Returns the tree of a call, or refuses the number of its arguments. `hood` is the neighbourhood of a `count`.
-fn applied(name: &str, usage: &str, hood: &'static [Offset], mut arguments: Vec<Tree>, span: Span) -> Parsed {
+fn applied(name: &str, usage: &str, hood: Hood, mut arguments: Vec<Tree>, span: Span) -> Parsed {
     match (name, &arguments[..]) {
-        ("at", [dx, dy]) => Ok(Tree::leaf(Node::At(offset(dx, dy)?), span)),
-        ("has", [dx, dy]) => Ok(Tree::leaf(Node::Has(offset(dx, dy)?), span)),
-        ("right", [dx, dy]) => Ok(Tree::leaf(Node::right(offset(dx, dy)?), span)),
-        ("down", [dx, dy]) => Ok(Tree::leaf(Node::down(offset(dx, dy)?), span)),
-        ("joined", [dx1, dy1, dx2, dy2]) => Ok(Tree::leaf(Node::Joined(offset(dx1, dy1)?, offset(dx2, dy2)?), span)),
+        ("at", steps @ ([_, _] | [_, _, _])) => Ok(Tree::leaf(Node::At(offset(steps)?), span)),
+        ("has", steps @ ([_, _] | [_, _, _])) => Ok(Tree::leaf(Node::Has(offset(steps)?), span)),
+        ("right", steps @ ([_, _] | [_, _, _])) => Ok(Tree::leaf(Node::Edge(offset(steps)?, RIGHT), span)),
+        ("down", steps @ ([_, _] | [_, _, _])) => Ok(Tree::leaf(Node::Edge(offset(steps)?, DOWN), span)),
+        ("edge", steps @ ([_, _] | [_, _, _])) => Ok(Tree::leaf(Node::Edge(HERE, offset(steps)?), span)),
+        ("joined", steps) if matches!(steps.len(), 4 | 6) => {
+            let (first, second) = steps.split_at(steps.len() / 2);
+            Ok(Tree::leaf(Node::Joined(offset(first)?, offset(second)?), span))
+        }
         ("abs", [_]) => Tree::unary(Unary::Abs, arguments.remove(0), span),
         ("count", [_]) => {
             let value = arguments.remove(0);
@@ -118,7 +122,8 @@ fn applied(name: &str, usage: &str, hood: &'static [Offset], mut arguments: Vec<
     }
 }
 
-fn offset(dx: &Tree, dy: &Tree) -> Parsed<Offset> {
+/// Reads two steps, or three.
+fn offset(steps: &[Tree]) -> Parsed<Offset> {
     let step = |tree: &Tree| {
         let value = tree.constant()?;
         i32::try_from(value).ok().filter(|step| (-MOST_REACH..=MOST_REACH).contains(step)).ok_or_else(|| {
@@ -127,5 +132,5 @@ fn offset(dx: &Tree, dy: &Tree) -> Parsed<Offset> {
             Mistake::too_large(tree.span.clone(), complaint)
         })
     };
-    Ok((step(dx)?, step(dy)?))
+    Ok([step(&steps[0])?, step(&steps[1])?, steps.get(2).map_or(Ok(0), step)?])
 }

@@ -3,10 +3,12 @@
 
 use std::sync::Arc;
 
-use super::names::{CELL_NAMES, EDGE_NAMES, Parameters, Role, VARIABLES};
+use super::names::{CELL_NAMES, EDGE_NAMES, Parameters, Role, SPATIAL_VARIABLES, VARIABLES, choose};
 use super::token::{Token, token_at};
 use crate::error::{Error, Result};
 use crate::model::expr::{Binary, Expr, Fault, Node, Unary};
+use crate::model::hood::Hood;
+use crate::model::offset::{HERE, X, Y, Z};
 use crate::model::source::{Excerpt, Mistake, Span, brief};
 use crate::model::tile::Tile;
 
@@ -19,13 +21,28 @@ const MOST_DEPTH: usize = 256;
 pub(crate) struct Scope<'a> {
     pub(crate) parameters: &'a Parameters,
     pub(crate) tiles: &'a [Tile],
+    pub(crate) hoods: &'a [(String, Hood)],
     pub(crate) on_edges: bool,
 }
 
 impl<'a> Scope<'a> {
     /// Returns the scope of expressions that read no cell.
     pub(crate) fn of(parameters: &'a Parameters) -> Self {
-        Self { parameters, tiles: &[], on_edges: false }
+        Self { parameters, tiles: &[], hoods: &[], on_edges: false }
+    }
+
+    pub(super) fn hood(self, name: &str) -> Result<Hood> {
+        let own = self.hoods.iter().map(|(name, hood)| (name.as_str(), hood.clone()));
+        choose("neighbourhood", &Vec::from_iter(Hood::NAMED.into_iter().chain(own)), name)
+    }
+
+    /// Returns the hood that a rule's `links` names.
+    pub(crate) fn links(self, name: &Excerpt) -> Result<Hood> {
+        let complaint = "a link works both ways, so its hood must hold the opposite of each offset: add those";
+        let hood = self
+            .hood(name.text.trim())
+            .and_then(|hood| if hood.is_mutual() { Ok(hood) } else { Err(Error::bad_input(complaint)) });
+        hood.map_err(|error| name.blame(error))
     }
 
     /// Returns why a built-in name has no meaning for this kind of rule, if it has none.
@@ -236,17 +253,19 @@ impl<'a> Parser<'a> {
         if let Some(&value) = self.scope.parameters.get(name) {
             return Ok(Tree::leaf(Node::Int(value), span));
         }
-        if VARIABLES.contains(&name) {
+        if VARIABLES.contains(&name) || SPATIAL_VARIABLES.contains(&name) {
             self.admit(name, &span)?;
         }
         let node = match name {
-            "v" => Node::At((0, 0)),
-            "x" => Node::X,
-            "y" => Node::Y,
-            "width" => Node::Width,
-            "length" => Node::Length,
+            "v" => Node::At(HERE),
+            "x" => Node::Position(X),
+            "y" => Node::Position(Y),
+            "z" => Node::Position(Z),
+            "width" => Node::Side(X),
+            "length" => Node::Side(Y),
+            "height" => Node::Side(Z),
             "s" => Node::Total,
-            "degree" => Node::degree(),
+            "degree" => Node::Degree,
             _ => self.data(name, &span)?,
         };
         Ok(Tree::leaf(node, span))

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use crate::error::{Result, unknown};
-use crate::model::picture::Offset;
+use crate::model::hood::Hood;
 use crate::model::source::brief;
 
 /// The values of a problem's parameters.
@@ -11,8 +11,14 @@ pub(crate) type Parameters = Arc<BTreeMap<String, i64>>;
 
 pub(super) const VARIABLES: [&str; 7] = ["v", "x", "y", "width", "length", "s", "degree"];
 
+/// The variables that a parameter or a grid of data may hide, since files of format 1 could use their names freely.
+pub(super) const SPATIAL_VARIABLES: [&str; 2] = ["z", "height"];
+
+/// The same for functions and hoods.
+const FREE_NAMES: [&str; 2] = ["edge", "ahead"];
+
 /// The functions, each with an example of a call.
-pub(super) const FUNCTIONS: [(&str, &str); 10] = [
+pub(super) const FUNCTIONS: [(&str, &str); 11] = [
     ("at", "at(dx, dy)"),
     ("has", "has(dx, dy)"),
     ("count", "count(orth, value)"),
@@ -23,35 +29,28 @@ pub(super) const FUNCTIONS: [(&str, &str); 10] = [
     ("placed", "placed(name)"),
     ("right", "right(dx, dy)"),
     ("down", "down(dx, dy)"),
+    ("edge", "edge(dx, dy)"),
 ];
 
 /// The names that read the variables of a rule on cells, and those of one on edges.
 pub(super) const CELL_NAMES: [&str; 5] = ["v", "at", "count", "joined", "placed"];
-pub(super) const EDGE_NAMES: [&str; 3] = ["degree", "right", "down"];
-
-pub(super) const NEIGHBOURHOODS: [(&str, &[Offset]); 5] = [
-    ("orth", &[(0, -1), (-1, 0), (1, 0), (0, 1)]),
-    ("diag", &[(-1, -1), (1, -1), (-1, 1), (1, 1)]),
-    ("king", &[(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)]),
-    ("knight", &[(-1, -2), (1, -2), (-2, -1), (2, -1), (-2, 1), (2, 1), (-1, 2), (1, 2)]),
-    ("hex", &[(0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]),
-];
+pub(super) const EDGE_NAMES: [&str; 4] = ["degree", "right", "down", "edge"];
 
 /// Returns the entry of that name in a table.
-pub(super) fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|(known, _)| *known == name).map(|&(_, entry)| entry)
+pub(super) fn look_up<T: Clone>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|(known, _)| *known == name).map(|(_, entry)| entry.clone())
 }
 
 /// Returns the entry of that name in a table, or an error that lists the names. `kind` says what they are names of.
-pub(crate) fn choose<T: Copy>(kind: &str, table: &[(&str, T)], name: &str) -> Result<T> {
+pub(crate) fn choose<T: Clone>(kind: &str, table: &[(&str, T)], name: &str) -> Result<T> {
     look_up(table, name).ok_or_else(|| unknown(kind, &brief(name), table.iter().map(|&(known, _)| known)))
 }
 
-/// Returns whether the word has a meaning of its own in expressions.
+/// Returns whether the word has a meaning of its own in expressions, which nothing may hide.
 pub(crate) fn is_built_in(name: &str) -> bool {
     VARIABLES.iter().chain(&["and", "or", "not"]).any(|&known| known == name)
-        || look_up(&FUNCTIONS, name).is_some()
-        || look_up(&NEIGHBOURHOODS, name).is_some()
+        || (!FREE_NAMES.contains(&name)
+            && (look_up(&FUNCTIONS, name).is_some() || look_up(&Hood::NAMED, name).is_some()))
 }
 
 /// What an expression is for, which decides what it may read.

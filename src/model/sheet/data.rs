@@ -5,10 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 use ndarray::Array2;
 
-use super::header::{Size, read_past_header};
+use super::header::Size;
+use super::layers::read_layers;
 use super::number::integer;
 use super::text::{Line, SheetText, excerpt, unquoted};
 use crate::error::Result;
+use crate::model::board::Board;
 
 /// What parts the fields of a line. One kind serves a whole file, so that a decimal comma is not read as two numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,10 +75,15 @@ struct GridReader<'a> {
     blank: Option<i64>,
 }
 
-/// Reads the grid of this name. It has the size of the `board`, if that is given.
-pub(super) fn read(sheet: &SheetText, name: &str, blank: Option<i64>, board: Option<Size>) -> Result<Array2<i64>> {
+/// Reads the grid of this name, with the number of its layers. It has the size of the `board`, if that is given.
+pub(super) fn read(
+    sheet: &SheetText,
+    name: &str,
+    blank: Option<i64>,
+    board: Option<&Board>,
+) -> Result<(Array2<i64>, Option<usize>)> {
     let reader = GridReader { sheet, name, blank };
-    read_past_header(sheet, board, &|lines, board| reader.grid(lines, board))
+    read_layers(sheet, board, true, &|lines, board| reader.grid(lines, board))
 }
 
 impl GridReader<'_> {

@@ -18,12 +18,16 @@ const AMBIGUOUS: &str = "this may be the size of the grid or its first row: if i
                          For a grid of data, giving the board decides it too";
 
 /// Makes a grid of some lines. The size that is wanted, if one is, may guide it, but its grid may still have another.
-type ReadGrid<'a, T> = &'a dyn Fn(&[Line], Option<Size>) -> Result<Array2<T>>;
+pub(super) type ReadGrid<'a, T> = &'a dyn Fn(&[Line], Option<Size>) -> Result<Array2<T>>;
 
 /// Returns the grid that `read` makes of the lines, without the first if that is the size of the rest.
-pub(super) fn read_past_header<T>(sheet: &SheetText, board: Option<Size>, read: ReadGrid<T>) -> Result<Array2<T>> {
-    let lines = sheet.lines()?;
-    let whole = read(&lines, board);
+pub(super) fn read_past_header<T>(
+    sheet: &SheetText,
+    lines: &[Line],
+    board: Option<Size>,
+    read: ReadGrid<T>,
+) -> Result<Array2<T>> {
+    let whole = read(lines, board);
     let first = lines.iter().position(|line| !line.text.trim().is_empty()).unwrap_or(0);
     let Some(numbers) = lines.get(first).and_then(|line| integers(line.text)) else { return whole };
     let header = PossibleHeader { sheet, line: lines[first], numbers, rest: &lines[first + 1..], read };

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use ndarray::Array2;
 
-use super::header::{Size, read_past_header};
+use super::header::Size;
+use super::layers::read_layers;
 use super::number::integer;
 use super::text::{Line, SheetText, excerpt, unquoted};
 use crate::error::Result;
-use crate::model::board::Cell;
+use crate::model::board::{Board, Cell};
 
 /// What may stand between the cells, unless the legend gives it a meaning. The first that occurs in the first row
 /// serves the whole map.
@@ -22,15 +23,16 @@ struct MapReader<'a> {
     values: Option<u32>,
 }
 
-/// Reads a map. `board` is its size, if that is known from elsewhere.
+/// Reads a map. It has the size of the `board`, if that is given.
 pub(super) fn read(
     sheet: &SheetText,
     legend: &BTreeMap<char, Cell>,
     values: Option<u32>,
-    board: Option<Size>,
-) -> Result<Array2<Cell>> {
+    board: Option<&Board>,
+) -> Result<Board> {
     let reader = MapReader { sheet, legend, values };
-    read_past_header(sheet, board, &|lines, wanted| reader.grid(lines, wanted.filter(|_| board.is_some())))
+    let grid = |lines: &[Line], wanted: Option<Size>| reader.grid(lines, wanted.filter(|_| board.is_some()));
+    read_layers(sheet, board, !legend.contains_key(&'|'), &grid).map(|(map, layers)| Board::from_array(map, layers))
 }
 
 impl MapReader<'_> {

@@ -1,13 +1,18 @@
-//! A sheet is a text with a line for each row of a board: a map of holes and pins, or a grid of data. This module reads both.
+//! A sheet is a text with a line for each row of a board: a map of holes and pins, or a grid of data. This module reads both,
+//! and the lists of edges and of values that take their place on a graph.
 
 mod data;
+mod edge_list;
+mod fields;
 mod header;
+mod layers;
 mod map;
 mod notation;
 mod number;
 #[cfg(test)]
 mod tests;
 mod text;
+mod vertices;
 
 use std::path::Path;
 
@@ -19,6 +24,7 @@ use crate::error::{Error, Result};
 
 impl Board {
     /// Reads a map, which has a line for each row: `.` is a free cell, `#` a hole, and a digit a pinned cell.
+    /// A line that holds only `|` starts a layer.
     ///
     /// The cells may have single blanks, tabs, commas or semicolons between them. A first line with the map's size is
     /// skipped. Line ends, a margin and empty lines around the map change nothing. A [`Notation`] gives other characters.
@@ -45,6 +51,32 @@ impl Board {
         Notation::new().map(&SheetText::open(path.as_ref())?, None, None)
     }
 
+    /// Reads a graph from a list of its edges, with two names on each line or one for a lone vertex, or from DIMACS.
+    ///
+    /// ```
+    /// let path = rowsweep::Board::from_edge_list("source,target\nC1,C2\nC2,O")?.with_data_text("mass", "C1 12\nC2 12\nO 16")?;
+    /// assert_eq!(path.vertices().unwrap(), ["C1", "C2", "O"]);
+    /// # Ok::<(), rowsweep::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`from_edges`](Self::from_edges), and if a line is malformed. The message shows the line.
+    pub fn from_edge_list(text: &str) -> Result<Self> {
+        Self::from_edge_sheet(&SheetText::new("the graph", text))
+    }
+
+    /// Reads a graph from a file, as [`from_edge_list`](Self::from_edge_list) does from text.
+    ///
+    /// # Errors
+    /// Also if the file cannot be read, is not UTF-8, or is over 16 MiB.
+    pub fn from_graph_file(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_edge_sheet(&SheetText::open(path.as_ref())?)
+    }
+
+    pub(crate) fn from_edge_sheet(sheet: &SheetText) -> Result<Self> {
+        edge_list::read(sheet).map(Self::of_network)
+    }
+
     /// Refuses a pin outside the rule's values, in a map that was not read from text.
     pub(crate) fn with_pins_checked(self, rule: &Rule) -> Result<Self> {
         for ((y, x), &cell) in self.map.iter().flat_map(|map| map.indexed_iter()) {
@@ -62,6 +94,7 @@ impl Board {
     /// Adds a grid of integers that expressions read as `name`. The text has a line for each row,
     /// with spaces, tabs, commas or semicolons between the numbers, as a spreadsheet saves them, or else one
     /// character for each cell. A letter is its place in the alphabet. A first line with the grid's size is skipped.
+    /// For a graph, each line has the name of a vertex and its value.
     ///
     /// # Errors
     /// If a field is not a 64-bit integer, or the grid is not of the board's size. The message shows the line.

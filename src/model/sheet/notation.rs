@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::header::Size;
 use super::text::SheetText;
-use super::{data, map};
+use super::{data, map, vertices};
+use crate::arith::Count;
 use crate::error::{Error, Result};
 use crate::model::board::{Board, Cell};
 
@@ -68,12 +68,18 @@ impl Notation {
 
     /// Reads a map whose pins are below `values`, and which has the size of `like`, as far as those are given.
     pub(crate) fn map(&self, sheet: &SheetText, values: Option<u32>, like: Option<&Board>) -> Result<Board> {
-        Ok(Board::from_array(map::read(sheet, &self.legend, values, like.map(size).transpose()?)?))
+        match like.and_then(|board| board.graph.as_ref()) {
+            Some(network) => vertices::read_pins(sheet, network, &self.legend),
+            None => map::read(sheet, &self.legend, values, like),
+        }
     }
 
     pub(crate) fn data(&self, sheet: &SheetText, name: &str, board: Option<Board>) -> Result<Board> {
-        let grid = data::read(sheet, name, self.blank(name), board.as_ref().map(size).transpose()?)?;
-        board.unwrap_or_else(|| Board::new(grid.ncols() as u64, grid.nrows() as u64)).with_grid(name, grid)
+        let (grid, layers) = match board.as_ref().and_then(|board| board.graph.as_ref()) {
+            Some(network) => (vertices::read_data(sheet, network, name, self.blank(name))?, None),
+            None => data::read(sheet, name, self.blank(name), board.as_ref())?,
+        };
+        board.unwrap_or_else(|| Board::of_rows(grid.dim(), layers)).with_grid(name, grid)
     }
 
     /// Applies the legend's digits to a map that was given as an array, where they have been taken for pins.
@@ -84,7 +90,10 @@ impl Notation {
             }
             _ => cell,
         };
-        board.map.as_ref().map_or_else(|| board.clone(), |map| Board::from_array(map.mapv(meaning)))
+        board.map.as_ref().map_or_else(
+            || board.clone(),
+            |map| Board::from_array(map.mapv(meaning), board.height().and_then(Count::to_usize)),
+        )
     }
 
     /// Returns the notation for a map that shows a configuration. A digit is never free or a hole there, and the
@@ -109,9 +118,4 @@ pub(crate) fn legend_cell(word: &str) -> Result<Cell> {
             ))
         }),
     }
-}
-
-fn size(board: &Board) -> Result<Size> {
-    let size = board.width.to_usize().zip(board.length.to_usize());
-    size.ok_or_else(|| Error::bad_input("no file is as large as this board: give a board of the file's size"))
 }

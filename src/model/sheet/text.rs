@@ -46,7 +46,7 @@ impl<'a> SheetText<'a> {
     /// `bytes` is `None` if there were too many.
     fn decode(name: String, bytes: Option<Vec<u8>>) -> Result<Self> {
         let Some(bytes) = bytes else {
-            let complaint = format!("{name} is over {} MiB, the limit for a map or a grid", MOST_BYTES >> 20);
+            let complaint = format!("{name} is over {} MiB, the limit for a map, a grid or a graph", MOST_BYTES >> 20);
             return Err(Error::too_large(format!("{complaint}: use a smaller board")));
         };
         let text = String::from_utf8(bytes).map_err(|error| {
@@ -78,7 +78,7 @@ impl<'a> SheetText<'a> {
         )
     }
 
-    fn require_room(&self, bytes: usize) -> Result<()> {
+    pub(super) fn require_room(&self, bytes: usize) -> Result<()> {
         let (bytes, limits) = (bytes as f64, Limits::default());
         if limits.fits(bytes) {
             return Ok(());
@@ -92,10 +92,20 @@ impl<'a> SheetText<'a> {
         self.text.contains(mark) && lines.iter().any(|line| line.text.contains(mark))
     }
 
+    /// Returns an error about the whole text.
+    pub(super) fn complaint(&self, complaint: impl Display) -> Error {
+        Error::bad_input(format!("{}: {complaint}", self.name))
+    }
+
     /// Returns an error that shows a line.
     pub(super) fn error(&self, Line { number, text }: Line, complaint: impl Display) -> Error {
         let message = format!("{}, line {number}: {complaint}\n{number:>4} | {}", self.name, excerpt(text.trim_end()));
         Error::bad_input(message.trim_end())
+    }
+
+    /// Returns an error of the same kind that shows a line.
+    pub(super) fn show_at(&self, line: Line, error: &Error) -> Error {
+        Error::new(error.kind(), self.error(line, error).to_string())
     }
 
     /// Returns the lines from the first that is not empty to the last. It refuses if there is none, or a gap.

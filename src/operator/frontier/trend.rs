@@ -113,7 +113,10 @@ impl LayerTrend {
         if bytes < JUDGED_FROM_BYTES {
             return Ok(());
         }
-        let ((in_run, in_row), in_board) = (self.factors_in_row(registers), self.factor_in_board());
+        let ((in_run, in_row), in_board) = match &registers.frontier_widths {
+            Some(widths) => ((1.0, 1.0), self.factor_in_graph(widths)),
+            None => (self.factors_in_row(registers), self.factor_in_board()),
+        };
         let fits = |in_run: f64, in_row: f64| {
             context.limits.fits(bytes * (in_run / RUN_MARGIN).max(in_row / ROW_MARGIN).max(in_board / BOARD_MARGIN))
         };
@@ -147,6 +150,14 @@ impl LayerTrend {
         let is_familiar = |step: &usize| recent.clone().any(|earlier| registers.are_alike(earlier, *step));
         let factor = |step| rate.min(registers.choices(step) as f64);
         (self.rest_of_row().take_while(is_familiar).map(factor).product(), self.rest_of_row().map(factor).product())
+    }
+
+    /// Returns the factor by which the states should grow until a graph's frontier is at its widest, if each further vertex
+    /// on it multiplies them as those so far did.
+    fn factor_in_graph(&self, widths: &[u32]) -> f64 {
+        let (past, to_come) = widths.split_at(self.done.min(widths.len()));
+        let [so_far, widest] = [past, to_come].map(|widths| f64::from(widths.iter().copied().max().unwrap_or(0)));
+        self.widest.powf((widest / so_far.max(1.0) - 1.0).max(0.0)).min(1e200)
     }
 
     /// Returns the steps that are left in this row. There are none in the last row, whose states only dwindle.
@@ -184,7 +195,7 @@ mod tests {
             (CellRule::new(2).require(&format!("v + at({reach}, 0) < 2")), Board::new(width as u64, 3u64));
         let wanted = TrackedGrades { grades: Vec::new(), ranges: Vec::new(), score: None };
         let mut registers =
-            Registers::new(&rule, &Topology::new(&board, Direction::DOWN), &wanted, &context, u64::MAX)?;
+            Registers::new(&rule, &Topology::new(&board, Direction::DOWN, None), &wanted, &context, u64::MAX)?;
         let (mut trend, mut cursor) = (LayerTrend::new(&registers, 0), StepCursor::default());
         for column in (0..width).cycle().take(3 * width) {
             registers.step(&mut cursor, 0, &context)?;

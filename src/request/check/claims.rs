@@ -9,6 +9,9 @@ use crate::model::{Board, Form, Wrap};
 
 pub(super) fn compare(case: &Case<'_>, allowance: &mut Allowance, report: &mut CheckReport) -> Result<()> {
     let Case { rule, board, ref label, ref expected } = *case;
+    if !board.has_plain_rows() {
+        return Ok(());
+    }
     let mut add = |subject, [claim, reference]: [&str; 2], found: Result<Tally>| {
         let found = found.map_err(|error| error.within(format_args!("on {label}")));
         let difference = found.map(|found| difference((claim, &found), (reference, expected)));

@@ -50,7 +50,7 @@ fn compare_with_brute_force(
     if has_board {
         rules = small_rules(problem, &operands.arguments, RULES_WITH_BOARD)?;
     }
-    let picks_boards = has_board && operands.outline.is_none() && options.data.is_empty();
+    let picks_boards = has_board && operands.outline.is_none() && options.graph.is_none() && options.data.is_empty();
     // A single case is the user's own choice, and worth more patience.
     let is_single = rules.len() == 1 && !picks_boards;
     let settings =
@@ -60,10 +60,10 @@ fn compare_with_brute_force(
     let mut has_seen_configuration = false;
     for (arguments, rule) in &rules {
         let share = STEPS_IN_ALL / rules.len() as u64;
-        let mut allowance = match (is_single, &operands.outline) {
+        let mut allowance = match (is_single, operands.outline.is_some() || options.graph.is_some()) {
             (true, _) => Allowance { left: u64::MAX, each: brute::MOST_STEPS },
-            (false, Some(_)) => Allowance { left: share, each: share },
-            (false, None) => Allowance { left: share, each: STEPS_PER_CASE },
+            (false, true) => Allowance { left: share, each: share },
+            (false, false) => Allowance { left: share, each: STEPS_PER_CASE },
         };
         let boards =
             if picks_boards { boards::small(rule, options.wrap)? } else { vec![request.board_for(problem, rule)?] };
@@ -76,7 +76,7 @@ fn compare_with_brute_force(
             let label = label(arguments, rule, board);
             match allowance.run(|budget| brute::count(rule, board, budget)) {
                 Ok(expected) => {
-                    has_seen_configuration |= !expected.0.is_empty() && !(board.width() * board.length()).is_zero();
+                    has_seen_configuration |= !expected.0.is_empty() && !board.places().is_zero();
                     let case = Case { rule, board, label, expected };
                     for name in &names {
                         strategies::compare(&counter, name, &case, &mut outgrown, report)?;

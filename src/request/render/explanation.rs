@@ -10,7 +10,9 @@ use crate::plan::{Estimate, Explanation, Route};
 use crate::platform::{show_bytes, show_number, show_seconds};
 
 fn direction(route: &Route) -> String {
-    let side = if route.turned { "turned" } else { "as given" };
+    let side = route
+        .axis
+        .map_or_else(|| if route.turned { "turned" } else { "as given" }.to_owned(), |axis| format!("along {axis}"));
     format!("{side}{}", if route.sums_as_grades { ", sums as grades" } else { "" })
 }
 
@@ -39,8 +41,8 @@ impl Render for Explanation {
         let header = record!["strategy", "board", "states", "edges", "time", "memory"];
         let chosen = self.chosen.map_or("none", |index| &self.routes[index].strategy);
         let limit = show_bytes(self.memory as f64);
-        aligned(iter::once(header).chain(rows)).chain([
-            String::new(),
+        let frontier = self.frontier_width.map(|width| format!("frontier width: {width} vertices"));
+        aligned(iter::once(header).chain(rows)).chain([String::new()]).chain(frontier).chain([
             format!("chosen: {chosen}"),
             format!("why: {}", self.reason),
             format!("instruction set: {}; threads: {}; memory limit: {limit}", self.simd, self.threads),
@@ -52,7 +54,7 @@ impl Render for Explanation {
             let estimate = route.estimate.as_ref().map(|Estimate { states, edges, seconds, bytes, exact, known, .. }| {
                 json!({ "states": states, "edges": edges, "seconds": seconds, "bytes": bytes, "exact": exact, "known": known })
             });
-            json!({ "strategy": route.strategy, "turned": route.turned, "sums_as_grades": route.sums_as_grades, "estimate": estimate, "obstacle": route.obstacle })
+            json!({ "strategy": route.strategy, "turned": route.turned, "axis": route.axis, "sums_as_grades": route.sums_as_grades, "estimate": estimate, "obstacle": route.obstacle })
         });
         let chosen = self.chosen.map(|index| &self.routes[index]);
         json!({
@@ -60,6 +62,8 @@ impl Render for Explanation {
             "strategy": chosen.map(|route| &route.strategy),
             "turned": chosen.map(|route| route.turned),
             "sums_as_grades": chosen.map(|route| route.sums_as_grades),
+            "axis": chosen.and_then(|route| route.axis),
+            "frontier_width": self.frontier_width,
             "reason": self.reason,
             "simd": self.simd.to_string(),
             "threads": self.threads,
@@ -74,10 +78,15 @@ impl Render for Explanation {
                 [states, edges, seconds, bytes].map(|figure| figure.to_string())
             });
             let is_known = route.estimate.is_some_and(|estimate| estimate.known);
-            let verdict = record![route.obstacle.as_deref().unwrap_or_default(), is_known, route.sums_as_grades];
+            let verdict = record![
+                route.obstacle.as_deref().unwrap_or_default(),
+                is_known,
+                route.sums_as_grades,
+                route.axis.iter().join("")
+            ];
             [record![route.strategy, route.turned, is_chosen], figures.unwrap_or_default().into(), verdict].concat()
         });
-        iter::once(header("strategy turned chosen states edges seconds bytes obstacle known sums_as_grades"))
+        iter::once(header("strategy turned chosen states edges seconds bytes obstacle known sums_as_grades axis"))
             .chain(rows)
     }
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::format::{OutputFormat, header, print_json_list, print_records, record, write_failed};
@@ -12,6 +13,7 @@ use crate::lower::Style;
 use crate::request::listing::Listing;
 use crate::request::options::Options;
 use crate::sample::{Configuration, Placement};
+use crate::topology::{BoardShape, Place};
 
 pub(super) fn print_listing(listing: &Listing, options: &Options, notes: &Settings, out: &mut dyn Write) -> Result<()> {
     let total = listing.rest.total();
@@ -39,9 +41,42 @@ fn print_text(listing: &Listing, out: &mut dyn Write) -> Result<()> {
     })
 }
 
-/// Prints a record for each cell or pile. In a tiling it names the placement that covers the cell, and which of its cells that is.
+/// Returns the names of the columns that say where a cell is.
+pub(super) fn cell_header(shape: &BoardShape) -> &'static str {
+    match (shape.vertices(), shape.layers()) {
+        (Some(_), _) => "vertex",
+        (_, Some(_)) => "x y z",
+        _ => "x y",
+    }
+}
+
+/// Returns the fields of those columns.
+pub(super) fn cell_fields(shape: &BoardShape, cell: Place) -> Vec<String> {
+    shape
+        .vertices()
+        .map_or_else(|| shape.coordinates(cell).iter().map(usize::to_string).collect(), |names| record![names[cell.0]])
+}
+
+/// Returns the names of the columns for both ends of an edge.
+pub(super) fn edge_header(shape: &BoardShape) -> String {
+    ["from", "to"]
+        .iter()
+        .cartesian_product(cell_header(shape).split(' '))
+        .map(|(end, name)| format!("{end}_{name}"))
+        .join(" ")
+}
+
+/// Prints a record for each cell, pile or listed edge. In a tiling it names the placement that covers the cell, and which of
+/// its cells that is.
 fn print_csv(listing: &Listing, out: &mut dyn Write) -> Result<()> {
+    let shape = &listing.rest.shape();
     let records = |(number, shown): (usize, Configuration)| {
+        if shown.style == Style::Links {
+            return shown
+                .edges()
+                .map(|[from, to]| [record![number], cell_fields(shape, from), cell_fields(shape, to)].concat())
+                .collect();
+        }
         let mut owners = hashbrown::HashMap::new();
         for (owner, tile) in shown.tiles.iter().enumerate() {
             owners.extend(tile.cells.iter().enumerate().map(|(part, &cell)| (cell, [owner, part])));
@@ -51,25 +86,47 @@ fn print_csv(listing: &Listing, out: &mut dyn Write) -> Result<()> {
         for (y, row) in shown.cells.iter().enumerate() {
             for (x, value) in row.iter().enumerate().filter_map(|(x, value)| Some((x, (*value)?))) {
                 let owner = owners.get(&(x, y)).map_or_else(|| record!["", ""], |[owner, part]| record![owner, part]);
-                records.push(record![number, x, y, value].into_iter().chain(owner).collect());
+                records.push([record![number], cell_fields(shape, (x, y)), record![value], owner].concat());
             }
         }
         records
     };
-    let header = header(if listing.rule.has_board() { "sample x y value placement part" } else { "sample pile size" });
+    let header = header(&match listing.rest.style() {
+        Style::Piles => "sample pile size".to_owned(),
+        Style::Links => format!("sample {}", edge_header(shape)),
+        _ => format!("sample {} value placement part", cell_header(shape)),
+    });
     let found = listing.configurations();
     found
         .process_results(|found| print_records([header].into_iter().chain(found.enumerate().flat_map(records)), out))?
 }
 
-pub(super) fn placement_json(placement: &Placement) -> Value {
-    json!({ "name": placement.name, "orientation": placement.orientation, "cells": placement.cells })
+/// Returns a cell as its coordinates, or as the name of its vertex.
+pub(super) fn cell_json(shape: &BoardShape, cell: Place) -> Value {
+    shape.vertices().map_or_else(|| json!(shape.coordinates(cell)), |names| json!(names[cell.0]))
 }
 
-/// Prints one object, a configuration at a time. Tiles and layouts are a second list, for which all are found again.
+/// Returns rows as a list of them, or in space as a list of layers. A graph's only row stands alone.
+pub(super) fn grid_json<T: Serialize>(shape: &BoardShape, rows: &[Vec<T>]) -> Value {
+    match (shape.vertices(), shape.layers()) {
+        (Some(_), _) => json!(rows.iter().flatten().collect_vec()),
+        (_, Some(_)) => json!(shape.by_layer(rows).collect_vec()),
+        _ => json!(rows),
+    }
+}
+
+pub(super) fn placement_json(shape: &BoardShape, placement: &Placement) -> Value {
+    let cells = placement.cells.iter().map(|&cell| cell_json(shape, cell)).collect_vec();
+    json!({ "name": placement.name, "orientation": placement.orientation, "cells": cells })
+}
+
+/// Prints one object, a configuration at a time. Tiles, edges and layouts are a second list, for which all are found again.
 fn print_json(listing: &Listing, out: &mut dyn Write) -> Result<()> {
-    let opening =
+    let mut opening =
         json!({ "total": listing.rest.total().to_string(), "seed": listing.seed.map(|seed| seed.to_string()) });
+    if let Some(names) = listing.rest.shape().vertices() {
+        opening["vertices"] = json!(names);
+    }
     write!(out, "{}", opening.to_string().trim_end_matches('}')).map_err(write_failed)?;
     let mut print_list = |key: &str, item: fn(Configuration) -> Value| {
         write!(out, ",\"{key}\":").map_err(write_failed)?;
@@ -77,10 +134,14 @@ fn print_json(listing: &Listing, out: &mut dyn Write) -> Result<()> {
     };
     print_list("samples", |shown| match shown.style {
         Style::Piles => json!([shown.piles.iter().map(ToString::to_string).collect_vec()]),
-        _ => json!(shown.cells),
+        _ => grid_json(shown.shape(), &shown.cells),
     })?;
-    if listing.rule.cell_rule().is_some_and(|rule| !rule.tiles.is_empty()) {
-        print_list("tiles", |shown| shown.tiles.iter().map(placement_json).collect())?;
+    if listing.rest.style() == Style::Tiles {
+        print_list("tiles", |shown| shown.tiles.iter().map(|tile| placement_json(shown.shape(), tile)).collect())?;
+    } else if listing.rest.style() == Style::Links {
+        print_list("edges", |shown| {
+            shown.edges().map(|ends| json!(ends.map(|end| cell_json(shown.shape(), end)))).collect()
+        })?;
     } else if listing.rule.layout.is_some() {
         print_list("layouts", |shown| json!(shown.layout))?;
     }

@@ -1,81 +1,113 @@
-//! Marginals are rendered as grids of counts by cell or by edge, or as a list of placements of tiles.
+//! Marginals are rendered as grids of counts by cell or by edge, or as a list of edges or of placements of tiles.
 
 use std::iter;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::format::{Render, aligned, record};
-use super::listing::placement_json;
-use crate::{arith::Count, lower::Style, sample::Marginals};
+use super::format::{Render, aligned, header, record};
+use super::listing::{cell_fields, cell_header, cell_json, edge_header, grid_json, placement_json};
+use crate::{arith::Count, lower::Style, sample::Marginals, topology::Place};
 
 impl Marginals {
-    /// Returns the grids that go with the rule, by name. A tiling has none. It may change in any release.
+    /// Returns the grids that go with the rule, by name. Tilings and listed edges have none. It may change in any release.
     #[doc(hidden)]
     pub fn grids(&self) -> Vec<(&str, &[Vec<Option<Count>>])> {
         match self.style {
-            Style::Tiles => Vec::new(),
+            Style::Tiles | Style::Links => Vec::new(),
             Style::Edges => vec![("right", &self.right), ("down", &self.down)],
             _ => vec![("cells", &self.cells)],
         }
     }
 
+    /// Returns whether the counts are those of [`Self::edges`]. It may change in any release.
+    #[doc(hidden)]
+    pub fn lists_edges(&self) -> bool {
+        self.style == Style::Links
+    }
+
+    fn in_words(&self, cells: &[Place]) -> String {
+        cells.iter().map(|&cell| self.shape().cell_in_words(cell)).join(" ")
+    }
+
     fn placement_records(&self) -> impl Iterator<Item = Vec<String>> {
         self.placements.iter().map(|(placement, count)| {
-            let cells = placement.cells.iter().map(|(x, y)| format!("({x},{y})")).join(" ");
-            record![placement.name, placement.orientation, cells, count]
+            record![placement.name, placement.orientation, self.in_words(&placement.cells), count]
         })
+    }
+
+    /// Returns a line for each row of a grid, with the layers side by side, or a line for each vertex.
+    fn grid_lines(&self, grid: &[Vec<Option<Count>>]) -> Vec<String> {
+        if let Some(names) = self.shape().vertices() {
+            let counts = names.iter().zip(grid.iter().flatten());
+            return aligned(counts.filter_map(|(name, count)| Some(record![name, count.as_ref()?]))).collect();
+        }
+        let digits = grid.iter().flatten().flatten().max().map_or(1, |most| most.to_string().len());
+        let field = |count: &Option<Count>| {
+            let text = count.as_ref().map_or("#".to_owned(), Count::to_string);
+            " ".repeat(digits - text.len()) + &text
+        };
+        let layers = self.shape().by_layer(grid).collect_vec();
+        let line = |y: usize| layers.iter().map(|rows| rows[y].iter().map(field).join(" ")).join(" | ");
+        (0..layers.first().map_or(0, |rows| rows.len())).map(line).collect()
     }
 }
 
 impl Render for Marginals {
     fn lines(&self) -> impl Iterator<Item = String> {
-        let grids = self.grids().into_iter().flat_map(|(name, grid)| {
-            let digits = grid.iter().flatten().flatten().max().map_or(1, |most| most.to_string().len());
-            let field = move |count: &Option<Count>| {
-                let text = count.as_ref().map_or("#".to_owned(), Count::to_string);
-                " ".repeat(digits - text.len()) + &text
-            };
-            iter::once(format!("{name}:")).chain(grid.iter().map(move |row| row.iter().map(field).join(" ")))
-        });
-        iter::once(format!("total: {}", self.total))
+        let grids = self
+            .grids()
+            .into_iter()
+            .flat_map(|(name, grid)| iter::once(format!("{name}:")).chain(self.grid_lines(grid)));
+        let edges = self.edges().map(|(ends, count)| record![self.in_words(&ends), count]);
+        let lines = iter::once(format!("total: {}", self.total))
             .chain(grids)
-            .chain(aligned(self.placement_records()).map(|line| line.replace(char::is_control, " ")))
+            .chain(aligned(self.placement_records().chain(edges)));
+        lines.map(|line| line.replace(char::is_control, " "))
     }
 
     fn json(&self) -> Value {
-        let mut object = json!({ "total": self.total.to_string() });
+        let (mut object, shape) = (json!({ "total": self.total.to_string() }), self.shape());
+        if let Some(names) = shape.vertices() {
+            object["vertices"] = json!(names);
+        }
         for (name, grid) in self.grids() {
-            let row = |row: &Vec<Option<Count>>| {
-                row.iter().map(|count| count.as_ref().map(Count::to_string)).collect::<Value>()
-            };
-            object[name] = grid.iter().map(row).collect();
+            let row = |row: &Vec<Option<Count>>| row.iter().map(|count| count.as_ref().map(Count::to_string)).collect();
+            object[name] = grid_json(shape, &grid.iter().map(row).collect_vec());
         }
         if self.style == Style::Tiles {
             let placements = self.placements.iter().map(|(placement, count)| {
-                let mut placement = placement_json(placement);
+                let mut placement = placement_json(shape, placement);
                 placement["count"] = count.to_string().into();
                 placement
             });
             object["placements"] = placements.collect();
+        } else if self.lists_edges() {
+            let edge = |(ends, count): ([Place; 2], &Count)| json!({ "cells": ends.map(|end| cell_json(shape, end)), "count": count.to_string() });
+            object["edges"] = self.edges().map(edge).collect();
         }
         object
     }
 
     fn records(&self) -> impl Iterator<Item = Vec<String>> {
-        let (header, grids) = match self.style {
-            Style::Tiles => (record!["name", "orientation", "cells", "count", "total"], Vec::new()),
-            Style::Edges => (record!["x", "y", "right", "down", "total"], self.grids()),
-            _ => (record!["x", "y", "count", "total"], self.grids()),
+        let (shape, grids) = (self.shape(), self.grids());
+        let names = match self.style {
+            Style::Tiles => "name orientation cells count".to_owned(),
+            Style::Links => format!("{} count", edge_header(shape)),
+            Style::Edges => "x y right down".to_owned(),
+            _ => format!("{} count", cell_header(shape)),
         };
-        let cells = self.holes.indexed_iter().filter(|(_, is_hole)| !**is_hole && self.style != Style::Tiles).map(
-            move |((y, x), _)| {
-                let counts = grids.iter().flat_map(|(_, grid)| &grid[y][x]).map(Count::to_string);
-                [x.to_string(), y.to_string()].into_iter().chain(counts).collect()
-            },
-        );
-        let total = [self.total.to_string()];
-        iter::once(header)
-            .chain(cells.chain(self.placement_records()).map(move |fields: Vec<String>| [&fields[..], &total].concat()))
+        let has_grids = !grids.is_empty();
+        let cells =
+            self.holes.indexed_iter().filter(move |(_, is_hole)| !**is_hole && has_grids).map(move |((row, x), _)| {
+                let counts = grids.iter().flat_map(|(_, grid)| &grid[row][x]).map(Count::to_string);
+                cell_fields(shape, (x, row)).into_iter().chain(counts).collect()
+            });
+        let edges = self
+            .edges()
+            .map(|([from, to], count)| [cell_fields(shape, from), cell_fields(shape, to), record![count]].concat());
+        let (records, total) = (cells.chain(edges).chain(self.placement_records()), [self.total.to_string()]);
+        iter::once(header(&format!("{names} total")))
+            .chain(records.map(move |fields: Vec<String>| [&fields[..], &total].concat()))
     }
 }

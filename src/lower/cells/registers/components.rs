@@ -7,7 +7,7 @@
 use itertools::chain;
 
 use super::{table::Field, transition::bits_for};
-use crate::lower::connectivity::{Demands, Junction};
+use crate::lower::connectivity::{Demands, Junction, Visit};
 use crate::topology::Slots;
 
 /// The first word of a state once the one component of a connected rule is complete. No other state has this word,
@@ -30,7 +30,10 @@ pub(super) struct Components {
 
 /// A [`Junction`], with the fields of its plugs looked up.
 pub(super) struct PackedJunction {
-    takes: Vec<Field>,
+    /// The fields whose plugs are joined if the site is a member, each with whether its plug ends.
+    takes: Vec<(Field, bool)>,
+    drops: Vec<Field>,
+    toggles: Vec<Field>,
     /// For each new plug, its field, and the spare field that it goes to if that one is occupied.
     gives: Vec<[Field; 2]>,
     /// A name that no component has once the site has taken its plugs.
@@ -53,10 +56,15 @@ impl Components {
     pub(super) fn pack(&self, junction: &Junction) -> PackedJunction {
         let field = |slot: u16| self.slots[usize::from(slot)].0;
 
+        let visited =
+            |wanted| junction.visits.iter().filter(move |visit| visit.1 == wanted).map(|&(slot, _)| field(slot));
+        let taken = junction.takes.iter().flat_map(|plug| chain([plug.slot], plug.spare)).map(field);
         PackedJunction {
-            takes: junction.takes.iter().flat_map(|plug| chain([plug.slot], plug.spare)).map(field).collect(),
+            takes: chain(taken.map(|field| (field, true)), visited(Visit::Keep).map(|field| (field, false))).collect(),
+            drops: visited(Visit::Drop).collect(),
+            toggles: visited(Visit::Toggle).collect(),
             gives: junction.gives.iter().map(|plug| [plug.slot, plug.spare.unwrap_or(plug.slot)].map(field)).collect(),
-            new_name: self.slots[usize::from(junction.slot)].1,
+            new_name: self.slots[junction.slot.map_or(self.slots.len() - 1, usize::from)].1,
             junction: junction.clone(),
         }
     }
@@ -69,25 +77,42 @@ impl Components {
     /// the site). `touched` is a buffer for the names of the components that meet there.
     #[inline(always)]
     pub(super) fn step(&self, packed: &PackedJunction, words: &mut [u64], touched: &mut [u64]) -> bool {
-        let PackedJunction { takes, gives, new_name, junction } = packed;
+        let PackedJunction { takes, drops, toggles, gives, new_name, junction } = packed;
         if words[0] == FINISHED {
             return !junction.is_member;
         }
-        let (mut count, mut closes_cycle) = (0, junction.has_loop);
-        for field in takes {
+        for field in drops {
             let name = field.read(words[field.word]);
             words[field.word] ^= name << field.shift;
+            // The site is a member, so a component that ends here is not the only one.
+            if name != 0 && !self.join(words, &[name]) && self.demands.is_connected {
+                return false;
+            }
+        }
+        let (mut count, mut closes_cycle) = (0, junction.has_loop);
+        let mut touch = |name: u64| {
             let is_new = name != 0 && touched[..count].iter().all(|&other| other != name);
             closes_cycle |= name != 0 && !is_new;
             touched[count] = name;
             count += usize::from(is_new);
+        };
+        for &(field, ends) in takes {
+            let name = field.read(words[field.word]);
+            words[field.word] ^= (name * u64::from(ends)) << field.shift;
+            touch(name);
         }
-        if closes_cycle && self.demands.is_acyclic {
+        for field in toggles {
+            let name = field.read(words[field.word]);
+            words[field.word] ^= if name == 0 { *new_name } else { name } << field.shift;
+            touch(name);
+        }
+        let is_member = junction.is_member || (junction.is_member_if_reached && count > 0);
+        if closes_cycle && is_member && self.demands.is_acyclic {
             return false;
         }
-        let complete = if junction.is_member || (junction.is_member_if_reached && count > 0) {
-            if count == 0 {
-                (touched[0], count) = (*new_name, 1);
+        let complete = if is_member {
+            if count == 0 || !toggles.is_empty() {
+                (touched[count], count) = (*new_name, count + 1);
             }
             for &[first, spare] in gives {
                 let field = if first.read(words[first.word]) == 0 { first } else { spare };
@@ -133,6 +158,6 @@ impl Components {
 impl PackedJunction {
     /// The length of the buffer that [`Components::step`] needs.
     pub(super) fn room(&self) -> usize {
-        self.takes.len() + 1
+        self.takes.len() + self.toggles.len() + 1
     }
 }

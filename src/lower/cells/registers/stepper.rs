@@ -68,6 +68,8 @@ pub(crate) struct Registers {
     pub(crate) width: usize,
     /// The most rows between two cells of one constraint, term or tile.
     pub(crate) span: usize,
+    /// On a graph, the number of vertices on the frontier after each site.
+    pub(crate) frontier_widths: Option<Arc<[u32]>>,
     residuals: Residuals,
     bounds: TotalBounds,
     components: Option<Arc<Components>>,
@@ -97,21 +99,21 @@ impl Registers {
         } else {
             prepaid::prepay_tiles(&mut layout, context)?;
         }
-        let Layout { mut functions, sites, mut rule_at, accumulators, span, bytes, .. } = layout;
+        let Layout { mut functions, sites, mut rule_at, accumulators, slots, span, bytes, .. } = layout;
         let mut sites = sites.into_values();
         rule_at.push(sites.len() as u32);
         sites.push(SiteRule { choices: vec![Choice::default()], closes: accumulators.finals, ..SiteRule::default() });
         let bounds = TotalBounds::new(&sites, &rule_at, &mut functions, accumulators.conditions, &tracked.ranges)?;
-        let components = || Components::new(order.slots(), Demands::of(rule)).into();
         Ok(Self {
             sites,
             rule_at,
             width: order.columns(),
             span,
+            frontier_widths: topology.frontier_widths(),
             residuals: Residuals::new(functions),
             fixed_bytes: bytes + bounds.bytes(),
             bounds,
-            components: rule.connectivity.is_asked().then(components),
+            components: slots.map(|slots| Components::new(slots, Demands::of(rule)).into()),
             score: tracked.score.map(|(index, sign)| (Account::Grade(index as u32), sign)),
             remembered: HashMap::new(),
             remembered_bytes: 0,

@@ -1,0 +1,153 @@
+//! This module works out, for each letter of a site, what becomes of the plugs of the cells that the site touches. It serves
+//! any links on any board, but for the [square grid](super::junctions).
+//!
+//! A cell has a plug while it is in a component and more links may still reach it. On edges, two that arrive at one cell
+//! are joined at once. If the rule allows no third, the plug then goes, so that only the ends of paths are left in a state.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::compile::{Compiler, MOST_READ, evaluate};
+use super::function::{FALSE, Functions};
+use super::interval::Interval;
+use super::site::{Choice, SiteRule};
+use crate::error::Result;
+use crate::lower::connectivity::{Junction, Visit};
+use crate::model::CellRule;
+use crate::model::expr::{Expr, Node};
+use crate::topology::{CellSlots, Plug, SlotUse, Slots, SweepOrder, Touch};
+
+pub(super) struct Linking<'a> {
+    order: &'a SweepOrder,
+    on_edges: bool,
+    /// It is `None` if the rule asks nothing about what is joined.
+    slots: Option<CellSlots<'a>>,
+    /// The terminals, unless every cell must have an edge anyway.
+    terminals: Option<&'a Expr>,
+    /// Whether no cell can have more than two edges.
+    has_paths: bool,
+}
+
+/// Whether the rule is shown to allow no cell this degree.
+fn rules_out(rule: &CellRule, degree: usize) -> bool {
+    rule.required.iter().any(|required| {
+        let node =
+            required.node.substitute(&mut |node| matches!(node, Node::Degree).then_some(Node::Int(degree as i64)));
+        Interval::of(&node, rule.values).truth() == Some(false)
+    })
+}
+
+impl<'a> Linking<'a> {
+    pub(super) fn new(rule: &'a CellRule, order: &'a SweepOrder, slot_use: SlotUse) -> Result<Self> {
+        let connectivity = &rule.connectivity;
+        Ok(Self {
+            order,
+            on_edges: connectivity.on_edges,
+            slots: connectivity.is_asked().then(|| CellSlots::new(order, connectivity, slot_use)).transpose()?,
+            terminals: connectivity.members.as_ref().filter(|_| !rules_out(rule, 0)),
+            // A degree of more than `MOST_READ` is refused where it is read.
+            has_paths: (3..=order.topology().most_degree().min(MOST_READ + 1)).all(|degree| rules_out(rule, degree)),
+        })
+    }
+
+    pub(super) fn slots(&self) -> Option<Slots> {
+        self.slots.as_ref().map(CellSlots::slots)
+    }
+
+    /// Gives a site its junctions, and on edges only the choices whose edges exist. In a rule on cells, `members` compiles
+    /// the expression that says which cells are members.
+    pub(super) fn add(
+        &self,
+        members: Option<&mut Compiler>,
+        functions: &mut Functions,
+        site: usize,
+        rule: &mut SiteRule,
+    ) -> Result<()> {
+        let cell = self.order.cell_of(site);
+        if self.on_edges
+            && let Some(cell) = cell
+        {
+            if site != cell {
+                rule.choices = (0..functions.arity as u32).map(Choice::of_value).collect();
+            }
+            let possible: u32 = self.order.held_edges(site).iter().map(|edge| edge.mask).sum();
+            rule.choices
+                .retain(|choice| choice.letter & !possible == 0 && !(self.has_paths && choice.letter.count_ones() > 2));
+        }
+        let Some(slots) = &self.slots else { return Ok(()) };
+
+        // A cell that only this site touches never has a plug.
+        let touches = slots.touches(site).filter(|touch| !(touch.is_first && touch.is_last)).collect_vec();
+        let leaving = touches.iter().filter(|touch| touch.is_last);
+        let empty = Junction { takes: leaving.map(plug).collect(), moving: slots.moving(site), ..Junction::default() };
+        rule.junctions = match (cell, members) {
+            (Some(cell), _) if self.on_edges => self.on_edges(site, cell, &touches, &empty, functions.arity)?,
+            (Some(cell), Some(members)) => {
+                let (is_member, member) = (members.truth(functions, cell)?, on_cells(cell, &touches, &empty));
+                let junction =
+                    |letter| if functions.cofactor(is_member, 0, letter) == FALSE { &empty } else { &member };
+                (0..functions.arity).map(junction).cloned().collect()
+            }
+            _ => vec![empty],
+        };
+        Ok(())
+    }
+
+    /// Returns the junction of each letter. `empty` is that of a site that is no member.
+    fn on_edges(
+        &self,
+        site: usize,
+        cell: usize,
+        touches: &[Touch],
+        empty: &Junction,
+        letters: usize,
+    ) -> Result<Vec<Junction>> {
+        let is_terminal =
+            |cell| Ok(self.terminals.map_or(Ok(0), |terminals| evaluate(terminals, self.order, cell))? != 0);
+        let are_terminals: SmallVec<[bool; 8]> =
+            touches.iter().map(|touch| is_terminal(touch.cell)).collect::<Result<_>>()?;
+        let (edges, starts_terminal) = (self.order.held_edges(site), site == cell && is_terminal(cell)?);
+        let junction = |letter: u32| {
+            let others = edges.iter().filter(|edge| letter & edge.mask != 0).map(|edge| edge.other).collect_vec();
+            if others.is_empty() && !starts_terminal {
+                return empty.clone();
+            }
+            let has_loop = others.contains(&cell) || !others.iter().all_unique();
+            let mut junction =
+                Junction { is_member: true, has_loop, moving: empty.moving.clone(), ..Junction::default() };
+            for (touch, &is_terminal) in touches.iter().zip(&are_terminals) {
+                let own = if touch.cell == cell { others.len() } else { 0 };
+                let degree = own + others.iter().filter(|&&other| other == touch.cell).count();
+                // A terminal keeps its plug, since it would otherwise look like one that no edge has reached.
+                let toggles = self.has_paths && !is_terminal;
+                match touch {
+                    _ if degree == 0 && touch.cell != cell => {
+                        junction.visits.extend(touch.is_last.then_some((touch.slot, Visit::Drop)))
+                    }
+                    Touch { is_last: true, .. } => junction.takes.push(plug(touch)),
+                    _ if toggles && degree % 2 == 0 => {}
+                    Touch { is_first: true, .. } => junction.gives.push(plug(touch)),
+                    _ if toggles => junction.visits.push((touch.slot, Visit::Toggle)),
+                    _ => {
+                        junction.takes.push(plug(touch));
+                        junction.gives.push(plug(touch));
+                    }
+                }
+            }
+            junction
+        };
+        Ok((0..letters as u32).map(junction).collect())
+    }
+}
+
+/// Returns the junction of a member in a rule on cells. It joins those of its earlier neighbours that are members too.
+fn on_cells(cell: usize, touches: &[Touch], empty: &Junction) -> Junction {
+    let (own, others): (Vec<_>, Vec<_>) =
+        touches.iter().filter(|touch| !touch.is_last).partition(|touch| touch.cell == cell);
+    let visits = others.into_iter().map(|touch: &Touch| (touch.slot, Visit::Keep)).collect();
+    Junction { gives: own.into_iter().map(plug).collect(), visits, is_member: true, ..empty.clone() }
+}
+
+fn plug(touch: &Touch) -> Plug {
+    Plug { slot: touch.slot, spare: None }
+}

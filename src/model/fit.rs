@@ -1,0 +1,229 @@
+//! A rule is stated once for all boards. *Fitting* it to one settles what its hoods, orientations and edges mean there, or
+//! says why it has no meaning there.
+
+use std::sync::Arc;
+
+use super::board::{Board, Cell};
+use super::cell_rule::CellRule;
+use super::expr::{Expr, Node};
+use super::hood::Hood;
+use super::offset::{HERE, RIGHT, Z};
+use super::picture::{Orient, Picture};
+use super::rule::{Form, Rule};
+use super::square;
+use crate::error::{Error, Result};
+
+const NO_HEX: &str =
+    "`hex` is a neighbourhood of the plane: give a flat board, or draw a hood with layers under [hoods]";
+
+impl Rule {
+    /// Returns the rule as it is to be lowered on a board. The lengths of the board's sides play no part.
+    pub(crate) fn fitted(&self, board: &Board) -> Result<Self> {
+        board.expect_sides_to_join()?;
+        let fitted = |cells: &CellRule| cells.fitted(board).map(Arc::new);
+        let form = match &self.form {
+            Form::Cells(cells) => Form::Cells(fitted(cells)?),
+            Form::Rows(rows, Some(cells)) if board.has_plain_rows() => Form::Rows(rows.clone(), Some(fitted(cells)?)),
+            Form::Knapsack(_) => return Ok(self.clone()),
+            _ if board.has_plain_rows() => return Ok(self.clone()),
+            _ => Form::Cells(fitted(self.stand_in(board)?)?),
+        };
+        Ok(self.with_form(form))
+    }
+
+    /// Returns the cell rule that serves on a board with layers, a twist or a graph.
+    pub(crate) fn stand_in(&self, board: &Board) -> Result<&Arc<CellRule>> {
+        let kind = board.kind_in_words();
+        let complaint = match &self.form {
+            Form::Masks(masks) if !board.is_flat() && masks.cells.mistake.is_none() => match &masks.stated.elsewhere {
+                Some(cells) if cells.grade_names() != self.grades() => {
+                    "the rule of `MaskRule::elsewhere` has other grades than the masks: give it the same ones"
+                        .to_owned()
+                }
+                Some(cells) => return Ok(cells),
+                None => format!("masks are of flat rows, and have no meaning on {kind}: state the rule cell by cell"),
+            },
+            _ if let Some(cells) = self.cell_rule() => return Ok(cells),
+            _ => format!("a rule of rows or a machine has no meaning on {kind}: state the rule cell by cell"),
+        };
+        Err(Error::bad_input(complaint))
+    }
+}
+
+impl Expr {
+    /// Returns the expression in which the board's grids named `z` and `height`, if it has any, hide those variables.
+    pub(crate) fn with_data_of(&self, board: &Board) -> Self {
+        let node = self.node.substitute(&mut |node| {
+            let name = node.spatial_name().filter(|&name| board.data.contains_key(name))?;
+            Some(Node::Data(name.to_owned(), self.origin.clone()))
+        });
+        Self { node, origin: self.origin.clone() }
+    }
+}
+
+impl Node {
+    /// Returns `z` or `height` if this node is that variable.
+    pub(crate) fn spatial_name(&self) -> Option<&'static str> {
+        match self {
+            Self::Position(Z) => Some("z"),
+            Self::Side(Z) => Some("height"),
+            _ => None,
+        }
+    }
+
+    /// Returns what the user wrote for this node, if it needs a direction, which a graph has not.
+    fn directed_name(&self) -> Option<&'static str> {
+        match self {
+            Self::Position(axis) => Some(["`x`, or a column,", "`y`, or a row,", "`z`"][*axis]),
+            Self::Side(axis) => Some(["`width`", "`length`", "`height`"][*axis]),
+            Self::At(offset) if *offset != HERE => Some("`at`"),
+            Self::Has(offset) if *offset != HERE => Some("`has`"),
+            Self::Count(hood, _) if !matches!(hood, Hood::Orth | Hood::Ahead) => {
+                Some("any hood but `orth` and `ahead`")
+            }
+            Self::Joined(..) => Some("`joined`"),
+            Self::Edge(..) => Some("`edge`, `right` or `down`"),
+            Self::Call(offsets, _) if offsets.iter().any(|&offset| offset != HERE) => Some("a function of offsets"),
+            _ => None,
+        }
+    }
+}
+
+impl Expr {
+    /// Returns the expression with the meaning that it has on a board.
+    pub(crate) fn fitted(&self, board: &Board) -> Result<Self> {
+        let Self { node, origin } = self.with_data_of(board);
+        let mut complaint = None;
+        node.walk(&mut |node| match node {
+            _ if board.graph.is_some()
+                && let Some(name) = node.directed_name() =>
+            {
+                complaint.get_or_insert(needs_direction(name, "use `v`, `count(orth, ...)`, `degree` and data"));
+            }
+            Node::Count(Hood::Hex, _) if board.height.is_some() => complaint = Some(NO_HEX.to_owned()),
+            _ => {}
+        });
+        complaint.map_or(Ok(()), |complaint| Err(self.error(complaint)))?;
+        Ok(Self { node: if board.height.is_some() { in_space(&node) } else { in_plane(&node) }, origin })
+    }
+}
+
+fn in_space(node: &Node) -> Node {
+    node.substitute(&mut |node| match node {
+        Node::Count(hood, wanted) => Some(Node::Count(hood.in_space()?, in_space(wanted).into())),
+        _ => None,
+    })
+}
+
+/// A flat board is a single layer.
+fn in_plane(node: &Node) -> Node {
+    node.substitute(&mut |node| match node {
+        Node::Position(Z) => Some(Node::Int(0)),
+        Node::Side(Z) => Some(Node::Int(1)),
+        _ => None,
+    })
+}
+
+fn needs_direction(subject: &str, advice: &str) -> String {
+    format!("{subject} needs a direction, and a graph has none: {advice}")
+}
+
+impl CellRule {
+    /// Returns the rule in which the board's grids hide the variables of the same names.
+    pub(crate) fn with_data_of(&self, board: &Board) -> Self {
+        let mut rule = self.clone();
+        rule.expressions_mut().for_each(|expr| *expr = expr.with_data_of(board));
+        rule
+    }
+
+    fn fitted(&self, board: &Board) -> Result<Self> {
+        let mut rule = self.clone();
+        if rule.mistake.is_some() {
+            return Ok(rule);
+        }
+        rule.expressions_mut().try_for_each(|expr| expr.fitted(board).map(|fitted| *expr = fitted))?;
+        if !board.is_flat() {
+            rule.forbidden =
+                self.drawn.iter().flat_map(|(picture, orient)| picture.orientations_in_space(*orient)).collect();
+            rule.tiles.iter_mut().for_each(|tile| tile.shapes = tile.shapes[0].orientations_in_space(tile.orient));
+        }
+        if board.height.is_some() {
+            rule.connectivity.links = self.connectivity.links.in_space().ok_or_else(|| Error::bad_input(NO_HEX))?;
+        }
+        if board.graph.is_some() {
+            rule.drop_directions()?;
+        }
+        if board.wrap.is_twisted() {
+            rule.expect_mirror_images()?;
+        }
+        rule.connectivity.is_square = self.has_square_links(board);
+        if rule.connectivity.on_edges && !rule.connectivity.is_square {
+            rule.expect_no_values(board)?;
+        } else if rule.connectivity.on_edges && !board.wrap.is_twisted() {
+            rule.expressions_mut().for_each(|expr| expr.node = expr.node.substitute(&mut square::read_from_values));
+        }
+        Ok(rule)
+    }
+
+    /// Whether the links are the sides of the squares of a flat board.
+    pub(crate) fn has_square_links(&self, board: &Board) -> bool {
+        board.is_flat() && self.connectivity.links.offsets() == Hood::Orth.offsets()
+    }
+
+    /// Keeps of each pair of side-by-side cells the orientations along a row. On a graph, those lie on every edge.
+    fn drop_directions(&mut self) -> Result<()> {
+        const ADVICE: &str = "use one cell, or two side by side with orient = \"all\"";
+        let refusal = |subject: String, advice| Err(Error::bad_input(needs_direction(&subject, advice)));
+        if self.connectivity.links != Hood::Orth {
+            return refusal("`links`".to_owned(), "drop it, since the graph's own edges are the links");
+        }
+        let is_along_row = |picture: &Picture| picture.offsets().all(|offset| offset == HERE || offset == RIGHT);
+        let is_undirected = |picture: &Picture, all: &[Picture]| {
+            let flat = picture.orientations_in_space(Orient::Rotations).into_iter().find(is_along_row);
+            flat.is_some_and(|flat| flat.orientations(Orient::Rotations).iter().all(|turned| all.contains(turned)))
+        };
+        if let Some(picture) = self.forbidden.iter().find(|picture| !is_undirected(picture, &self.forbidden)) {
+            return refusal(format!("the picture `{:.60}`", picture.digits()), ADVICE);
+        }
+        self.forbidden.retain(is_along_row);
+        for tile in &mut self.tiles {
+            if !is_undirected(&tile.shapes[0], &tile.shapes) {
+                return refusal(format!("the tile `{}`", tile.name), ADVICE);
+            }
+            tile.shapes.retain(is_along_row);
+        }
+        Ok(())
+    }
+
+    /// What crosses a twisted seam comes out upside down, so the rule must not tell the two ways up apart.
+    fn expect_mirror_images(&self) -> Result<()> {
+        let lopsided = self.tiles.iter().find(|tile| Picture::lacking_mirror_image(&tile.shapes).is_some());
+        let (subject, advice) = if let Some(picture) = Picture::lacking_mirror_image(&self.forbidden) {
+            (
+                format!("the picture `{:.60}` is not forbidden", picture.digits()),
+                "add its mirror image, or orient = \"all\"",
+            )
+        } else if let Some(tile) = lopsided {
+            (format!("the tile `{}` is not allowed", tile.name), "give it its mirror images, with orient = \"all\"")
+        } else if !self.connectivity.links.is_same_upside_down() {
+            ("the `links` are not the same".to_owned(), "use a hood that holds the mirror image of each offset")
+        } else {
+            return Ok(());
+        };
+        Err(Error::bad_input(format!("a twisted seam turns things upside down, and {subject} that way up: {advice}")))
+    }
+
+    /// Only on the square grid does a cell of a rule on edges have a value.
+    fn expect_no_values(&self, board: &Board) -> Result<()> {
+        const REASON: &str = "with other links than `orth` in the plane, a cell has no value";
+        if board.map.iter().flat_map(|map| map.iter()).any(|cell| matches!(cell, Cell::Pinned(_))) {
+            return Err(Error::bad_input(format!(
+                "the map pins a cell, but {REASON}: use only `.` and `#`, and ask for edges in `require`"
+            )));
+        }
+        let call = self.expressions().find(|expr| expr.node.contains(|node| matches!(node, Node::Call(..))));
+        call.map_or(Ok(()), |expr| {
+            Err(expr.error(format!("this function reads values, but {REASON}: use an expression")))
+        })
+    }
+}
