@@ -1,4 +1,4 @@
-"""A board is a size or a map, with its wrap and its data. It holds all that it needs, so it can go to a cluster."""
+"""A board is a size, a map or a graph, with its wrap and its data. It holds all that it needs, so it can go to a cluster."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from . import _native
 from ._errors import BadInput
+from ._graph import Vertices, edge_list, is_networkx, vertex_values
 from ._integers import integer, word
 from ._request import Options, Request
 from ._results import Drawable, Plot
@@ -25,12 +26,12 @@ FREE = -2
 """A cell that may hold any value, in a map of integers."""
 
 Grid: TypeAlias = Any
-"""A path, text with a line for each row, or a two-dimensional array or list."""
+"""A path, text with a line for each row, or an array or a list of rows or of layers."""
 
 Legend: TypeAlias = Mapping[Any, str | int] | str
 """The meaning of each character of a map: "free", "hole", or the value to pin. Text is read as `--legend` reads it."""
 
-_SIZE = re.compile(r"[\dN][\de_^+-]*[xX×][\dN][\de_^+-]*")
+_SIZE = re.compile(r"[\dN][\de_^+-]*([xX×][\dN][\de_^+-]*){1,2}")
 
 
 def _field(value: Any, what: str, *, is_map: bool) -> int | str:
@@ -52,9 +53,13 @@ def _field(value: Any, what: str, *, is_map: bool) -> int | str:
 def _read(grid: Grid, what: str, *, is_map: bool) -> np.ndarray[Any, Any] | str:
     """Returns the rows of a grid as an array of integers, or as text for the engine to read if any of them holds text."""
     rows = _rows(grid)
+    if _has_layers(rows, is_map=is_map):
+        layers = (_read(layer, what, is_map=is_map) for layer in rows)
+        texts = (layer if isinstance(layer, str) else grid_text(layer.tolist(), is_map=is_map) for layer in layers)
+        return "".join(f"|\n{text}" for text in texts)
     if not isinstance(rows, list | tuple) or not all(hasattr(row, "__iter__") for row in rows):
         sizes = "; a size is a tuple, such as (4, 4)" if is_map else ""
-        raise BadInput(f"{what} is {grid!r:.60}: give a two-dimensional array, a list of rows, or a path{sizes}")
+        raise BadInput(f"{what} is {grid!r:.60}: give an array, a list of rows or layers, or a path{sizes}")
     rows = [
         [row] if isinstance(row, str) and not is_map else [_field(value, what, is_map=is_map) for value in row]
         for row in rows
@@ -77,13 +82,20 @@ def _rows(grid: Grid) -> Any:
     return grid.tolist() if hasattr(grid, "tolist") else grid
 
 
+def _has_layers(rows: Any, *, is_map: bool) -> bool:
+    """Returns whether the first entry of the first item is itself a row, and not a cell."""
+    first = _rows(rows[0]) if isinstance(rows, list | tuple) and rows else None
+    inner = first[0] if isinstance(first, list | tuple) and first else None
+    return isinstance(inner, list | tuple | np.ndarray) or (is_map and isinstance(inner, str) and len(inner) > 1)
+
+
 def _size_of_fields(grid: Grid) -> tuple[int, int] | None:
     """Returns the size of a grid whose rows list their fields. That of a text is for the engine to find."""
     rows = _rows(grid)
     has_fields = (
         isinstance(rows, list | tuple) and rows and all(isinstance(row, list | tuple | np.ndarray) for row in rows)
     )
-    return (len(rows[0]), len(rows)) if has_fields else None
+    return (len(rows[0]), len(rows)) if has_fields and not _has_layers(rows, is_map=False) else None
 
 
 def _legend_entry(mark: Any, meaning: str | int) -> str:
@@ -125,15 +137,19 @@ def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: 
 
 def grid_text(rows: list[list[Any]], *, is_map: bool) -> str:
     """Returns the text of a file with these rows."""
-    marks, separator = ({FREE: ".", HOLE: "#"}, "") if is_map else ({}, " ")
+    marks = {FREE: ".", HOLE: "#"} if is_map else {}
+    separator = "" if is_map and all(len(word(marks.get(value, value))) == 1 for row in rows for value in row) else " "
     return "".join(separator.join(word(marks.get(value, value)) for value in row) + "\n" for row in rows) or "\n"
 
 
 class Board(Drawable):
     """A board. Wherever one is wanted, its `shape` alone will do.
 
-    `shape` is a size, as `(width, length)` or `"6x100"`, or a map. A map is the path of a map file, its text, a list of
-    its lines, or an array by `[y, x]`: of booleans, which are true at the cells, or of `FREE`, `HOLE` and pinned values.
+    `shape` is a size, as `(width, length)`, `(width, length, height)` or `"6x100"`, a map, or a networkx graph. A map is
+    the path of a map file, its text, a list of its lines, or an array by `[y, x]` or `[z, y, x]`: of booleans, which are
+    true at the cells, or of `FREE`, `HOLE` and pinned values.
+    `graph` takes the place of `shape`: a networkx graph, a list of pairs of vertices, or the path or text of an edge list.
+    Its `data` are dicts by vertex, or lists in the order of the vertices.
     `wrap` names the sides to join, such as "x" or "torus". `legend` says what a map's characters mean, as in
     `{"P": "free", "H": "hole", "#": 1}`. `data` gives grids of integers by name, as arrays, texts or paths. It gives the
     size too if there is no `shape`. Files are read at once.
@@ -143,6 +159,7 @@ class Board(Drawable):
         self,
         shape: Grid = None,
         *,
+        graph: Any = None,
         wrap: str | None = None,
         data: Mapping[str, Grid] | None = None,
         legend: Legend | None = None,
@@ -150,16 +167,26 @@ class Board(Drawable):
         self._files: dict[str, str] = {}
         self._options: list[tuple[str, Any]] = []
         self._shape: Any
+        self._vertices: Vertices = None
+        """The vertices as they were given, unless the graph was given as a file."""
+        if is_networkx(shape) and graph is None:
+            shape, graph = None, shape
         if isinstance(shape, Board):
             self._shape, self._options, self._files = shape._shape, list(shape._options), dict(shape._files)
+            self._vertices = shape._vertices
         elif shape is None or (isinstance(shape, str) and _SIZE.fullmatch(shape)):
             self._shape = shape
-        elif isinstance(shape, tuple) and len(shape) == 2 and not all(hasattr(side, "__iter__") for side in shape):
-            self._shape = integer(shape[0], "width"), integer(shape[1], "length")
-            if any(side.startswith("-") if isinstance(side, str) else side < 0 for side in self._shape):
+        elif isinstance(shape, tuple) and len(shape) in (2, 3) and not all(hasattr(side, "__iter__") for side in shape):
+            sides = tuple(map(integer, shape, ("width", "length", "height")))
+            if any(side.startswith("-") if isinstance(side, str) else side < 0 for side in sides):
                 raise BadInput("a side of the board is negative: give 0 or more")
+            self._shape = sides if len(sides) == 2 else "x".join(map(word, sides))
         else:
             self._shape = hold(shape, "the board", "(map)", self._files, is_map=True)
+        if graph is not None:
+            if not isinstance(graph, str | os.PathLike):
+                graph, self._vertices = edge_list(graph)
+            self._options.append(("graph", hold(graph, "the graph", "(graph)", self._files, is_map=False)))
         if wrap is not None:
             self._options.append(("wrap", wrap))
         if isinstance(legend, Mapping):
@@ -169,10 +196,24 @@ class Board(Drawable):
         if not isinstance(data, Mapping | None):
             raise BadInput("`data` must give each grid a name: write it like data={'weight': grid}")
         for name, grid in ({} if data is None else data).items():
-            held = hold(grid, f"the data `{name}`", f"(data {name})", self._files, is_map=False)
+            what = f"the data `{name}`"
+            held = hold(self._by_vertex(grid, what), what, f"(data {name})", self._files, is_map=False)
             self._options.append(("data", (name, held)))
-            if self._shape is None:
+            if self._shape is None and not self._is_graph():
                 self._shape = _size_of_fields(grid)
+
+    def _is_graph(self) -> bool:
+        return any(keyword == "graph" for keyword, _ in self._options)
+
+    def _by_vertex(self, values: Grid, what: str) -> Grid:
+        """Returns the values of a graph's vertices in a form that `hold` takes. Any others stay as they are."""
+        if not self._is_graph() or isinstance(values, str | os.PathLike):
+            return values
+        if not hasattr(values, "items"):
+            if self._vertices is None or len(values) != len(self._vertices):
+                return [_rows(values)]
+            values = dict(zip(self._vertices, values, strict=True))
+        return vertex_values((vertex, word(_field(value, what, is_map=False))) for vertex, value in values.items())
 
     def _at(self, n: int) -> Board:
         """Returns the board with `n` for each side that is N."""
@@ -183,18 +224,20 @@ class Board(Drawable):
 
     def plot(self) -> Plot:
         """The board with its holes and pins."""
-        if self._shape is None:
+        if self._shape is None and not self._is_graph():
             raise BadInput("this board takes its size from a file of data: draw a sample of it, with `plot_data`")
-        legend = [option for option in self._options if option[0] == "legend"]
-        return Plot(_native.draw_board(Request("count", self._shape, [], legend, self._files)))
+        options = [option for option in self._options if option[0] in ("legend", "graph")]
+        return Plot(_native.draw_board(Request("count", self._shape, [], options, self._files)))
 
     def __repr__(self) -> str:
         shape = "(map)" if isinstance(self._shape, np.ndarray) else word(self._shape or "(of its data)", "x")
+        shape = "of a" if self._is_graph() else shape
         options = (f" {key}={value[0] if key == 'data' else value}" for key, value in self._options)
         return f"<Board {shape + ''.join(options):.200}>"
 
 
 def with_board_options(board: Grid, options: Options) -> tuple[Board, Options]:
     """Returns the board with the options that describe it, and the other options."""
-    board = Board(board, wrap=options.get("wrap"), data=options.get("data"), legend=options.get("legend"))
-    return board, {**options, "wrap": None, "data": None, "legend": None}
+    graph, wrap = options.get("graph"), options.get("wrap")
+    board = Board(board, graph=graph, wrap=wrap, data=options.get("data"), legend=options.get("legend"))
+    return board, {**options, "graph": None, "wrap": None, "data": None, "legend": None}

@@ -13,7 +13,8 @@ import numpy as np
 
 from . import _native
 from ._errors import BadInput
-from ._results import Drawable, Placement, Plot
+from ._graph import Vertices, cell
+from ._results import Drawable, Placement, Plot, placement
 
 _MOST_DRAWN = 16
 _MOST_DRAWN_CELLS = 1 << 16
@@ -31,8 +32,9 @@ def _values(shown: _native.Shown) -> np.ndarray[Any, Any]:
 class _Kept:
     """What a pickle keeps of a configuration beside its values."""
 
-    tiles: list[tuple[str, int, list[tuple[int, int]]]]
+    tiles: Sequence[tuple[str, int, Sequence[Sequence[int]]]]
     text: str
+    edges: Sequence[Sequence[Sequence[int]]] = ()
 
     def __str__(self) -> str:
         return self.text
@@ -43,6 +45,8 @@ class _Drawn(Drawable, np.ndarray[Any, Any]):
 
     _shown: Sequence[_native.Shown | _Kept] | None = None
     _headings = ("", "")
+    vertices: Vertices = None
+    """On a graph, the vertex of each value."""
 
     def _drawn(self) -> Sequence[_native.Shown | _Kept]:
         if self._shown is None:
@@ -61,7 +65,7 @@ class _Drawn(Drawable, np.ndarray[Any, Any]):
         return Plot(_native.draw(shown[: max(1, _MOST_DRAWN_CELLS // max(cells, 1))], *self._headings))
 
     def __reduce__(self) -> Any:
-        kept = self._shown and [_Kept(one.tiles, str(one)) for one in self._shown]
+        kept = self._shown and [_Kept(one.tiles, str(one), one.edges) for one in self._shown]
         return _array, (type(self), np.array(self), vars(self) | {"_shown": kept})
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -78,7 +82,7 @@ class _Drawn(Drawable, np.ndarray[Any, Any]):
 
 
 class Configuration(_Drawn):
-    """An array of the values by `[y, x]`, with `HOLE` where there is no cell; or of the sizes of piles.
+    """An array of the values by `[y, x]`, `[z, y, x]` or vertex, with `HOLE` where there is no cell; or of piles.
 
     `print` draws it as the command does, and a notebook shows its picture.
     """
@@ -86,7 +90,12 @@ class Configuration(_Drawn):
     @property
     def tiles(self) -> list[Placement]:
         """The tiles of a tiling."""
-        return [Placement(name, orientation, tuple(cells)) for name, orientation, cells in self._drawn()[0].tiles]
+        return [placement(tile, self.vertices) for tile in self._drawn()[0].tiles]
+
+    @property
+    def edges(self) -> list[tuple[Any, Any]]:
+        """The ends of each chosen edge. The values are then the degrees. On the square grid, they give the edges instead."""
+        return [(cell(ends[0], self.vertices), cell(ends[1], self.vertices)) for ends in self._drawn()[0].edges]
 
 
 class Samples(_Drawn):
@@ -106,7 +115,8 @@ class Samples(_Drawn):
         if self._shown is not None and isinstance(index, slice):
             return _array(Samples, values, vars(self) | {"_shown": self._shown[index]})
         if self._shown is not None and isinstance(index, int | np.integer) and not isinstance(index, bool):
-            return _array(Configuration, values, {"_shown": [self._shown[int(index)]], "_headings": self._headings})
+            own = {"_shown": [self._shown[int(index)]], "_headings": self._headings, "vertices": self.vertices}
+            return _array(Configuration, values, own)
         return values
 
     def __iter__(self) -> Any:
@@ -133,12 +143,13 @@ def _array(kind: type[_Array], values: np.ndarray[Any, Any], attributes: dict[st
     return array
 
 
-def configuration(shown: _native.Shown, headings: tuple[str, str]) -> Configuration:
-    return _array(Configuration, _values(shown), {"_shown": [shown], "_headings": headings})
+def configuration(shown: _native.Shown, headings: tuple[str, str], vertices: Vertices) -> Configuration:
+    return _array(Configuration, _values(shown), {"_shown": [shown], "_headings": headings, "vertices": vertices})
 
 
 def samples(
-    shown: list[_native.Shown], headings: tuple[str, str], seed: int, total: int, size: tuple[int, int]
+    shown: list[_native.Shown], headings: tuple[str, str], seed: int, listing: _native.Listing, vertices: Vertices
 ) -> Samples:
-    values = np.stack([_values(one) for one in shown]) if shown else np.zeros((0, size[1], size[0]), np.int64)
-    return _array(Samples, values, {"_shown": shown, "_headings": headings, "seed": seed, "total": total})
+    values = np.stack([_values(one) for one in shown]) if shown else np.zeros((0, *listing.shape), np.int64)
+    own = {"_shown": shown, "_headings": headings, "seed": seed, "total": listing.total, "vertices": vertices}
+    return _array(Samples, values, own)

@@ -8,7 +8,7 @@ import os
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
@@ -84,7 +84,7 @@ class Problem:
     and `from_rows`.
 
     A question takes a `Board` or its shape, unless the problem has none or `data` gives its size. It takes the options
-    of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `wrap`, `legend`,
+    of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `graph`, `wrap`, `legend`,
     `data`, `plot_data`, `plot_regions`, `strategy`, `exact`, `threads`, `memory`, `checkpoint` and `checkpoint_every`.
     `progress=True` shows progress on standard error, and a callable is given the stage and the part that is done.
     Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
@@ -200,6 +200,7 @@ class Problem:
         request.options.extend(each_option(options))
         for name, value in own.items():
             if name == "of" and command == "rank" and not isinstance(value, _native.Shown):
+                value = board._by_vertex(value, "the configuration")
                 value = hold(value, "the configuration", "(configuration)", request.files, is_map=True)
             if value is not None:
                 (request.named if name == "N" else request.options).append((name, value))
@@ -257,6 +258,7 @@ class Problem:
         """`n` configurations, each exactly uniform; none if there is none. A seed gives those of the command."""
         seed = secrets.randbits(32) if seed is None else natural(seed, "seed")
         n = natural(n, "n")
+        board, options = with_board_options(board, options)
         listing: _native.Listing = self._ask("sample", board, options, lambda listing: listing, seed=seed, n=n)
         with Observer(options.get("progress")) as observer:
             shown = listing.take(observer, 1)
@@ -264,7 +266,7 @@ class Problem:
                 listing.require_room(min(n, 2**64) * _room(first))
             while more := listing.take(observer, 4096):
                 shown += more
-        return samples(shown, (self._title, f"seed {seed}"), seed, listing.total, listing.size)
+        return samples(shown, (self._title, f"seed {seed}"), seed, listing, board._vertices or listing.vertices)
 
     def enumerate(
         self,
@@ -276,7 +278,9 @@ class Problem:
     ) -> Iterator[Configuration]:
         """The configurations in reading order, from number `from_` on, found as they are asked for."""
         own = {"from_": natural(from_, "from_"), "limit": None if limit is None else natural(limit, "limit")}
+        board, options = with_board_options(board, options)
         listing: _native.Listing = self._ask("enumerate", board, options, lambda listing: listing, **own)
+        vertices = board._vertices or listing.vertices
 
         def each() -> Iterator[Configuration]:
             while True:
@@ -284,7 +288,7 @@ class Problem:
                     batch = listing.take(observer, 64)
                 if not batch:
                     return
-                yield from (configuration(shown, (self._title, "")) for shown in batch)
+                yield from (configuration(shown, (self._title, ""), vertices) for shown in batch)
 
         return each()
 
@@ -299,7 +303,9 @@ class Problem:
 
         With `of`, such as "v == 2", it is for each cell the number in which that holds there.
         """
-        marginals: Marginals = self._ask("marginals", board, options, _results.marginals, of=of)
+        board, options = with_board_options(board, options)
+        read = partial(_results.marginals, given=board._vertices)
+        marginals: Marginals = self._ask("marginals", board, options, read, of=of)
         marginals._is_reduced = options.get("mod") is not None
         return marginals
 

@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     by: str | Sequence[str] | None
     up_to: Integer | None
     at: str | None
+    graph: Any
     wrap: str | None
     data: Mapping[str, Any] | None
     legend: Mapping[Any, str | int] | str | None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import BadInput, Error
+from ._graph import Vertices, cell
 
 
 class Plot:
@@ -83,11 +84,16 @@ class Growth:
 
 @dataclass(frozen=True)
 class Placement:
-    """A tile on the board, with each `(x, y)` that it covers."""
+    """A tile on the board, with each `(x, y)`, `(x, y, z)` or vertex that it covers."""
 
     name: str
     orientation: int
-    cells: tuple[tuple[int, int], ...]
+    cells: tuple[Any, ...]
+
+
+def placement(tile: tuple[str, int, Sequence[Sequence[int]]], vertices: Vertices) -> Placement:
+    name, orientation, cells = tile
+    return Placement(name, orientation, tuple(cell(each, vertices) for each in cells))
 
 
 @dataclass(frozen=True)
@@ -119,7 +125,9 @@ class Formula:
 class Marginals(Drawable):
     """How many of the `total` configurations use each part of the board.
 
-    A rule has `cells`, or `right` and `down`, or `placements`. Grids hold Python integers by `[y, x]`, with 0 at a hole.
+    A rule has `cells`, or `placements`, or on the square grid `right` and `down`, or else `edges`, by their two ends.
+    Grids hold Python integers by `[y, x]`, by `[z, y, x]`, or in the order of `vertices`, with 0 at a hole.
+    Edges with the same ends, as a tiny torus has, are added up.
     """
 
     total: int
@@ -127,13 +135,15 @@ class Marginals(Drawable):
     right: NDArray[Any] | None = None
     down: NDArray[Any] | None = None
     placements: dict[Placement, int] | None = None
+    edges: dict[tuple[Any, Any], int] | None = None
+    vertices: Vertices = field(default=None, repr=False)
     _is_reduced: bool = field(default=False, init=False, repr=False)
 
     @property
     def shares(self) -> Any:
         """Each count over the `total`, as floats, however large the counts are. They are NaN if the total is 0.
 
-        It is an array like `cells`, or for edges an array of the two like `right` and `down`, or a dict like `placements`.
+        It is an array like `cells`, or for edges an array of the two like `right` and `down`, or a dict like the others.
         """
         if self._is_reduced:
             raise BadInput("residues give no shares of the total: drop mod=")
@@ -141,8 +151,9 @@ class Marginals(Drawable):
         def share(count: int) -> float:
             return count / self.total if self.total else math.nan
 
-        if self.placements is not None:
-            return {placement: share(count) for placement, count in self.placements.items()}
+        for listed in (self.placements, self.edges):
+            if listed is not None:
+                return {key: share(count) for key, count in listed.items()}
         counts = np.array([self.right, self.down], dtype=object) if self.cells is None else self.cells
         return np.vectorize(share, otypes=[float])(counts)
 
@@ -155,12 +166,20 @@ def table(reply: tuple[list[str], list[tuple[list[int], int]]]) -> Counts:
     return counts
 
 
-def marginals(reply: tuple[int, list[tuple[str, list[list[int]]]], list[tuple[Any, int]]]) -> Marginals:
-    """Makes marginals of the engine's reply, which has grids by name unless the rule is a tiling."""
-    total, grids, placements = reply
-    arrays = {name: np.array(rows, dtype=object).reshape(len(rows), -1 if rows else 0) for name, rows in grids}
-    tiles = {Placement(name, orientation, tuple(cells)): count for (name, orientation, cells), count in placements}
-    return Marginals(total, arrays.get("cells"), arrays.get("right"), arrays.get("down"), None if grids else tiles)
+def marginals(reply: tuple[Any, ...], given: Vertices) -> Marginals:
+    """Makes marginals of the engine's reply. The `given` vertices, if there are any, take the place of their names."""
+    total, grids, placements, edges, names = reply
+    vertices = names if given is None else given
+    arrays = {name: np.array(counts, dtype=object).reshape(shape) for name, counts, shape in grids}
+    result = Marginals(total, arrays.get("cells"), arrays.get("right"), arrays.get("down"), vertices=vertices)
+    if edges is not None:
+        result.edges = {}
+        for (first, second), count in edges:
+            ends = cell(first, vertices), cell(second, vertices)
+            result.edges[ends] = result.edges.get(ends, 0) + count
+    elif not grids:
+        result.placements = {placement(tile, vertices): count for tile, count in placements}
+    return result
 
 
 def merge(shards: Iterable[str | os.PathLike[str]]) -> int | Counts:

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use rowsweep::{Configuration, Configurations, Overlay, Placement, Plot};
+use rowsweep::{BoardShape, Configuration, Configurations, Overlay, Placement, Plot};
 
 use crate::{Picture, convert::Int, engine::Lease, errors::raised};
 
@@ -22,8 +22,13 @@ impl Listing {
     }
 
     #[getter]
-    fn size(&self) -> (usize, usize) {
-        self.found.size()
+    fn shape(&self) -> Vec<usize> {
+array_shape(&self.found.shape(), self.found.size())
+    }
+
+    #[getter]
+    fn vertices(&self) -> Option<Vec<String>> {
+        self.found.shape().vertices().map(<[_]>::to_vec)
     }
 
     fn take(&mut self, observer: &Bound<PyAny>, most: usize) -> PyResult<Vec<Shown>> {
@@ -40,18 +45,39 @@ impl Listing {
 #[pyclass(frozen, module = "rowsweep._native")]
 pub(crate) struct Shown(pub(crate) Configuration, Arc<[Overlay]>);
 
-/// A placement's name, orientation and cells.
-type Tile<'a> = (&'a str, usize, &'a [(usize, usize)]);
+/// Returns the shape of the array for so many columns and rows: by `[y, x]`, by `[z, y, x]`, or by vertex.
+pub(crate) fn array_shape(shape: &BoardShape, (width, rows): (usize, usize)) -> Vec<usize> {
+    match (shape.vertices(), shape.layers()) {
+        (Some(_), _) => vec![width],
+        (_, Some(layers)) => vec![layers, rows / layers.max(1), width],
+        _ => vec![rows, width],
+    }
+}
 
-pub(crate) fn tile(placement: &Placement) -> Tile<'_> {
-    (&placement.name, placement.orientation, &placement.cells)
+/// The coordinates of some cells. A vertex's first is its index.
+type Cells = Vec<Vec<usize>>;
+
+pub(crate) fn cells(shape: &BoardShape, cells: &[(usize, usize)]) -> Cells {
+    cells.iter().map(|&cell| shape.coordinates(cell)).collect()
+}
+
+/// A placement's name, orientation and cells.
+type Tile<'a> = (&'a str, usize, Cells);
+
+pub(crate) fn tile<'a>(shape: &BoardShape, placement: &'a Placement) -> Tile<'a> {
+    (&placement.name, placement.orientation, cells(shape, &placement.cells))
 }
 
 #[pymethods]
 impl Shown {
     #[getter]
-    fn shape(&self) -> (usize, usize) {
-        (self.0.cells.len(), self.0.cells.first().map_or(0, Vec::len))
+    fn shape(&self) -> Vec<usize> {
+        array_shape(self.0.shape(), (self.0.cells.first().map_or(0, Vec::len), self.0.cells.len()))
+    }
+
+    #[getter]
+    fn edges(&self) -> Vec<Cells> {
+        self.0.edges().map(|ends| cells(self.0.shape(), &ends)).collect()
     }
 
     /// Returns the values as 64-bit integers, with -1 at a hole.
@@ -62,7 +88,7 @@ impl Shown {
 
     #[getter]
     fn tiles(&self) -> Vec<Tile<'_>> {
-        self.0.tiles.iter().map(tile).collect()
+        self.0.tiles.iter().map(|placement| tile(self.0.shape(), placement)).collect()
     }
 
     #[getter]

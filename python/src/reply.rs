@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::convert::Int;
 use crate::engine::Lease;
-use crate::listing::{Listing, tile};
+use crate::listing::{Listing, array_shape, cells, tile};
 
 /// Returns the objects for a reply. `terms` are those of a sequence, and a listing keeps the `lease` to go on with.
 pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease: Lease) -> PyResult<Py<PyAny>> {
@@ -31,10 +31,15 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
         Reply::Rank(rank) => Int::from(&rank).into_py_any(py),
         Reply::Marginals(marginals, _) => {
             let int = |count: &Option<Count>| count.as_ref().map_or(Int(0.into()), Int::from);
-            let row = |row: &Vec<_>| row.iter().map(int).collect::<Vec<_>>();
-            let grids = marginals.grids().into_iter().map(|(name, grid)| (name, Vec::from_iter(grid.iter().map(row))));
-            let placements = marginals.placements.iter().map(|(placement, count)| (tile(placement), Int::from(count)));
-            (Int::from(&marginals.total), Vec::from_iter(grids), Vec::from_iter(placements)).into_py_any(py)
+            let (shape, grids) = (marginals.shape(), marginals.grids().into_iter());
+            let grids = grids.map(|(name, grid)| {
+                let size = array_shape(shape, (grid.first().map_or(0, Vec::len), grid.len()));
+                (name, Vec::from_iter(grid.iter().flatten().map(int)), size)
+            });
+            let placements = marginals.placements.iter().map(|(placement, count)| (tile(shape, placement), Int::from(count)));
+            let edges = marginals.edges().map(|(ends, count)| (cells(shape, &ends), Int::from(count)));
+            let edges = marginals.lists_edges().then(|| Vec::from_iter(edges));
+            (Int::from(&marginals.total), Vec::from_iter(grids), Vec::from_iter(placements), edges, shape.vertices()).into_py_any(py)
         }
         Reply::Benches(benches) => {
             // JSON has these integers as strings.

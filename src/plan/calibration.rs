@@ -108,6 +108,8 @@ pub(super) mod ranked {
     /// Planning repeats the diagram's work this often. It also takes a time for each state at each distinct cell,
     /// but no more than a time for each such cell.
     pub(crate) const PLAN_FACTOR: f64 = 4.0;
+    /// Planning takes this many times as long on a graph, where a cell's neighbours lie in any columns.
+    pub(crate) const GRAPH_PLAN_FACTOR: f64 = 16.0;
     pub(crate) const STATE_PLAN_SECONDS: f64 = 20e-9;
     pub(crate) const CELL_PLAN_SECONDS: f64 = 6e-4;
     pub(crate) const ROW_SECONDS: f64 = 2e-6;
@@ -301,6 +303,8 @@ pub(super) mod policy {
     pub(crate) const LEAST_SUMS_SHARE: f64 = 1.0 / 16.0;
     /// On a board of this many rows, a graph is swept far more often than it is built.
     pub(crate) const SETTLING_ROWS: f64 = 256.0;
+    /// With more vertices than this on the frontier, it is not a grade that has made a trial run out.
+    pub(crate) const HOPELESS_VERTICES: u64 = 64;
     /// Once the trials have run out of memory, a guess is tried for its share of this long, and a graph that seems
     /// not to fit is tried only within this factor of the limit.
     pub(crate) const LAST_CHANCE_SECONDS: f64 = 4.0;

@@ -156,8 +156,12 @@ impl<'a> Job<'a> {
 
     /// Whether the board is wide enough for ranks to be likely to beat stored edges.
     pub(super) fn is_wide(&self) -> bool {
-        // A ring keeps two frontiers in each state, and their diagram is little smaller than their list.
-        *self.width() >= ranked::WIDE_COLUMNS.into() && !self.topology.is_ring() && !self.topology.is_empty()
+        // A ring keeps two frontiers in each state, and their diagram is little smaller than their list. A graph's rows
+        // share no plan.
+        *self.width() >= ranked::WIDE_COLUMNS.into()
+            && !self.topology.is_ring()
+            && !self.topology.is_empty()
+            && !self.topology.is_graph()
     }
 
     /// The kind of graph with the smallest steps that the rule has.

@@ -409,7 +409,10 @@ impl<'a, T> Plan<'a, T> {
     /// It has fewer if they kept grades in their states, or met the same states in very many rows.
     fn end_of_trials(&self, index: usize) -> Option<Error> {
         let job = &self.variant(index).job;
-        let is_alike = job.goal.axes.is_empty() && job.longest().0.to_f64().value() < policy::SETTLING_ROWS;
+        let is_alike = match job.topology.is_graph() {
+            true => job.goal.axes.is_empty() || job.topology.frontier_width() > policy::HOPELESS_VERTICES.into(),
+            false => job.goal.axes.is_empty() && job.longest().0.to_f64().value() < policy::SETTLING_ROWS,
+        };
         self.failed_trial().filter(|_| is_alike)?.obstacle()
     }
 

@@ -26,15 +26,15 @@ impl<T> Plan<'_, T> {
         let Some((index, obstacle)) = nearest else { return Error::failed("there is no strategy") };
         let (nearest, variant @ JobVariant { job, .. }) = (&self.candidates[index], self.variant(index));
         let mut advice = Vec::new();
-        if job.topology.board().vertices().is_some() && obstacle.kind() == ErrorKind::TooLarge {
-            advice.push(format!(
-                "the best order that was found has {} vertices on its frontier",
-                job.topology.frontier_width()
-            ));
-        }
         if obstacle.is_out_of_memory() {
+            if job.topology.is_graph() {
+                advice.push(format!(
+                    "the best order that was found has a frontier of width {}",
+                    job.topology.frontier_width()
+                ));
+            }
             let smaller = [
-                (job.rule.has_board(), "a narrower board"),
+                (job.rule.has_board() && !job.topology.is_graph(), "a narrower board"),
                 (!job.goal.axes.is_empty() && variant.sums_as_grades.is_none(), "a smaller grade"),
                 (job.modulus.is_none() && nearest.trial.is_some(), "a residue with --mod"),
             ];

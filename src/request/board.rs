@@ -9,7 +9,6 @@ use super::{
 use crate::counter::{Counter, Settings};
 use crate::error::{Error, Result, unknown};
 use crate::model::expr::{Expr, Locator};
-use crate::model::offset::Z;
 use crate::model::{Board, Notation, Problem, Rule, Wrap};
 
 impl Request {
@@ -134,16 +133,9 @@ impl Request {
     }
 
     fn with_grid(&self, board: Option<Board>, name: &str, grid: &Input, notation: &Notation) -> Result<Board> {
-        let Input::Data(rows, layers) = grid else {
-            return notation.data(&*self.files.open(&grid.to_string())?, name, board);
-        };
-        let own = Board::of_rows((rows.len(), rows.first().map_or(0, Vec::len)), *layers);
-        if let Some(board) = board.as_ref().filter(|board| board.side(Z) != own.side(Z)) {
-            return Err(Error::bad_input(format!(
-                "the data `{name}` is {own}, but the board is {board}: make them the same size"
-            )));
-        }
-        board.unwrap_or(own).with_data(name, rows)
+        let Input::Data(rows) = grid else { return notation.data(&*self.files.open(&grid.to_string())?, name, board) };
+        let own = || Board::new(rows.first().map_or(0, Vec::len) as u64, rows.len() as u64);
+        board.unwrap_or_else(own).with_data(name, rows)
     }
 }
 

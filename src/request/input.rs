@@ -23,8 +23,8 @@ pub enum Input {
     Pair(Box<Input>, Box<Input>),
     /// A board with holes and pins.
     Map(Board),
-    /// The rows of a grid of data, and the number of layers that they make if it is in space.
-    Data(Arc<[Vec<i64>]>, Option<usize>),
+    /// The rows of a grid of data.
+    Data(Arc<[Vec<i64>]>),
     /// A sample or an item of a listing.
     Configuration(Arc<Configuration>),
 }
@@ -68,7 +68,7 @@ impl Input {
             Self::Real(real) => format!("{real:?}"),
             Self::Pair(first, second) => format!("{first}{separator}{second}"),
             Self::Map(_) => "(map)".to_owned(),
-            Self::Data(..) => "(data)".to_owned(),
+            Self::Data(_) => "(data)".to_owned(),
             Self::Configuration(_) => "(configuration)".to_owned(),
         }
     }

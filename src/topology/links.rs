@@ -11,7 +11,7 @@ use crate::model::offset::{X, opposite, reading_key, upside_down};
 use crate::model::{Connectivity, Offset};
 
 /// The most edges that one site holds. More would spare steps, but every constraint is tabulated on all the letters.
-pub(super) const MOST_BITS: usize = 4;
+pub(super) const MOST_BITS: usize = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Links {

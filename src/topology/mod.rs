@@ -26,6 +26,7 @@ pub(crate) use self::direction::Direction;
 pub(crate) use self::edges::BoardEdge;
 pub(crate) use self::gluing::{Gluing, Place, Position};
 pub(crate) use self::order::{Abridgement, Landing, SweepOrder};
+pub(crate) use self::search::{distances, poles};
 pub use self::shape::BoardShape;
 pub(crate) use self::sites::Sites;
 pub(crate) use self::square_plugs::{Plug, SiteLink, Slots};

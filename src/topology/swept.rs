@@ -182,6 +182,10 @@ impl Topology {
         self.board.is_uniform()
     }
 
+    pub(crate) fn is_graph(&self) -> bool {
+        self.vertices.is_some()
+    }
+
     pub(crate) fn has_map(&self) -> bool {
         self.board.map.is_some()
     }

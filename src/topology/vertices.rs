@@ -64,7 +64,7 @@ impl VertexOrder {
             |[from, to]: [usize; 2]| sites[from].end.max(sites[to].end) - sites[from].start.min(sites[to].start);
         let reach = graph.edges().map(reach).max().unwrap_or(1) as usize;
         let widest = widths.iter().copied().max().unwrap_or(0) as usize;
-        let columns = reach.min(SITES_PER_WIDTH * (widest + 1)).min(MOST_ROW_SITES);
+        let columns = (reach - 1).max(1).min(SITES_PER_WIDTH * (widest + 1)).min(MOST_ROW_SITES);
         Self { vertices, sites, later, bits, widths, columns, span: 2 * reach.div_ceil(columns) }
     }
 

@@ -1,5 +1,6 @@
 //! The engine against brute force, through its public interface. The tests are one program, which is linked once.
 
+mod boards;
 mod common;
 mod connected;
 mod exact;

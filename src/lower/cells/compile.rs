@@ -102,6 +102,21 @@ fn distance(from: usize, to: usize) -> Variable {
     to as Variable - from as Variable
 }
 
+fn has_count(node: &Node) -> bool {
+    node.contains(|node| matches!(node, Node::Count(..)))
+}
+
+/// Returns the hood of a node that is a `count`, with no other in it.
+fn only_count(node: &Node) -> Option<&Hood> {
+    if let Node::Count(hood, wanted) = node
+        && !has_count(wanted)
+    {
+        Some(hood)
+    } else {
+        None
+    }
+}
+
 /// What an expression is compiled to at one cell: a single function, unless it is taken neighbour by neighbour.
 type Compiled = SmallVec<[Function; 2]>;
 
@@ -115,8 +130,8 @@ pub(super) struct Compiler<'a> {
     /// The nodes for which the cells at `offsets` do not tell all that they read.
     irregular: Vec<&'a Node>,
     positional: Vec<&'a Node>,
-    /// The hood and the value, if the expression says that no neighbour has that value, and is taken one at a time.
-    absent: Option<(&'a Hood, &'a Node)>,
+    /// The hood of the expression's only `count`, if that is taken one neighbour at a time.
+    by_neighbour: Option<&'a Hood>,
     known: HashMap<(Surroundings, SmallVec<[Value; 2]>), Compiled>,
     /// The smallest range that contains 0 and every value of the functions so far.
     pub(super) range: (i64, i64),
@@ -128,7 +143,7 @@ impl<'a> Compiler<'a> {
         let offsets: Vec<Offset> = expr.node.offsets().into_iter().unique().collect();
         check_read(offsets.len())?;
         expr.node.walk(&mut |node| match node {
-            Node::Count(..) if board.graph.is_some() => irregular.push(node),
+            Node::Count(..) if order.topology().is_graph() => irregular.push(node),
             Node::Joined(..) if board.wrap.is_twisted() => irregular.push(node),
             _ => irregular.extend(node.is_of_edges().then_some(node)),
         });
@@ -140,7 +155,7 @@ impl<'a> Compiler<'a> {
             offsets,
             irregular,
             positional,
-            absent: None,
+            by_neighbour: None,
             known: HashMap::new(),
             range: (0, 0),
         })
@@ -148,25 +163,28 @@ impl<'a> Compiler<'a> {
 
     /// Has `count(hood, value) == 0` give a constraint for each neighbour. The diagram of the whole can be exponential in
     /// the number of values. The hoods that checkpoints of flat boards know stay whole, since states would differ.
-    pub(super) fn by_neighbour(mut self) -> Self {
-        if let Node::Binary(Binary::Equal, count, zero) = &self.expr.node
-            && let (Node::Count(hood, wanted), Node::Int(0)) = (&**count, &**zero)
-            && (*hood == Hood::Ahead || !self.order.topology().board().has_plain_rows())
-        {
-            self.absent = Some((hood, wanted));
-        }
-        self
+    pub(super) fn for_constraints(self) -> Self {
+        let Node::Binary(Binary::Equal, count, zero) = &self.expr.node else { return self };
+        let is_new = |&hood: &&Hood| *hood == Hood::Ahead || !self.order.topology().board().has_plain_rows();
+        Self { by_neighbour: only_count(count).filter(is_new).filter(|_| matches!(**zero, Node::Int(0))), ..self }
+    }
+
+    /// On a graph, has a multiple of a `count` give a term for each neighbour, since a vertex may have very many.
+    pub(super) fn for_terms(self) -> Self {
+        let hood = match &self.expr.node {
+            Node::Binary(Binary::Multiply, left, right) if !has_count(left) => only_count(right),
+            Node::Binary(Binary::Multiply, left, right) if !has_count(right) => only_count(left),
+            node => only_count(node),
+        };
+        Self { by_neighbour: hood.filter(|_| self.order.topology().is_graph()), ..self }
     }
 
     /// Returns all that the function at a cell depends on, apart from position and data.
     fn surroundings(&self, cell: usize) -> Surroundings {
         let order = self.order;
         // The offsets of a graph's hood lead nowhere.
-        let mut read = if order.topology().board().graph.is_some() {
-            SmallVec::new()
-        } else {
-            surroundings(order, cell, &self.offsets)
-        };
+        let mut read =
+            if order.topology().is_graph() { SmallVec::new() } else { surroundings(order, cell, &self.offsets) };
         for &node in &self.irregular {
             match node {
                 Node::Count(hood, _) => {
@@ -209,26 +227,23 @@ impl<'a> Compiler<'a> {
         edges.into_iter().map(|edge| (distance(cell, edge.site), edge.mask)).collect()
     }
 
-    fn compiled(&mut self, functions: &mut Functions, cell: usize) -> Result<Compiled> {
+    /// Returns the functions whose sum, or for a constraint whose conjunction, is the expression at a cell.
+    pub(super) fn parts(&mut self, functions: &mut Functions, cell: usize) -> Result<Compiled> {
         let inputs = self.positional.iter().map(|part| evaluate_part(part, self.expr, self.order, cell));
         let key = (self.surroundings(cell), inputs.try_collect()?);
         if let Some(known) = self.known.get(&key) {
             return Ok(known.clone());
         }
-        let (whole, parts) = match self.absent {
-            Some((hood, wanted)) => {
-                let wanted = self.compile(wanted, functions, cell)?;
-                let differs = |other| {
-                    let held = self.read(functions, distance(cell, other), |letter| letter.value.into());
-                    functions.binary(Binary::Unequal, held, wanted)
-                };
-                (wanted, self.order.hood(cell, hood).into_iter().map(differs).collect())
-            }
-            None => self.compile(&self.expr.node, functions, cell).map(|whole| (whole, smallvec![whole]))?,
-        };
-        functions.check()?;
-        let (least, most) = functions.range(whole).map_err(|fault| self.expr.error(fault))?;
-        self.range = (self.range.0.min(least), self.range.1.max(most));
+        let neighbours =
+            self.by_neighbour.map_or(vec![None], |hood| self.order.hood(cell, hood).into_iter().map(Some).collect());
+        let mut parts = Compiled::new();
+        for neighbour in neighbours {
+            let part = self.compile(&self.expr.node, functions, cell, neighbour)?;
+            functions.check()?;
+            let (least, most) = functions.range(part).map_err(|fault| self.expr.error(fault))?;
+            self.range = (self.range.0.min(least), self.range.1.max(most));
+            parts.push(part);
+        }
         if self.known.len() < MOST_REMEMBERED {
             self.known.insert(key, Compiled::clone(&parts));
         }
@@ -238,12 +253,16 @@ impl<'a> Compiler<'a> {
     /// Returns the expression's value at a cell. Fails if any values of the cells could make it overflow or divide by
     /// zero.
     pub(super) fn value(&mut self, functions: &mut Functions, cell: usize) -> Result<Function> {
-        Ok(self.compiled(functions, cell)?[0])
+        Ok(self.parts(functions, cell)?[0])
     }
 
     /// Returns constraints that all hold where the expression is true at a cell.
     pub(super) fn constraints(&mut self, functions: &mut Functions, cell: usize) -> Result<Compiled> {
-        if self.absent.is_some() { self.compiled(functions, cell) } else { Ok(smallvec![self.truth(functions, cell)?]) }
+        if self.by_neighbour.is_some() {
+            self.parts(functions, cell)
+        } else {
+            Ok(smallvec![self.truth(functions, cell)?])
+        }
     }
 
     /// Returns the function that reads one site.
@@ -258,7 +277,14 @@ impl<'a> Compiler<'a> {
         Ok(functions.unary(Unary::Not, falsity))
     }
 
-    fn compile(&self, node: &Node, functions: &mut Functions, cell: usize) -> Result<Function> {
+    /// Compiles a part of the expression. If a `neighbour` is given, a count sees only that one.
+    fn compile(
+        &self,
+        node: &Node,
+        functions: &mut Functions,
+        cell: usize,
+        neighbour: Option<usize>,
+    ) -> Result<Function> {
         const NO_TOTAL: &str = "`s` has a value only in the condition of a sum";
         let variable = |offset: Offset| self.order.distance(cell, offset);
         let value_of = |letter: &Letter| i64::from(letter.value);
@@ -270,11 +296,11 @@ impl<'a> Compiler<'a> {
             },
             Node::Has(offset) => variable(*offset).map_or(FALSE, |_| TRUE),
             Node::Count(hood, wanted) => {
-                let wanted = self.compile(wanted, functions, cell)?;
+                let wanted = self.compile(wanted, functions, cell, neighbour)?;
                 // The count starts from 0 times the wanted value, so that a fault in that value shows even at a cell
                 // with no neighbours.
                 let nothing = functions.binary(Binary::Multiply, wanted, FALSE);
-                let cells = self.order.hood(cell, hood);
+                let cells = neighbour.map_or_else(|| self.order.hood(cell, hood), |only| smallvec![only]);
                 check_read(cells.len())?;
                 cells.into_iter().map(|other| distance(cell, other)).fold(nothing, |count, variable| {
                     let held = self.read(functions, variable, value_of);
@@ -301,11 +327,12 @@ impl<'a> Compiler<'a> {
                 self.tabulate(callback, &surroundings(self.order, cell, offsets), functions)?
             }
             Node::Unary(op, inner) => {
-                let inner = self.compile(inner, functions, cell)?;
+                let inner = self.compile(inner, functions, cell, neighbour)?;
                 functions.unary(*op, inner)
             }
             Node::Binary(op, left, right) => {
-                let (left, right) = (self.compile(left, functions, cell)?, self.compile(right, functions, cell)?);
+                let (left, right) =
+                    (self.compile(left, functions, cell, neighbour)?, self.compile(right, functions, cell, neighbour)?);
                 functions.binary(*op, left, right)
             }
             _ => functions.leaf(Ok(board_value(node, self.expr, self.order, cell, NO_TOTAL)?)),

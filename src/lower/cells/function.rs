@@ -348,7 +348,7 @@ impl Functions {
                 for &letter in &open[1..] {
                     let other = this.domains(children[letter]);
                     for (cell, mask) in &mut domains {
-                        *mask |= other.iter().find(|known| known.0 == *cell).map_or(u64::MAX, |known| known.1);
+                        *mask |= other.binary_search_by_key(cell, |known| known.0).map_or(u64::MAX, |at| other[at].1);
                     }
                 }
                 domains.insert(0, (variable, open.iter().map(|letter| 1 << letter).sum()));

@@ -116,6 +116,10 @@ impl Layout {
             } else {
                 clauses.add(cell, rule, order, &alphabet, &mut open, &mut layout.functions)?;
             }
+            // The last edge that a total reads may lie at a further site of its cell, which counts as a hole.
+            for sum in &mut clauses.sums {
+                open.at(cell).closes.extend(std::iter::from_fn(|| sum.closing_at(cell)));
+            }
             if let Some(linking) = &linking {
                 linking.add(clauses.members.as_mut(), &mut layout.functions, cell, open.at(cell))?;
             }
@@ -180,12 +184,13 @@ impl<'a> Clauses<'a> {
         let compiler = |expr| Compiler::new(expr, order, &alphabet.letters);
         let absence = |picture| PictureCompiler::new(picture, order, &alphabet.letters);
         clauses.pictures = rule.forbidden.iter().map(absence).try_collect()?;
-        clauses.required = rule.required.iter().map(|expr| compiler(expr).map(Compiler::by_neighbour)).try_collect()?;
+        clauses.required =
+            rule.required.iter().map(|expr| compiler(expr).map(Compiler::for_constraints)).try_collect()?;
         let features: Vec<_> = rule.features.iter().map(compiler).try_collect()?;
         clauses.members = rule.connectivity.members.as_ref().map(compiler).transpose()?;
         for (index, term) in (0..).zip(grades) {
             if let GradeTerm::EachCell(expr) = term {
-                clauses.terms.push((Account::Grade(index), compiler(expr)?));
+                clauses.terms.push((Account::Grade(index), compiler(expr)?.for_terms()));
             }
         }
         clauses.terms.extend((0..).map(|feature| Account::Feature { feature, lag: 0 }).zip(features));
@@ -227,12 +232,13 @@ impl<'a> Clauses<'a> {
             add_junctions(&rule.connectivity, self.members.as_mut(), order, functions, cell, open.at(cell))?;
         }
         for (account, compiler) in &mut self.terms {
-            open.add_term(cell, *account, compiler.value(functions, cell)?, functions);
+            for term in compiler.parts(functions, cell)? {
+                open.add_term(cell, *account, term, functions);
+            }
         }
         for sum in &mut self.sums {
             let (tally, term) = sum.term(cell);
             open.add_term(cell, Account::Sum(tally), term, functions);
-            open.at(cell).closes.extend(std::iter::from_fn(|| sum.closing_at(cell)));
         }
         Ok(())
     }

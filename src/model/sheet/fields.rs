@@ -52,6 +52,7 @@ fn separator(lines: &[Line]) -> Option<char> {
     let found = SEPARATORS.into_iter().find(|&separator| texts().any(|text| has(separator, text)))?;
     let tabs_only_align = || {
         texts()
+            .map(|text| text.trim_end_matches("{}"))
             .filter(|text| has('\t', text))
             .all(|text| pieces(text, |mark| mark == '\t').iter().all(|field| !has(' ', field) && !has(',', field)))
     };

@@ -24,7 +24,7 @@ pub(super) fn late_grade(job: &Job) -> Option<usize> {
     let grade = job.goal.optimum?.grade;
     // The coefficients leave the map's holes out, and a rule that fills them may count something there. The rows of a graph
     // differ in any case.
-    let rule = job.rule.cell_rule().filter(|rule| !rule.fills_holes && job.topology.board().graph.is_none())?;
+    let rule = job.rule.cell_rule().filter(|rule| !rule.fills_holes && !job.topology.is_graph())?;
     let is_late = matches!(rule.grades()[grade].term, GradeTerm::EachCell(_));
     (is_late && job.goal.axes.iter().all(|axis| axis.grade != grade)).then_some(grade)
 }

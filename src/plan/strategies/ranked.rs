@@ -96,6 +96,7 @@ impl RankedPasses {
         let seconds_done = states.work() as f64 * ranked::OPERATION_SECONDS;
         let addressing = distinct_steps * ranked::STATE_PLAN_SECONDS.min(ranked::CELL_PLAN_SECONDS / widest);
         let planning = ranked::PLAN_FACTOR * seconds_done + addressing.max(all_nodes * ranked::NODE_PLAN_SECONDS);
+        let planning = planning * if job.topology.is_graph() { ranked::GRAPH_PLAN_FACTOR } else { 1.0 };
         let seconds = seconds_done + planning + on_threads(job, sweeping) + self.periods * ranked::ROW_SECONDS;
         let bytes = with_plan(self.vectors * widest * self.load.state_bytes(), distinct_steps, ranked::MOST_PLAN_BYTES);
         Estimate { exact: true, seconds_done, ..Estimate::new(states.states() as f64, 0.0, seconds, bytes) }
