@@ -1,9 +1,11 @@
 """Times the release build beside the hand-written programs in baselines/, as whole processes.
 
-Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++, and for the last, graphillion)
+Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++, and for some, graphillion)
 """
 
+import itertools
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+ROWSWEEP = "target/release/rowsweep"
 MOD = "--mod 1e9+7"
 
 RACES = [
@@ -28,7 +31,32 @@ RACES = [
     (f"count knights 12x10^18 -k 20 {MOD}", "leapers_cells knights 12 100 20"),
     ("table knights 14x14", "leapers_cells knights 14 14 98"),
     ("count paths 13x13", "graphillion_paths.py 13"),
+    (f"count dominoes 4x4x1000 {MOD}", f"rowsweep count benches/baselines/flat_tower.toml 16x1000 {MOD}"),
+    ("count dominoes 100x4x4", "rowsweep count benches/baselines/flat_tower.toml 16x100"),
+    # Graphillion is given the quickest of its four traversals.
+    ("count hamiltonian-cycles --graph GRAPHS/king", "graphillion_cycles.py GRAPHS/king as-is hamiltonian"),
+    ("count knight-tours 6x6", "graphillion_cycles.py GRAPHS/knight greedy hamiltonian"),
+    ("count cycles --graph GRAPHS/shuffled", "graphillion_cycles.py GRAPHS/shuffled greedy"),
 ]
+
+
+def lattice(side: int, moves: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The edges of a square board whose cells are linked by these forward moves, in reading order."""
+    steps = ((x, y, x + dx, y + dy) for y, x, (dx, dy) in itertools.product(range(side), range(side), moves))
+    return [(y * side + x, to_y * side + to_x) for x, y, to_x, to_y in steps if 0 <= to_x < side and to_y < side]
+
+
+def write_graphs(folder: str) -> None:
+    chance = random.Random(1)
+    names = chance.sample(range(144), 144)
+    grid = [(names[first], names[second]) for first, second in lattice(12, [(1, 0), (0, 1)])]
+    graphs = {
+        "king": lattice(8, [(1, 0), (-1, 1), (0, 1), (1, 1)]),
+        "knight": lattice(6, [(-2, 1), (2, 1), (-1, 2), (1, 2)]),
+        "shuffled": chance.sample(grid, len(grid)),
+    }
+    for name, edges in graphs.items():
+        Path(folder, name).write_text("".join(f"{first} {second}\n" for first, second in edges))
 
 
 def timed(command: list[str]) -> tuple[float, float]:
@@ -53,16 +81,19 @@ def main() -> None:
     os.chdir(ROOT)
     subprocess.run(["cargo", "build", "--release", "--quiet"], check=True)
     with tempfile.TemporaryDirectory() as folder:
+        write_graphs(folder)
         for job, rival in RACES:
             if all(text in job for text in sys.argv[1:]):
-                name, *arguments = rival.split()
+                name, *arguments = rival.replace("GRAPHS", folder).split()
                 program = Path(folder, name)
-                if name.endswith(".py"):
+                if name == "rowsweep":
+                    program = Path(ROWSWEEP)
+                elif name.endswith(".py"):
                     program, arguments = Path(sys.executable), [f"benches/baselines/{name}", *arguments]
                 elif not program.exists():
                     source = f"benches/baselines/{name}.cpp"
                     subprocess.run(["g++", "-O3", "-march=native", "-o", program, source], check=True)
-                figures = race(["target/release/rowsweep", *job.split()], [str(program), *arguments])
+                figures = race([ROWSWEEP, *job.replace("GRAPHS", folder).split()], [str(program), *arguments])
                 print(f"| {job} | {rival} | {figures} |", flush=True)
 
 

@@ -66,3 +66,7 @@ pub use topology::BoardShape;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/plugins.md")]
 struct PluginTutorial;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/boards.md")]
+struct BoardsPage;

@@ -23,7 +23,7 @@ impl Listing {
 
     #[getter]
     fn shape(&self) -> Vec<usize> {
-array_shape(&self.found.shape(), self.found.size())
+        array_shape(&self.found.shape(), self.found.size())
     }
 
     #[getter]

@@ -36,10 +36,12 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
                 let size = array_shape(shape, (grid.first().map_or(0, Vec::len), grid.len()));
                 (name, Vec::from_iter(grid.iter().flatten().map(int)), size)
             });
-            let placements = marginals.placements.iter().map(|(placement, count)| (tile(shape, placement), Int::from(count)));
+            let placements =
+                marginals.placements.iter().map(|(placement, count)| (tile(shape, placement), Int::from(count)));
             let edges = marginals.edges().map(|(ends, count)| (cells(shape, &ends), Int::from(count)));
             let edges = marginals.lists_edges().then(|| Vec::from_iter(edges));
-            (Int::from(&marginals.total), Vec::from_iter(grids), Vec::from_iter(placements), edges, shape.vertices()).into_py_any(py)
+            (Int::from(&marginals.total), Vec::from_iter(grids), Vec::from_iter(placements), edges, shape.vertices())
+                .into_py_any(py)
         }
         Reply::Benches(benches) => {
             // JSON has these integers as strings.

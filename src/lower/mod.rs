@@ -25,7 +25,7 @@ pub(crate) use self::cells::{
     Cap, CellCoefficients, Columns, Condition, Piece, Pieces, Registers, Scratch, StepCursor, StepProgram, Successors,
     Symbol, TrackedGrades, evaluate_with_value, lower_columns, lower_late, placements,
 };
-pub(crate) use self::connectivity::{Demands, FINISHED, Partition, PartitionUpdate};
+pub(crate) use self::connectivity::{Demands, Partition, PartitionUpdate};
 pub(crate) use self::decoder::{Decoder, Meaning, Style};
 pub(crate) use self::label::{Grades, Label, Labels, Pick, grade_overflow};
 pub(crate) use self::schedule::{Periodicity, RowSchedule, Run};

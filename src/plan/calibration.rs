@@ -303,8 +303,10 @@ pub(super) mod policy {
     pub(crate) const LEAST_SUMS_SHARE: f64 = 1.0 / 16.0;
     /// On a board of this many rows, a graph is swept far more often than it is built.
     pub(crate) const SETTLING_ROWS: f64 = 256.0;
-    /// With more vertices than this on the frontier, it is not a grade that has made a trial run out.
+    /// With more vertices than this on the frontier, it is not a grade that has made a trial run out. A guess then
+    /// has only so long for its last chance.
     pub(crate) const HOPELESS_VERTICES: u64 = 64;
+    pub(crate) const HOPELESS_SECONDS: f64 = 0.1;
     /// Once the trials have run out of memory, a guess is tried for its share of this long, and a graph that seems
     /// not to fit is tried only within this factor of the limit.
     pub(crate) const LAST_CHANCE_SECONDS: f64 = 4.0;

@@ -349,9 +349,10 @@ impl<'a, T> Plan<'a, T> {
         let share = if is_guess { chosen.share() } else { 1.0 };
         let last_chance = self.end_of_trials(index).filter(|_| is_guess && next_seconds.is_infinite());
         self.make_room(index, is_guess);
-        let (_, _, estimator) = self.route(index);
+        let (_, job, estimator) = self.route(index);
         let expected = estimator.size(kind).map_or(0.0, |size| size.build_seconds());
         let seconds = match last_chance {
+            Some(_) if is_hopeless(job) => share * policy::HOPELESS_SECONDS,
             Some(_) => share * policy::LAST_CHANCE_SECONDS,
             None => (policy::OVERRUN_FACTOR * expected).max(share * policy::GUESS_SHARE * next_seconds),
         };
@@ -381,7 +382,12 @@ impl<'a, T> Plan<'a, T> {
         let leader = self.leading_trial();
         let seconds = |index: usize| {
             let candidate = &self.candidates[index];
-            if candidate.trial.is_some() && leader != Some(index) { f64::INFINITY } else { candidate.seconds() }
+            // On a hopeless graph a guess would be built for a share of the trial's time, which is beyond all bounds.
+            let waits = match candidate.trial {
+                Some(_) => leader != Some(index),
+                None => leader.is_some() && candidate.is_guess() && is_hopeless(&self.variant(index).job),
+            };
+            if waits { f64::INFINITY } else { candidate.seconds() }
         };
         let open = self.candidates.iter().positions(Candidate::is_open);
         open.sorted_by(|&a, &b| seconds(a).total_cmp(&seconds(b))).collect()
@@ -409,10 +415,8 @@ impl<'a, T> Plan<'a, T> {
     /// It has fewer if they kept grades in their states, or met the same states in very many rows.
     fn end_of_trials(&self, index: usize) -> Option<Error> {
         let job = &self.variant(index).job;
-        let is_alike = match job.topology.is_graph() {
-            true => job.goal.axes.is_empty() || job.topology.frontier_width() > policy::HOPELESS_VERTICES.into(),
-            false => job.goal.axes.is_empty() && job.longest().0.to_f64().value() < policy::SETTLING_ROWS,
-        };
+        let may_settle = !job.topology.is_graph() && job.longest().0.to_f64().value() >= policy::SETTLING_ROWS;
+        let is_alike = is_hopeless(job) || (job.goal.axes.is_empty() && !may_settle);
         self.failed_trial().filter(|_| is_alike)?.obstacle()
     }
 
@@ -431,6 +435,11 @@ impl JobVariant<'_> {
     fn route_name<T>(&self, method: &dyn Method<T>) -> String {
         format!("{}{}", method.name(), if self.sums_as_grades.is_some() { " with sums as grades" } else { "" })
     }
+}
+
+/// Whether the board is a graph with so wide a frontier that no route is likely to fit if a trial does not.
+fn is_hopeless(job: &Job) -> bool {
+    job.topology.is_graph() && job.topology.frontier_width() > policy::HOPELESS_VERTICES.into()
 }
 
 /// How likely a stored graph is to beat a trial. It gains by taking rows again, or by lanes.

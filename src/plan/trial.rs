@@ -24,6 +24,8 @@ pub(crate) struct Trial<T> {
     steps_left: usize,
     /// The time of the steps that the sweep has taken.
     stepping_seconds: f64,
+    /// The time of all the sweeps that were put away.
+    lost_seconds: f64,
     /// If the route is not this sweep itself, it takes this many times as long, and the sweep's counts play no part.
     stands_in: Option<f64>,
     /// Does the job, from the sweep as far as it has come.
@@ -40,7 +42,16 @@ impl<T> Trial<T> {
         let places = packed_places(job, job.length()).filter(|_| job.terms == 1)?;
         let seconds = build::START_SECONDS + places as f64 * (build::LAYOUT_SECONDS + frontier::STEP_SECONDS);
         let estimate = Estimate { known: false, is_floor: true, ..Estimate::new(1.0, 0.0, seconds, 0.0) };
-        Some(Self { sweep: None, places, estimate, steps_left: places + 1, stepping_seconds: 0.0, stands_in, finish })
+        Some(Self {
+            sweep: None,
+            places,
+            estimate,
+            steps_left: places + 1,
+            stepping_seconds: 0.0,
+            lost_seconds: 0.0,
+            stands_in,
+            finish,
+        })
     }
 
     /// The estimate of the route.
@@ -69,6 +80,7 @@ impl<T> Trial<T> {
 
     /// Drops the layer. If the sweep is wanted again, it starts over.
     pub(super) fn put_away(&mut self) {
+        self.lost_seconds += self.estimate.seconds_done;
         (self.sweep, self.steps_left) = (None, self.places + 1);
         (self.stepping_seconds, self.estimate.seconds_done) = (0.0, 0.0);
     }
@@ -100,10 +112,10 @@ impl<T> Trial<T> {
             let (spent, left) = (self.seconds_spent(&sweep), seconds_left(&sweep, job));
             // A sweep that starts over first comes back to where it was.
             let is_turn_over = spent > started + frontier::TURN_SECONDS && spent + left > known_seconds / 2.0;
-            if is_turn_over
-                || left * self.stands_in.unwrap_or(1.0) > rival_seconds
-                || spent - started > estimator.seconds_left()
-            {
+            let is_beaten = left * self.stands_in.unwrap_or(1.0) > rival_seconds;
+            // Trials that keep putting each other away get further each time, so they cannot do that for ever.
+            let may_stop = spent >= self.lost_seconds / 2.0;
+            if (may_stop && (is_turn_over || is_beaten)) || spent - started > estimator.seconds_left() {
                 break;
             }
         }

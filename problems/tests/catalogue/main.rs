@@ -2,6 +2,7 @@
 
 mod bench;
 mod black_white;
+mod boards;
 mod checkpoints;
 mod choices;
 mod command_line;

@@ -46,6 +46,9 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("paths", "count 11x20 --strategy frontier"),
         ("knights", "sequence 9xN N=20..900 --mod 1e9+7"),
         ("knights", "table 10x10 --shard 2/9 --strategy cells"),
+        ("dominoes", "count 4x60x4 --strategy ranked"),
+        ("hard-squares", "count 7x200 --wrap klein --strategy cells"),
+        ("knight-tours", "count 5x12 --strategy frontier"),
     ] {
         let (folder, made) = (tempfile::tempdir().unwrap(), Arc::default());
         let whole = stopping_after(usize::MAX, &made).checkpoint(folder.path().join("whole"), std::time::Duration::MAX);

@@ -13,9 +13,7 @@ use super::symbol::{CONFLICT, ColumnMove, Symbol, Symbols, table_entry};
 use crate::error::Result;
 use crate::intern::{Interner, States};
 use crate::lower::automaton::{Automaton, Detail, Lowering, Moves};
-use crate::lower::connectivity::Demands;
 use crate::lower::label::{Label, Labels, Pick};
-use crate::model::CellRule;
 use crate::topology::SweepOrder;
 
 /// The most that is wanted of a grade. If the grade never falls, the states that only larger values reach are left out.
@@ -55,12 +53,7 @@ pub(crate) struct Columns {
 
 impl Columns {
     /// Makes the automaton for the kinds of row that the layout has found.
-    pub(super) fn new(
-        layout: Layout,
-        rule: &CellRule,
-        order: &SweepOrder,
-        Lowering { grades, detail, .. }: Lowering,
-    ) -> Self {
+    pub(super) fn new(layout: Layout, order: &SweepOrder, Lowering { grades, detail, .. }: Lowering) -> Self {
         let (width, mut steps) = (order.columns(), Interner::default());
         let waits_beyond = layout.sites.values().iter().find_map(|site| site.waits_beyond);
         let seam = waits_beyond.map(|span| (span as i32 + 1) * width as i32);
@@ -76,7 +69,7 @@ impl Columns {
             ranges: layout.ranges,
             sites: layout.sites.into_values(),
             sums: PartialSums::new(layout.accumulators),
-            plugs: layout.slots.map(|slots| Plugs::new(slots, Demands::of(rule), detail)),
+            plugs: layout.slots.map(|slots| Plugs::new(slots, layout.demands, detail)),
             cap: None,
         }
     }

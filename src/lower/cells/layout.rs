@@ -19,6 +19,7 @@ use super::tiles::{Alphabet, TilePlacement};
 use crate::error::Result;
 use crate::intern::Interner;
 use crate::lower::automaton::Lowering;
+use crate::lower::connectivity::Demands;
 use crate::model::expr::Expr;
 use crate::model::{CellRule, GradeTerm};
 use crate::topology::{SlotUse, Slots, SweepOrder};
@@ -50,6 +51,7 @@ pub(super) struct Layout {
     pub(super) accumulators: Accumulators,
     /// The slots of the plugs, if the rule asks what is joined.
     pub(super) slots: Option<Slots>,
+    pub(super) demands: Demands,
     /// An estimate of the memory of all but the functions.
     pub(super) bytes: usize,
 }
@@ -105,6 +107,7 @@ impl Layout {
             ranges: BTreeMap::new(),
             accumulators: Accumulators::default(),
             slots: linking.as_ref().map_or_else(|| connectivity.is_asked().then(|| order.slots()), Linking::slots),
+            demands: linking.as_ref().map_or(Demands::of(rule), |linking| linking.demands(rule)),
             bytes,
         };
         let first = if order.topology().is_ring() { places.min((span + 1) * columns) } else { 0 };

@@ -12,7 +12,7 @@ use super::function::{FALSE, Functions};
 use super::interval::Interval;
 use super::site::{Choice, SiteRule};
 use crate::error::Result;
-use crate::lower::connectivity::{Junction, Visit};
+use crate::lower::connectivity::{Demands, Junction, Visit};
 use crate::model::CellRule;
 use crate::model::expr::{Expr, Node};
 use crate::topology::{CellSlots, Plug, SlotUse, Slots, SweepOrder, Touch};
@@ -48,6 +48,12 @@ impl<'a> Linking<'a> {
             // A degree of more than `MOST_READ` is refused where it is read.
             has_paths: (3..=order.topology().most_degree().min(MOST_READ + 1)).all(|degree| rules_out(rule, degree)),
         })
+    }
+
+    /// Adds what is known of the plugs to the rule's demands. A cycle has no ends to count, and a terminal's plug is no end.
+    pub(super) fn demands(&self, rule: &CellRule) -> Demands {
+        let has_ends = self.on_edges && self.has_paths && self.terminals.is_none() && !rules_out(rule, 1);
+        Demands { is_path: has_ends && rule.connectivity.is_connected, ..Demands::of(rule) }
     }
 
     pub(super) fn slots(&self) -> Option<Slots> {

@@ -68,7 +68,7 @@ pub(crate) fn lower_columns(rule: &CellRule, lowering: Lowering) -> Result<(Colu
             }
         }
     };
-    Ok((Columns::new(layout, rule, &order, lowering), schedule))
+    Ok((Columns::new(layout, &order, lowering), schedule))
 }
 
 /// Lowers a rule without the data of its grade numbered `late`, so that rows that differ only in those data are of one

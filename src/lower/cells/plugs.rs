@@ -151,7 +151,10 @@ impl Plugs {
     }
 
     pub(super) fn accepts(&self, words: &[u16]) -> bool {
-        let Some(partitions) = &self.partitions else { return true };
+        // Where the last rows are alike they share a port, so the last port has states that still have plugs.
+        let Some(partitions) = &self.partitions else {
+            return words[..self.slot_words()].iter().all(|&word| word == 0);
+        };
         self.demands.accepts(&partitions[read_pair(&words[self.slot_words()..])])
     }
 }

@@ -8,7 +8,7 @@
 mod junction;
 mod partition;
 
-pub(crate) use self::partition::{Demands, FINISHED, Partition, PartitionUpdate};
+pub(crate) use self::partition::{Demands, Partition, PartitionUpdate};
 pub(super) use self::{
     junction::{Junction, Visit},
     partition::Splice,

@@ -13,18 +13,27 @@ use crate::model::CellRule;
 pub(crate) type Partition = SmallVec<[u16; 24]>;
 
 /// Stands for the partition of no plugs once the one component of a connected rule is complete.
-pub(crate) const FINISHED: &[u16] = &[u16::MAX];
+const FINISHED: &[u16] = &[u16::MAX];
 
 /// What a rule asks of the components.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Demands {
     pub(crate) is_connected: bool,
     pub(crate) is_acyclic: bool,
+    /// Whether the one component is known to be a path or a cycle, in which each part has a plug at each end that may go on.
+    /// The other ends are those of the path, so there are two at most.
+    pub(crate) is_path: bool,
 }
 
 impl Demands {
     pub(crate) fn of(rule: &CellRule) -> Self {
-        Self { is_connected: rule.connectivity.is_connected, is_acyclic: rule.connectivity.is_acyclic }
+        Self { is_connected: rule.connectivity.is_connected, is_acyclic: rule.connectivity.is_acyclic, is_path: false }
+    }
+
+    /// Whether so many parts, with so many plugs in all, can still become one component.
+    #[inline(always)]
+    pub(crate) fn can_join(self, parts: usize, plugs: usize) -> bool {
+        !self.is_path || 2 * parts <= plugs + 2
     }
 
     /// Whether a board may end with this partition.
@@ -123,13 +132,13 @@ impl PartitionUpdate {
         if complete > 0 && demands.is_connected {
             return (complete == 1 && after.is_empty()).then(|| FINISHED.into());
         }
-        renumber(&mut after, usize::from(own) + 1);
-        Some(after)
+        let parts = renumber(&mut after, usize::from(own) + 1);
+        demands.can_join(parts, after.len()).then_some(after)
     }
 }
 
-/// Numbers the components as they first appear. Their old numbers must be below `bound`.
-fn renumber(partition: &mut Partition, bound: usize) {
+/// Numbers the components as they first appear, and returns how many there are. Their old numbers must be below `bound`.
+fn renumber(partition: &mut Partition, bound: usize) -> usize {
     let (mut numbers, mut components) = (Partition::from_elem(u16::MAX, bound), 0);
     for component in partition {
         let number = &mut numbers[usize::from(*component)];
@@ -138,13 +147,14 @@ fn renumber(partition: &mut Partition, bound: usize) {
         }
         *component = *number;
     }
+    components.into()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const TREE: Demands = Demands { is_connected: true, is_acyclic: true };
+    const TREE: Demands = Demands { is_connected: true, is_acyclic: true, is_path: false };
 
     fn member(plugs: u16, splices: &[(u16, u16, u16)]) -> PartitionUpdate {
         let splices = splices.iter().map(|&(at, taken, given)| Splice { at, taken, given, drops: false }).collect();

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::graph::{Budget, Edge, Effort, Graph, Row};
 use crate::intern::Interner;
 use crate::kernel::RankMap;
-use crate::lower::{Demands, FINISHED, Label, Partition, PartitionUpdate, Pick};
+use crate::lower::{Demands, Label, Partition, PartitionUpdate, Pick};
 
 /// The memory of a partition, and of an entry of a table.
 const PARTITION_BYTES: f64 = 160.0;
@@ -42,13 +42,8 @@ impl<'a> Closure<'a> {
         let mut partitions = vec![Interner::<Partition>::default(); most + 1];
         let (mut pairs, mut done) = (vec![Vec::new(); updates.len()], vec![0; updates.len()]);
         partitions[0].number(Partition::new());
-        // One component with at most two edges at any cell is a path or a cycle. A part of it with a single plug holds
-        // an end of the path, and there are only two of those, which bounds the number of parts.
         let is_path = demands.is_connected && updates.iter().all(|update| update.degree() <= 2);
-        let can_finish = |partition: &Partition| {
-            let has_few_parts = partition.iter().max().is_none_or(|&last| 2 * usize::from(last) <= partition.len());
-            !is_path || has_few_parts || partition[..] == *FINISHED
-        };
+        let demands = Demands { is_path, ..demands };
         let mut is_growing = true;
         while std::mem::take(&mut is_growing) {
             for (update, pairs, done) in
@@ -56,7 +51,7 @@ impl<'a> Closure<'a> {
             {
                 let (from, to) = (usize::from(update.plugs), update.plugs_after());
                 while *done < partitions[from].values().len() as u32 {
-                    if let Some(after) = update.apply(&partitions[from][*done], demands).filter(can_finish) {
+                    if let Some(after) = update.apply(&partitions[from][*done], demands) {
                         let known = partitions[to].values().len();
                         pairs.push([*done, partitions[to].number(after)]);
                         effort.bytes += ENTRY_BYTES + PARTITION_BYTES * (partitions[to].values().len() - known) as f64;

@@ -80,7 +80,7 @@ fn queries() -> impl Strategy<Value = Query> {
 }
 
 proptest! {
-    #![proptest_config(seeded(std::env::var("CASES").map_or(150, |n| n.parse().unwrap())))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn lattices_are_shown(text in prop_oneof![rules_on_edges(), rules_on_cells(), tilings()], board in lattices(), query in queries()) {

@@ -172,7 +172,7 @@ pub(super) fn is_small(text: &str, board: &Board, most: u64) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(std::env::var("CASES").map_or(200, |n| n.parse().unwrap())))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn lattices_match_brute_force(text in prop_oneof![rules_on_edges(), rules_on_cells(), tilings()], board in lattices(), conditions in conditions()) {

@@ -24,6 +24,8 @@ pub(super) struct Components {
     /// A mask with the lowest bit of each field that a word has room for.
     lowest: u64,
     fields_per_word: u32,
+    /// For each word, what it would hold if a component started in each of its fields.
+    own_names: Vec<u64>,
     pub(super) words: usize,
     demands: Demands,
 }
@@ -46,11 +48,13 @@ impl Components {
         let bits = bits_for(count as u64).max(2);
         let (fields, words) = Field::pack(0, std::iter::repeat_n(bits, count));
         let mut slots: Vec<_> = fields.into_iter().zip(1..).collect();
+        let mut own_names = vec![0; words];
+        slots.iter().for_each(|&(field, name): &(Field, u64)| own_names[field.word] |= name << field.shift);
         // The slots of the seams get the last fields. That is part of the format of checkpoints.
         slots.rotate_right(seams);
         let fields_per_word = u64::BITS / bits;
         let lowest = (0..fields_per_word).map(|field| 1 << (field * bits)).sum();
-        Self { slots, bits, lowest, fields_per_word, words, demands }
+        Self { slots, bits, lowest, fields_per_word, own_names, words, demands }
     }
 
     pub(super) fn pack(&self, junction: &Junction) -> PackedJunction {
@@ -128,7 +132,18 @@ impl Components {
             words[0] = FINISHED;
             return is_only;
         }
-        true
+        !self.demands.is_path || self.can_join(words)
+    }
+
+    /// Whether the parts of a path can still be joined. Each has one field that holds its own name.
+    fn can_join(&self, words: &[u64]) -> bool {
+        let (mut parts, mut plugs) = (0, 0);
+        for (&word, own_names) in words.iter().zip(&self.own_names) {
+            let filled = self.lowest & !self.fields_with(0, word);
+            parts += (filled & self.fields_with(0, word ^ own_names)).count_ones();
+            plugs += filled.count_ones();
+        }
+        self.demands.can_join(parts as usize, plugs as usize)
     }
 
     /// Merges the components with these names, and names the result. Returns whether it has any plug.

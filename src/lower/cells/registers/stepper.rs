@@ -21,7 +21,6 @@ use crate::lower::automaton::{Detail, Lowering};
 use crate::lower::cells::compile::with_region;
 use crate::lower::cells::layout::{Layout, Purpose};
 use crate::lower::cells::site::{Account, Choice, SiteRule};
-use crate::lower::connectivity::Demands;
 use crate::lower::label::Grades;
 use crate::model::CellRule;
 use crate::topology::{SweepOrder, Topology};
@@ -99,7 +98,7 @@ impl Registers {
         } else {
             prepaid::prepay_tiles(&mut layout, context)?;
         }
-        let Layout { mut functions, sites, mut rule_at, accumulators, slots, span, bytes, .. } = layout;
+        let Layout { mut functions, sites, mut rule_at, accumulators, slots, demands, span, bytes, .. } = layout;
         let mut sites = sites.into_values();
         rule_at.push(sites.len() as u32);
         sites.push(SiteRule { choices: vec![Choice::default()], closes: accumulators.finals, ..SiteRule::default() });
@@ -113,7 +112,7 @@ impl Registers {
             residuals: Residuals::new(functions),
             fixed_bytes: bytes + bounds.bytes(),
             bounds,
-            components: slots.map(|slots| Components::new(slots, Demands::of(rule)).into()),
+            components: slots.map(|slots| Components::new(slots, demands).into()),
             score: tracked.score.map(|(index, sign)| (Account::Grade(index as u32), sign)),
             remembered: HashMap::new(),
             remembered_bytes: 0,
