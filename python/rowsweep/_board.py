@@ -54,9 +54,7 @@ def _read(grid: Grid, what: str, *, is_map: bool) -> np.ndarray[Any, Any] | str:
     """Returns the rows of a grid as an array of integers, or as text for the engine to read if any of them holds text."""
     rows = _rows(grid)
     if _has_layers(rows, is_map=is_map):
-        layers = (_read(layer, what, is_map=is_map) for layer in rows)
-        texts = (layer if isinstance(layer, str) else grid_text(layer.tolist(), is_map=is_map) for layer in layers)
-        return "".join(f"|\n{text}" for text in texts)
+        return _layers_text([_read(layer, what, is_map=is_map) for layer in rows], is_map=is_map)
     if not isinstance(rows, list | tuple) or not all(hasattr(row, "__iter__") for row in rows):
         sizes = "; a size is a tuple, such as (4, 4)" if is_map else ""
         raise BadInput(f"{what} is {grid!r:.60}: give an array, a list of rows or layers, or a path{sizes}")
@@ -76,6 +74,19 @@ def _read(grid: Grid, what: str, *, is_map: bool) -> np.ndarray[Any, Any] | str:
         raise BadInput(f"{what} is no grid: give rows of equal length, and integers from -2^63 to 2^63-1") from None
 
 
+def _layers_text(layers: list[np.ndarray[Any, Any] | str], *, is_map: bool) -> str:
+    """Returns the text of a file with these layers. In a map, a pin of several digits needs blanks between the cells."""
+    arrays = [layer for layer in layers if isinstance(layer, np.ndarray)]
+    is_spaced = is_map and any(array.max() > 9 or array.min() < FREE for array in arrays)
+    if is_spaced and any(array.shape[1] == 1 for array in arrays):
+        raise BadInput("a box that is one cell wide takes only pins from 0 to 9: add a column of `HOLE`")
+    texts = (
+        layer if isinstance(layer, str) else grid_text(layer.tolist(), is_map=is_map, is_spaced=is_spaced)
+        for layer in layers
+    )
+    return "".join(f"|\n{text}" for text in texts)
+
+
 def _rows(grid: Grid) -> Any:
     if hasattr(grid, "to_numpy"):
         grid = grid.to_numpy(dtype=object, na_value=None) if hasattr(grid, "isna") else grid.to_numpy()
@@ -89,13 +100,15 @@ def _has_layers(rows: Any, *, is_map: bool) -> bool:
     return isinstance(inner, list | tuple | np.ndarray) or (is_map and isinstance(inner, str) and len(inner) > 1)
 
 
-def _size_of_fields(grid: Grid) -> tuple[int, int] | None:
+def _size_of_fields(grid: Grid) -> tuple[int, int] | str | None:
     """Returns the size of a grid whose rows list their fields. That of a text is for the engine to find."""
     rows = _rows(grid)
+    if _has_layers(rows, is_map=False):
+        return f"{word(_size_of_fields(rows[0]), 'x')}x{len(rows)}"
     has_fields = (
         isinstance(rows, list | tuple) and rows and all(isinstance(row, list | tuple | np.ndarray) for row in rows)
     )
-    return (len(rows[0]), len(rows)) if has_fields and not _has_layers(rows, is_map=False) else None
+    return (len(rows[0]), len(rows)) if has_fields else None
 
 
 def _legend_entry(mark: Any, meaning: str | int) -> str:
@@ -135,10 +148,9 @@ def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: 
     return path if isinstance(source, os.PathLike) or path in files else str(source)
 
 
-def grid_text(rows: list[list[Any]], *, is_map: bool) -> str:
+def grid_text(rows: list[list[Any]], *, is_map: bool, is_spaced: bool = False) -> str:
     """Returns the text of a file with these rows."""
-    marks = {FREE: ".", HOLE: "#"} if is_map else {}
-    separator = "" if is_map and all(len(word(marks.get(value, value))) == 1 for row in rows for value in row) else " "
+    marks, separator = ({FREE: ".", HOLE: "#"}, " " if is_spaced else "") if is_map else ({}, " ")
     return "".join(separator.join(word(marks.get(value, value)) for value in row) + "\n" for row in rows) or "\n"
 
 

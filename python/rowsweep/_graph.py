@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from ._errors import BadInput
@@ -27,7 +27,7 @@ def _pairs(graph: Any) -> list[tuple[Hashable, Hashable]]:
             raise BadInput("the graph has parallel edges, which would count once: give `networkx.Graph(graph)`")
         return list(graph.edges())
     edges = graph.tolist() if hasattr(graph, "tolist") else graph
-    if isinstance(edges, Mapping) or not isinstance(edges, Iterable):
+    if isinstance(edges, dict) or not isinstance(edges, Iterable):
         raise BadInput(f"the graph is {graph!r:.60}: give a networkx graph, a list of pairs, or a path")
     pairs = []
     for edge in edges:
@@ -44,7 +44,9 @@ def edge_list(graph: Any) -> tuple[str, list[Hashable]]:
     vertices = graph.nodes if is_networkx(graph) else (end for pair in pairs for end in pair)
     names = {vertex: _quoted(vertex) for vertex in vertices}
     if len(set(names.values())) < len(names):
-        raise BadInput("two vertices print alike, as 1 and '1' do, so their names would not tell them apart: rename one")
+        raise BadInput(
+            "two vertices print alike, as 1 and '1' do, so their names would not tell them apart: rename one"
+        )
     lines = [*names.values(), *(f"{names[first]} {names[second]}" for first, second in pairs)]
     # Only DIMACS can state a graph with no vertices.
     return "\n".join(lines or ["p edge 0 0"]) + "\n", list(names)

@@ -15,6 +15,7 @@ def test_a_box_is_a_size_or_an_array_of_layers():
     assert dominoes.count((3, 3, 4)) == dominoes.count("3x4x3") == dominoes.count(np.ones((3, 4, 3), bool)) == 117805
     assert dominoes.sequence("2x2xN", n=range(1, 4)) == {1: 2, 2: 9, 3: 32}
     assert dominoes.count((2, 2, 2), wrap="torus") == 9 * 2**4
+    assert Problem(grades={"weight": "v * w"}).max(data={"w": [[[12], [56]], [[34], [-11]]]}) == (102, 1)
     pinned = np.array([[[FREE, HOLE]], [[11, FREE]]])
     assert Problem(values=12).count(pinned) == Problem(values=12).count([[".#"], ["1."]]) == 144
 

@@ -52,6 +52,10 @@ pub(super) struct NetworkBuilder {
 }
 
 impl NetworkBuilder {
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.names.values().iter().any(|known| known == name)
+    }
+
     /// Returns the number of a vertex, which is added if it is new.
     pub(super) fn vertex(&mut self, name: &str) -> Result<u32> {
         let number = self.names.number(name.to_owned());

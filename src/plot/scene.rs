@@ -84,16 +84,19 @@ impl Scene {
     }
 
     /// Returns the line of an edge. One that crosses a seam has two halves, which leave the board on its two sides.
-    pub(super) fn strokes(&self, edge: &BoardEdge) -> Vec<[Xy; 2]> {
+    pub(super) fn strokes(&self, edge: &BoardEdge) -> Vec<Vec<Xy>> {
         let (gluing, centres) = (self.shape.gluing, edge.ends.map(|end| self.centre(end)));
         let [from, to] = edge.ends.map(|end| gluing.position(end));
         let is_straight = [X, Y].into_iter().all(|axis| to[axis] as i32 - from[axis] as i32 == edge.step[axis]);
-        if is_straight || edge.step[Z] != 0 || self.panels.is_empty() {
-            return vec![centres];
+        if edge.step[Z] != 0 {
+            return vec![arch(centres, 0.45 * self.cell)];
+        }
+        if is_straight || self.panels.is_empty() {
+            return vec![centres.into()];
         }
         let back = if gluing.flips(from, edge.step) { upside_down(opposite(edge.step)) } else { opposite(edge.step) };
         let half = |((x, y), step): (Xy, [i32; 3])| {
-            [(x, y), (x + f64::from(step[X]) * self.cell / 2.0, y + f64::from(step[Y]) * self.cell / 2.0)]
+            vec![(x, y), (x + f64::from(step[X]) * self.cell / 2.0, y + f64::from(step[Y]) * self.cell / 2.0)]
         };
         centres.into_iter().zip([edge.step, back]).map(half).collect()
     }
@@ -104,6 +107,15 @@ impl Scene {
             canvas.label((x, y - 0.8 * self.cell), &format!("{name:.24}"), 10.0);
         }
     }
+}
+
+/// Returns the points of a curve that rises between two ends. The straight lines between two layers would lie on each other.
+fn arch([from, to]: [Xy; 2], rise: f64) -> Vec<Xy> {
+    let at = |part: f64| {
+        let lift = rise * (4.0 * part * (1.0 - part)).sqrt();
+        (from.0 + part * (to.0 - from.0), from.1 + part * (to.1 - from.1) - lift)
+    };
+    [0.0, 0.01, 0.04, 0.12, 0.3, 0.5, 0.7, 0.88, 0.96, 0.99, 1.0].map(at).into()
 }
 
 pub(super) fn too_many_cells() -> Error {

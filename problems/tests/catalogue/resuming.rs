@@ -47,7 +47,7 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "sequence 9xN N=20..900 --mod 1e9+7"),
         ("knights", "table 10x10 --shard 2/9 --strategy cells"),
         ("dominoes", "count 4x60x4 --strategy ranked"),
-        ("hard-squares", "count 7x200 --wrap klein --strategy cells"),
+        ("hard-squares", "count 7x2000 --wrap moebius --strategy cells"),
         ("knight-tours", "count 5x12 --strategy frontier"),
     ] {
         let (folder, made) = (tempfile::tempdir().unwrap(), Arc::default());

@@ -12,6 +12,11 @@ const BYTES_PER_LINE: usize = 300;
 
 const HEADERS: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];
 
+fn is_header(first: &str, second: &str) -> bool {
+    let is = |[from, to]: [&str; 2]| first.eq_ignore_ascii_case(from) && second.eq_ignore_ascii_case(to);
+    HEADERS.into_iter().any(|[from, to]| is([from, to]) || is([to, from]))
+}
+
 pub(super) fn read(sheet: &SheetText) -> Result<Network> {
     let lines = sheet.lines()?;
     sheet.require_room(BYTES_PER_LINE * lines.len().min(MOST_VERTICES))?;
@@ -32,7 +37,15 @@ fn edge_list(sheet: &SheetText, lines: &[Line]) -> Result<NetworkBuilder> {
     for_each_record(sheet, lines, |names| {
         records += 1;
         match &names[..] {
-            [from, to] if records == 1 && HEADERS.contains(&[&from.to_lowercase(), &to.to_lowercase()]) => Ok(()),
+            [from, to] if records == 1 && is_header(from, to) => Ok(()),
+            // The title of a table would pass for a lone vertex, and its heading for an edge.
+            [from, to]
+                if network.listed_edges == 0 && is_header(from, to) && !network.has(from) && !network.has(to) =>
+            {
+                Err(Error::bad_input(
+                    "this heading is not the first line: delete the lines above it, or if it is an edge, move it below another",
+                ))
+            }
             [from, to] => network.edge(from, to),
             [lone] => network.vertex(lone).map(drop),
             _ => Err(Error::bad_input(format!(

@@ -46,10 +46,23 @@ fn pieces(text: &str, is_separator: impl Fn(char) -> bool) -> SmallVec<[&str; 4]
 }
 
 /// Returns the separator of a file, unless it has only blanks. Tabs are blanks too, unless a name has a blank in it.
+/// A comma or a semicolon is part of a name if blanks part every line that has it, and as many lines that do not.
 fn separator(lines: &[Line]) -> Option<char> {
     let texts = || lines.iter().map(|line| without_comment(line.text).trim());
     let has = |separator: char, text: &str| text.contains(separator) && bare(text).any(|(_, mark)| mark == separator);
-    let found = SEPARATORS.into_iter().find(|&separator| texts().any(|text| has(separator, text)))?;
+    let is_pair = |separator: char, text: &str| {
+        let words = pieces(text, char::is_whitespace).into_iter().filter(|&word| !word.is_empty() && word != "{}");
+        words
+            .collect_tuple()
+            .is_some_and(|(first, second)| !first.ends_with(separator) && !second.starts_with(separator))
+    };
+    let is_in_names = |separator: char| {
+        let having = || texts().filter(|text| has(separator, text));
+        separator != '\t'
+            && having().all(|text| is_pair(separator, text))
+            && texts().filter(|text| is_pair(separator, text)).count() >= 2 * having().count()
+    };
+    let found = SEPARATORS.into_iter().find(|&mark| texts().any(|text| has(mark, text)) && !is_in_names(mark))?;
     let tabs_only_align = || {
         texts()
             .map(|text| text.trim_end_matches("{}"))

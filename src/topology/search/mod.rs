@@ -27,6 +27,9 @@ const WORK_PER_STATE: f64 = 1.0;
 /// The most work on a whole graph, which takes about a second.
 const MOST_WORK: f64 = 3e8;
 
+/// So much work on a whole graph is too little to notice, so it is done even where the sweep takes less.
+const FREE_WORK: f64 = 1e5;
+
 /// Each round of beams that finds little better divides both of those by this, until one does.
 const DISCOURAGEMENT: f64 = 2.5;
 
@@ -103,7 +106,8 @@ fn search(graph: &Adjacency, work_left: &mut f64) -> Vec<u32> {
 impl OrderSearch<'_> {
     /// The work that is still worth doing.
     fn allowance(&self) -> f64 {
-        self.hope * (WORK_PER_STATE * self.cost).min(self.most_work) - self.spent
+        let free = FREE_WORK - (MOST_WORK - self.most_work);
+        (self.hope * (WORK_PER_STATE * self.cost).min(self.most_work)).max(free) - self.spent
     }
 
     /// Tries an order, forward and backward.
