@@ -36,7 +36,7 @@ RACES = [
     # Graphillion is given the quickest of its four traversals.
     ("count hamiltonian-cycles --graph GRAPHS/king", "graphillion_cycles.py GRAPHS/king as-is hamiltonian"),
     ("count knight-tours 6x6", "graphillion_cycles.py GRAPHS/knight greedy hamiltonian"),
-    ("count cycles --graph GRAPHS/shuffled", "graphillion_cycles.py GRAPHS/shuffled greedy"),
+    ("count cycles --graph GRAPHS/shuffled", "graphillion_cycles.py GRAPHS/shuffled bfs"),
 ]
 
 

@@ -20,9 +20,12 @@ pub(crate) struct Description {
 
 impl Description {
     pub(crate) fn new(command: &str, rule: &Rule, board: &Board, query: &Query) -> Result<Self> {
-        let origin = rule.origin.as_deref().ok_or_else(|| {
-            Error::bad_input("a checkpoint or a shard must say what rule it is of: name the rule with `Rule::named`")
-        })?;
+        let origin =
+            rule.origin.as_deref().filter(|origin| board.is_flat() || !origin.is_only_flat).ok_or_else(|| {
+                Error::bad_input(
+                    "a checkpoint or a shard must say what rule it is of: name the rule with `Rule::named`",
+                )
+            })?;
         let wrap = board.wrap.name().map_or(String::new(), |name| format!("--wrap {name}"));
         let size = if rule.has_board() { board.to_string() } else { String::new() };
         let fixed = query.fixed.iter().map(|(name, values)| {

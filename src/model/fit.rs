@@ -175,7 +175,7 @@ impl CellRule {
         const ADVICE: &str = "use one cell, or two side by side with orient = \"all\"";
         let refusal = |subject: String, advice| Err(Error::bad_input(needs_direction(&subject, advice)));
         if self.connectivity.links != Hood::Orth {
-            return refusal("`links`".to_owned(), "drop it, since the graph's own edges are the links");
+            return refusal("`links`".to_owned(), "take a rule without it, since the graph's own edges are the links");
         }
         let is_along_row = |picture: &Picture| picture.offsets().all(|offset| offset == HERE || offset == RIGHT);
         let is_undirected = |picture: &Picture, all: &[Picture]| {
@@ -215,7 +215,7 @@ impl CellRule {
 
     /// Only on the square grid does a cell of a rule on edges have a value.
     fn expect_no_values(&self, board: &Board) -> Result<()> {
-        const REASON: &str = "with other links than `orth` in the plane, a cell has no value";
+        const REASON: &str = "on edges a cell has a value only on a flat board with the links `orth`";
         if board.map.iter().flat_map(|map| map.iter()).any(|cell| matches!(cell, Cell::Pinned(_))) {
             return Err(Error::bad_input(format!(
                 "the map pins a cell, but {REASON}: use only `.` and `#`, and ask for edges in `require`"

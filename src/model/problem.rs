@@ -180,7 +180,12 @@ impl Problem {
             }
         }
         let rule = (self.build)(&complete)?;
-        Ok(rule.with_origin(Provenance { name: self.name.clone(), identity: self.identity(), arguments: complete }))
+        Ok(rule.with_origin(Provenance {
+            name: self.name.clone(),
+            identity: self.identity(),
+            arguments: complete,
+            is_only_flat: false,
+        }))
     }
 
     /// Makes the paths in its checks relative to a folder, as those of a problem file are to its own.

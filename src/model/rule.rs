@@ -36,6 +36,8 @@ pub(crate) struct Provenance {
     /// The number that [`Problem::identity`](crate::Problem::identity) gives, or a hash of the name.
     pub(crate) identity: u128,
     pub(crate) arguments: Arguments,
+    /// Whether the identity says nothing of the rule in space and on graphs, as that of row masks does not.
+    pub(crate) is_only_flat: bool,
 }
 
 /// Returns the identity of a name or of a file's text. Stored checkpoints and shards hold it, so it must never change.
@@ -73,10 +75,15 @@ impl Rule {
     /// Gives the rule the name that checkpoints and shards know it by. Rules that differ must have names that differ.
     ///
     /// A rule from a [`Problem`](crate::Problem) needs none: it is known by the problem's identity and its arguments.
-    /// Nor does a [`MaskRule`], which is known by its operations.
+    /// Nor does a [`MaskRule`] on a flat board, which is known by its operations.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
-        self.with_origin(Provenance { name: name.to_owned(), identity: identity_of(name), arguments: Arguments::new() })
+        self.with_origin(Provenance {
+            name: name.to_owned(),
+            identity: identity_of(name),
+            arguments: Arguments::new(),
+            is_only_flat: false,
+        })
     }
 
     /// Has `sample` print the line that `layout` makes of a [`Knapsack`]'s piles, in place of their sizes. The tested
@@ -139,7 +146,8 @@ impl From<MaskRule> for Rule {
     fn from(rule: MaskRule) -> Self {
         let masks = TracedMasks::new(rule);
         let (grades, identity) = (masks.cells.grade_names(), identity_of(&masks.text));
-        let origin = Provenance { name: "the mask rule".to_owned(), identity, arguments: Arguments::new() };
+        let origin =
+            Provenance { name: "the mask rule".to_owned(), identity, arguments: Arguments::new(), is_only_flat: true };
         Self::new(Form::Masks(Arc::new(masks)), grades).with_origin(origin)
     }
 }

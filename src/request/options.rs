@@ -117,15 +117,15 @@ pub(crate) const FLAGS: &[Flag] = &[
     Flag::new("--wrap", "SIDES", "wrap")
         .help(Wrap::HELP)
         .sets(|options, input| {
-    options.is_torus = input.to_string() == Wrap::TORUS;
-    input.to_string().parse().map(|wrap| options.wrap = Some(wrap))
-}),
-Flag::new("--graph", "FILE", "graph")
-    .help("Count on a graph in place of a board: a list of edges with two names on each line, or DIMACS; - is standard input")
-    .sets(|options, input| {
-        options.graph = Some(input.to_string());
-        Ok(())
-    }),
+            options.is_torus = input.to_string() == Wrap::TORUS;
+            input.to_string().parse().map(|wrap| options.wrap = Some(wrap))
+        }),
+    Flag::new("--graph", "FILE", "graph")
+        .help("Count on a graph in place of a board: an edge list or DIMACS file, or - for standard input")
+        .sets(|options, input| {
+            options.graph = Some(input.to_string());
+            Ok(())
+        }),
     Flag::repeated("--legend", "C=MEANING,...", "legend")
         .help("What a map's characters mean: free, hole, or the value to pin, as in P=free,H=hole,#=1")
         .sets(Options::add_legend),

@@ -416,7 +416,7 @@ impl<'a> PictureCompiler<'a> {
 fn check_read(cells: usize) -> Result<()> {
     let complaint = || {
         format!(
-            "a constraint reads {cells} cells, and the limit is {MOST_READ}: split it into several, or on a graph use vertices with fewer neighbours"
+            "a constraint reads {cells} cells, and the limit is {MOST_READ}: split it into several, or on a graph leave out the vertices with more neighbours than that"
         )
     };
     if cells <= MOST_READ { Ok(()) } else { Err(Error::too_large(complaint())) }

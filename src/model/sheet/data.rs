@@ -7,7 +7,7 @@ use ndarray::Array2;
 
 use super::header::Size;
 use super::layers::read_layers;
-use super::number::integer;
+use super::number::integer_or_letter;
 use super::text::{Line, SheetText, excerpt, unquoted};
 use crate::error::Result;
 use crate::model::board::Board;
@@ -181,10 +181,7 @@ impl GridReader<'_> {
     fn value(&self, field: &str, column: usize, separator: Separator) -> Result<i64, String> {
         let value = match unquoted(field).trim() {
             blank @ ("" | "." | "-" | "?" | "_") => self.blank.ok_or_else(|| self.needs_blank(column, blank)),
-            text => match text.as_bytes() {
-                [letter] if letter.is_ascii_alphabetic() => Ok(i64::from(letter.to_ascii_lowercase() - b'a') + 1),
-                _ => integer(text).map_err(|why| format!("field {}, `{}`, {why}", column + 1, excerpt(field))),
-            },
+            text => integer_or_letter(text).map_err(|why| format!("field {}, `{}`, {why}", column + 1, excerpt(field))),
         };
         let hint = ". With no separators each character is a cell, unless the board is given and is one cell wide";
         value.map_err(|complaint| if separator == Separator::Nothing { complaint + hint } else { complaint })

@@ -1,7 +1,5 @@
 //! This module reads a graph from a list of its edges, as networkx or a spreadsheet writes it, or in the format of DIMACS.
 
-use itertools::Itertools;
-
 use super::fields::for_each_record;
 use super::text::{Line, SheetText, excerpt};
 use crate::error::{Error, Result};
@@ -17,14 +15,18 @@ fn is_header(first: &str, second: &str) -> bool {
     HEADERS.into_iter().any(|[from, to]| is([from, to]) || is([to, from]))
 }
 
+/// Returns the words of a line of DIMACS, up to any comment.
+fn words(line: Line<'_>) -> Vec<&str> {
+    line.text.split_whitespace().take_while(|word| !word.starts_with('#')).collect()
+}
+
 pub(super) fn read(sheet: &SheetText) -> Result<Network> {
     let lines = sheet.lines()?;
     sheet.require_room(BYTES_PER_LINE * lines.len().min(MOST_VERTICES))?;
-    let is_remark =
-        |line: &&Line| line.text.split_whitespace().next().is_none_or(|word| word == "c" || word.starts_with('#'));
+    let is_remark = |&&line: &&Line| words(line).first().is_none_or(|&word| word == "c");
     let mut statements = lines.iter().filter(|line| !is_remark(line));
     let network = match statements.next() {
-        Some(&first) if let ["p", _, vertices, edges] = first.text.split_whitespace().collect_vec()[..] => {
+        Some(&first) if let ["p", _, vertices, edges] = words(first)[..] => {
             dimacs(sheet, first, [vertices, edges], statements)?
         }
         _ => edge_list(sheet, &lines)?,
@@ -80,7 +82,7 @@ fn dimacs<'a>(
     (1..=vertices).try_for_each(|vertex| network.vertex(&vertex.to_string()).map(drop))?;
     for &line in statements {
         let vertex = |word: &str| word.parse().ok().filter(|number| (1..=vertices).contains(number));
-        let complaint = match line.text.split_whitespace().collect_vec()[..] {
+        let complaint = match words(line)[..] {
             ["e", from, to] if let (Some(from), Some(to)) = (vertex(from), vertex(to)) => {
                 network.edge(&from.to_string(), &to.to_string()).map_err(|error| sheet.show_at(line, &error))?;
                 continue;

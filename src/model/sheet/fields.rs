@@ -86,10 +86,16 @@ pub(super) fn for_each_record<'a>(
         let is_unparted =
             separator.is_some() && fields.len() == 1 && bare(fields[0]).any(|(_, mark)| mark.is_whitespace());
         fields.retain(|field| separator.is_some() || !field.is_empty());
-        while fields.last().is_some_and(|&last| last.is_empty() || (last == "{}" && fields.len() > 2)) {
+        while fields.last().is_some_and(|&last| last.is_empty() || (last == "{}" && fields.len() > 1)) {
             fields.pop();
         }
-        let complaint = if text.matches('"').count() % 2 == 1 {
+        // A comment that is empty, or leaves half an edge, is more likely the rest of a name such as C#.
+        let comment = line.text[text.len()..].trim_end();
+        let cuts_name =
+            text.ends_with(char::is_alphanumeric) && (comment == "#" || (!comment.is_empty() && fields.len() == 1));
+        let complaint = if cuts_name {
+            "`#` starts a comment: put a name that has it in double quotes, or a blank before a comment"
+        } else if text.matches('"').count() % 2 == 1 {
             "a quote is not closed: close it on the same line"
         } else if is_unparted {
             "this line lacks the separator that the others have: add it, or put a name with blanks in double quotes"

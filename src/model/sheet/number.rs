@@ -6,6 +6,14 @@ const NO_INTEGER: &str =
     "is not an integer: write whole numbers or single letters, with no heading and one kind of separator";
 const TOO_LARGE: &str = "is past 64 bits: use numbers from -2^63 to 2^63-1";
 
+/// Returns the value of a field of data: an integer, or a single letter's place in the alphabet.
+pub(super) fn integer_or_letter(field: &str) -> Result<i64, &'static str> {
+    match field.as_bytes() {
+        [letter] if letter.is_ascii_alphabetic() => Ok(i64::from(letter.to_ascii_lowercase() - b'a') + 1),
+        _ => integer(field),
+    }
+}
+
 /// Returns the integer, or the end of a sentence that says why the field is none.
 pub(super) fn integer(field: &str) -> Result<i64, &'static str> {
     if let Ok(plain) = field.parse() {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use ndarray::Array2;
 
 use super::fields::for_each_record;
-use super::number::integer;
+use super::number::integer_or_letter;
 use super::text::{SheetText, excerpt};
 use crate::error::{Error, Result};
 use crate::model::board::{Board, Cell};
@@ -26,7 +26,7 @@ fn values<T: Clone>(
         let complaint = match (numbers.get(name), read(field)) {
             _ if fields.len() > 2 => "a line has only a vertex and its value: delete the third column".to_owned(),
             // A spreadsheet starts with the names of its columns.
-            (None, Err(_)) if records == 1 => return Ok(()),
+            (None, _) if records == 1 && field.starts_with(char::is_alphabetic) => return Ok(()),
             (None, _) => {
                 format!("the graph has no vertex `{}`: correct the name, or add it to the graph", excerpt(name))
             }
@@ -46,7 +46,7 @@ fn values<T: Clone>(
 pub(super) fn read_data(sheet: &SheetText, network: &Network, name: &str, blank: Option<i64>) -> Result<Array2<i64>> {
     let values = values(sheet, network, |field| match field {
         "" | "." | "-" | "?" | "_" => Ok(None),
-        _ => integer(field).map(Some).map_err(|why| why.to_string()),
+        _ => integer_or_letter(field).map(Some).map_err(|why| why.to_string()),
     })?;
     if let (Some(vertex), None) = (values.iter().position(Option::is_none), blank) {
         return Err(sheet.complaint(format!(

@@ -24,20 +24,22 @@ fn every_way_to_write_a_graph_gives_the_same_one() {
         "Source,Target\n1,2\n\"2\", 3\n4,\n",
         "from;to;\n1;2;\n2;3;\n4;;\n;;",
         "1\t2\n2 3\n4\t",
-        "c a path\np edge 4 2\ne 1 2\nc and\ne 3 2\n",
+        "c a path\np edge 4 2\ne 1 2\nc and\ne 3 2 # the last\n",
     ] {
         assert_eq!(Board::from_edge_list(text), Ok(expected.clone()), "{text}");
     }
     let names = |text| Board::from_edge_list(text).unwrap().vertices().unwrap().to_vec();
     assert_eq!(names("a,b &c; {}\nd e {}"), ["a,b", "&c;", "d", "e"]);
     assert_eq!(names("(0, 0) (0, 1) {}"), ["(0, 0)", "(0, 1)"]);
-    assert_eq!(names("New York\tC#\n\"a,#\"\t01"), ["New York", "C", "a,#", "01"]);
+    assert_eq!(names("New York\tC# a remark\n\"a,#\"\t01"), ["New York", "C", "a,#", "01"]);
 }
 
 #[test]
 fn a_malformed_graph_is_refused_at_its_line() {
     for (text, cause) in [
         ("Roads,\nsource,target\na,b", "line 2: this heading is not the first line"),
+        ("D,E\nC#,D", "line 2: `#` starts a comment"),
+        ("D,C#", "line 1: `#` starts a comment"),
         ("a b\nb b", "line 2: the edge from `b` to itself is a loop"),
         ("a b\nb c 0.5", "line 2: `0.5` is a third column"),
         ("a b {'weight': 3}", "line 1: `{'weight': 3}` is a third column"),

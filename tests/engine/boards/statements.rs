@@ -40,6 +40,10 @@ fn masks_need_another_rule_where_there_are_no_rows() {
     let cube = Board::in_space(2, 2, 2);
     assert!(count(masks.clone(), &cube).unwrap_err().to_string().contains("masks are of flat rows"));
     assert_eq!(count(masks.clone().elsewhere(CellRule::new(2).forbid("11", Orient::All)), &cube), Ok(35.into()));
+    let folder = tempfile::tempdir().unwrap();
+    let saving = rowsweep::Settings::new().checkpoint(folder.path(), std::time::Duration::MAX);
+    let unnamed = Counter::new(masks.clone().elsewhere(CellRule::new(2)).into()).with_settings(saving);
+    assert!(unnamed.count(&cube, &Query::new()).unwrap_err().to_string().contains("Rule::named"));
     assert!(
         count(masks.elsewhere(CellRule::new(2).grade("other", "v")), &cube)
             .unwrap_err()
