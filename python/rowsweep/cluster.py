@@ -38,7 +38,7 @@ _MARGIN = 64 << 20
 def _need(problem: Problem, board: Board, question: str, is_given: bool, **options: Unpack[Options]) -> int:
     """Returns the bytes that a task should take: the limit if the user gave one. It runs on a worker, whose memory counts."""
     report = problem.explain(board, for_=question, **options)
-    keys = ("strategy", "turned", "axis", "sums_as_grades")
+    keys = ("strategy", "turned", "axis", "as_graph", "sums_as_grades")
     chosen = [route["estimate"] for route in report["routes"] if all(route[key] == report[key] for key in keys)]
     limit: int = report["memory"]
     # With no route open the run says why, with the right exception. A size that is not known may be any.

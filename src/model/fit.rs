@@ -128,7 +128,26 @@ fn needs_direction(subject: &str, advice: &str) -> String {
     format!("{subject} needs a direction, and a graph has none: {advice}")
 }
 
+/// The names of the data that stand for `x`, `y` and `z` on the graph of a lattice. No expression can spell them.
+pub(crate) const POSITION_DATA: [&str; 3] = ["(x)", "(y)", "(z)"];
+
 impl CellRule {
+    /// Returns a fitted rule on edges as it reads on the graph of its board's links, with [`POSITION_DATA`], unless it needs
+    /// a direction.
+    pub(crate) fn without_positions(&self, board: &Board) -> Option<Self> {
+        let (mut rule, mut is_directed) = (self.clone(), self.sums.iter().any(|sum| sum.is_per_layer));
+        for Expr { node, origin } in rule.expressions_mut() {
+            *node = node.substitute(&mut |node| match *node {
+                Node::Position(axis) => Some(Node::Data(POSITION_DATA[axis].to_owned(), origin.clone())),
+                Node::Side(axis) => i64::try_from(&board.side(axis).0).ok().map(Node::Int),
+                _ => None,
+            });
+            node.walk(&mut |node| is_directed |= node.directed_name().is_some());
+        }
+        (rule.connectivity.links, rule.connectivity.is_square) = (Hood::Orth, false);
+        (!is_directed).then_some(rule)
+    }
+
     /// Returns the rule in which the board's grids hide the variables of the same names.
     pub(crate) fn with_data_of(&self, board: &Board) -> Self {
         let mut rule = self.clone();

@@ -31,6 +31,7 @@ pub use self::catalogue::Catalogue;
 pub use self::cell_rule::CellRule;
 pub(crate) use self::cell_rule::{Connectivity, Grade, GradeTerm, MOST_VALUES, Sum, named_hood};
 pub use self::entry::Entry;
+pub(crate) use self::fit::POSITION_DATA;
 pub use self::knapsack::Knapsack;
 pub(crate) use self::machine::{AnyMachine, MachineStates};
 pub use self::machine::{Machine, Step, Transition};

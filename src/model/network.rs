@@ -20,6 +20,23 @@ pub(crate) struct Network {
 }
 
 impl Network {
+    /// Returns a remark if the graph looks like a file that was misread.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        match (&self.names[..], &self.neighbours[..]) {
+            ([first, second, ..], [of_first, of_second, rest @ ..])
+                if *of_first == [1] && *of_second == [0] && rest.iter().any(|neighbours| neighbours.len() > 1) =>
+            {
+                Some(format!(
+                    "the edge from `{first:.40}` to `{second:.40}` comes first, and touches no other: if it is a heading, put `#` before it"
+                ))
+            }
+            ([_, _, ..], all) if all.iter().all(Vec::is_empty) => {
+                Some("the graph has no edges: an edge is two names with a blank or a comma between them".to_owned())
+            }
+            _ => None,
+        }
+    }
+
     /// Yields each edge once, from its earlier end, in ascending order.
     pub(crate) fn edges(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
         let ends =

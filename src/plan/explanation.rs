@@ -17,6 +17,8 @@ pub struct Route {
     pub turned: bool,
     /// For a board in space, the axis along which it runs: `x`, `y` or `z`.
     pub axis: Option<char>,
+    /// Whether a small lattice is swept as the graph of its links, in an order that was searched for.
+    pub as_graph: bool,
     /// Whether the sums over the whole board, and `uses`, are counted as grades and not kept in the states.
     pub sums_as_grades: bool,
     /// What it would take, if it applies and could be estimated.
@@ -73,7 +75,14 @@ impl<T> Plan<'_, T> {
         let route = |(index, candidate): (usize, &Candidate<T>)| Route {
             strategy: candidate.method.name().to_owned(),
             turned: self.variant(index).job.topology.is_turned(),
-            axis: board.height().map(|_| ['x', 'y', 'z'][self.variant(index).job.topology.direction().axis()]),
+            axis: self
+                .variant(index)
+                .job
+                .topology
+                .board()
+                .height()
+                .map(|_| ['x', 'y', 'z'][self.variant(index).job.topology.direction().axis()]),
+            as_graph: self.variant(index).is_as_graph,
             sums_as_grades: self.variant(index).sums_as_grades.is_some(),
             estimate: candidate.estimate,
             obstacle: candidate.obstacle().filter(|_| chosen != Some(index)).map(|obstacle| obstacle.to_string()),
@@ -117,6 +126,7 @@ impl Route {
             || if self.turned { " on the turned board" } else { "" }.to_owned(),
             |axis| format!(" along {axis}"),
         );
+        let turned = if self.as_graph { " on the graph of the links".to_owned() } else { turned };
         format!("`{}`{turned}{}", self.strategy, if self.sums_as_grades { " with sums as grades" } else { "" })
     }
 

@@ -74,6 +74,11 @@ impl<'a> Job<'a> {
         Self { rule: rule.clone(), goal: goal.clone(), cache: self.cache.with_sums_as_grades(), ..self.clone() }
     }
 
+    /// The same question, put as another rule on another board. It must not build graphs, since it shares the cache.
+    pub(super) fn restated(&self, rule: &Rule, topology: Topology) -> Self {
+        Self { rule: rule.clone(), ..self.on(topology) }
+    }
+
     /// The number of cells in a swept row.
     pub fn width(&self) -> &Count {
         self.topology.width()

@@ -6,6 +6,7 @@
 //!
 //! No clock is read here. Every time is reckoned from counted work, so a job gets the same plan on every run.
 
+mod as_graph;
 mod cache;
 mod calibration;
 mod candidate;

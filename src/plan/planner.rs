@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::as_graph::as_graph;
 use super::calibration::{estimating, policy};
 use super::candidate::{Candidate, Standing};
 use super::estimate::Estimate;
@@ -26,7 +27,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::topology::Direction;
 
-/// One way to put the job to the strategies: a direction, with sums in the states or as grades.
+/// One way to put the job to the strategies: a direction, with sums in the states or as grades; or as a graph.
 pub(super) struct JobVariant<'a> {
     pub(super) job: Job<'a>,
     pub(super) estimator: Estimator<'a>,
@@ -34,6 +35,8 @@ pub(super) struct JobVariant<'a> {
     share: f64,
     /// How to read its answer, if its sums are grades.
     pub(super) sums_as_grades: Option<Arc<SumsAsGrades>>,
+    /// Whether a lattice is swept as the graph of its links.
+    pub(super) is_as_graph: bool,
 }
 
 /// The routes to a result of type `T`, and what is known of them.
@@ -135,7 +138,19 @@ impl<'a> Plan<'a> {
             }
             plan.add(job, methods, share, None);
         }
+        plan.add_graph_trial(&job, methods);
         plan
+    }
+
+    /// Adds a trial on the graph of a small lattice, which goes before the other trials. Its rows do not repeat, so no
+    /// other route would gain by it.
+    fn add_graph_trial(&mut self, job: &Job<'a>, methods: &'a [Arc<dyn Method>]) {
+        let Some(first) = self.candidates.iter().position(|candidate| candidate.trial.is_some()) else { return };
+        let (Some(graph), known) = (as_graph(job), self.candidates.len()) else { return };
+        self.add(graph, methods, 1.0, None);
+        self.variants.last_mut().into_iter().for_each(|variant| variant.is_as_graph = true);
+        let trials = self.candidates.split_off(known).into_iter().filter(|candidate| candidate.trial.is_some());
+        self.candidates.splice(first..first, trials);
     }
 
     /// Takes the quickest route, and then the next if that meets a limit.
@@ -202,7 +217,7 @@ impl<'a, T> Plan<'a, T> {
         let routes = in_order.map(|method| Candidate::new(&**method, self.variants.len(), chance, &job));
         // A trial keeps grades in its states too, so it gains nothing when sums become grades.
         self.candidates.extend(routes.filter(|route| route.trial.is_none() || sums_as_grades.is_none()));
-        self.variants.push(JobVariant { job, estimator, share, sums_as_grades });
+        self.variants.push(JobVariant { job, estimator, share, sums_as_grades, is_as_graph: false });
     }
 
     /// The variant of a route.

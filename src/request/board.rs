@@ -24,6 +24,7 @@ impl Request {
                 "the board is {board}, since columns that are empty in every row are dropped: give the board to keep them"
             ));
         }
+        board.graph.iter().filter_map(|graph| graph.doubt()).for_each(|doubt| settings.note(&doubt));
         Ok((counter, board))
     }
 

@@ -62,3 +62,25 @@ fn stored_work_is_not_taken_for_that_of_another_board() {
         assert_eq!(shell(&among(&files, &resumed)).status, Some(2), "{first} and {second}");
     }
 }
+
+#[test]
+fn a_graph_that_looks_misread_gets_a_remark() {
+    for (text, remark) in [("u,v\na,b\nb,c\n", "if it is a heading"), ("a-b\nb-c\n", "no edges")] {
+        let outcome = shell(&among(&[("g", text)], "rowsweep count hard-squares --graph g"));
+        assert!(outcome.status == Some(0) && outcome.stderr.contains(remark), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_small_lattice_may_be_swept_as_a_graph() {
+    assert_eq!(object("rowsweep explain knight-tours 4x4x2")["as_graph"], true);
+    assert_eq!(
+        printed("rowsweep count knight-tours 3x4x2"),
+        printed("rowsweep count knight-tours 3x4x2 --strategy cells")
+    );
+}
+
+#[test]
+fn tiles_of_another_area_than_the_board_are_not_tried() {
+    assert_eq!(printed("rowsweep count pentominoes 4x4x4 --memory 16M"), "0");
+}

@@ -21,7 +21,7 @@ use crate::intern::Interner;
 use crate::lower::automaton::Lowering;
 use crate::lower::connectivity::Demands;
 use crate::model::expr::Expr;
-use crate::model::{CellRule, GradeTerm};
+use crate::model::{CellRule, GradeTerm, Tile};
 use crate::topology::{SlotUse, Slots, SweepOrder};
 
 /// The limits are consulted after this many cells.
@@ -113,6 +113,9 @@ impl Layout {
         let first = if order.topology().is_ring() { places.min((span + 1) * columns) } else { 0 };
         let mut open = OpenRules { purpose, seam: vec![SiteRule::default(); first], window: VecDeque::new(), first };
         let mut clauses = Clauses::new(rule, &terms, order, &alphabet, purpose, &mut layout)?;
+        if purpose == Purpose::Registers && places > 0 && has_wrong_area(rule, order) {
+            open.at(0).constraints.push(FALSE);
+        }
         for cell in 0..places {
             if order.is_hole(cell) {
                 open.at(cell).choices.push(Choice::default());
@@ -161,6 +164,14 @@ impl Layout {
         let sites = self.kinds[kind as u32].iter().map(copy).collect();
         self.kinds.number(sites) as usize
     }
+}
+
+/// Whether every tile has `uses`, and they come to another number of cells than the board has. A sweep would find that out
+/// only at its end.
+fn has_wrong_area(rule: &CellRule, order: &SweepOrder) -> bool {
+    let area = |tile: &Tile| Some(u128::from(tile.uses?) * tile.shapes.first()?.offsets().count() as u128);
+    let total: Option<u128> = rule.tiles.iter().map(area).sum();
+    !rule.tiles.is_empty() && total.is_some_and(|total| total != order.cells().count() as u128)
 }
 
 impl<'a> Clauses<'a> {

@@ -115,12 +115,16 @@ impl<'a> Linking<'a> {
         let (edges, starts_terminal) = (self.order.held_edges(site), site == cell && is_terminal(cell)?);
         let junction = |letter: u32| {
             let others = edges.iter().filter(|edge| letter & edge.mask != 0).map(|edge| edge.other).collect_vec();
+            let is_lone = |touch: &Touch| touch.is_first && touch.cell != cell && !others.contains(&touch.cell);
+            let lone =
+                touches.iter().zip(&are_terminals).filter(|&(touch, &is_terminal)| is_terminal && is_lone(touch));
+            let lone = lone.map(|(touch, _)| touch.slot).collect();
             if others.is_empty() && !starts_terminal {
-                return empty.clone();
+                return Junction { lone, ..empty.clone() };
             }
             let has_loop = others.contains(&cell) || !others.iter().all_unique();
             let mut junction =
-                Junction { is_member: true, has_loop, moving: empty.moving.clone(), ..Junction::default() };
+                Junction { is_member: true, has_loop, lone, moving: empty.moving.clone(), ..Junction::default() };
             for (touch, &is_terminal) in touches.iter().zip(&are_terminals) {
                 let own = if touch.cell == cell { others.len() } else { 0 };
                 let degree = own + others.iter().filter(|&&other| other == touch.cell).count();

@@ -29,6 +29,9 @@ pub(crate) struct Junction {
     pub(crate) gives: SmallVec<[Plug; 2]>,
     /// The other slots that a member deals with.
     pub(crate) visits: SmallVec<[(u16, Visit); 4]>,
+    /// The slots of terminals that this site is the first to touch, and gives no edge. Such a terminal has the same future
+    /// with no plug as with one that is joined to nothing, so packed states give it that, and are fewer.
+    pub(crate) lone: SmallVec<[u16; 4]>,
     /// After all else, the plug in each of these slots moves to the next. That keeps their order.
     pub(crate) moving: Range<u16>,
     /// Whether the site is in a component, and so joins its plugs. If it is not, the plugs that it takes simply end.

@@ -24,7 +24,7 @@ fn values<T: Clone>(
         records += 1;
         let (name, field) = (&*fields[0], fields.get(1).map_or("", |field| field.trim()));
         let complaint = match (numbers.get(name), read(field)) {
-            _ if fields.len() > 2 => "a line has only a vertex and its value: delete the third column".to_owned(),
+            _ if fields.len() > 2 => "a line has only a vertex and its value, since edges take no data: delete the third column, or put a name with blanks in double quotes".to_owned(),
             // A spreadsheet starts with the names of its columns.
             (None, _) if records == 1 && field.starts_with(char::is_alphabetic) => return Ok(()),
             (None, _) => {

@@ -10,6 +10,9 @@ use crate::plan::{Estimate, Explanation, Route};
 use crate::platform::{show_bytes, show_number, show_seconds};
 
 fn direction(route: &Route) -> String {
+    if route.as_graph {
+        return "as a graph".to_owned();
+    }
     let side = route
         .axis
         .map_or_else(|| if route.turned { "turned" } else { "as given" }.to_owned(), |axis| format!("along {axis}"));
@@ -54,7 +57,7 @@ impl Render for Explanation {
             let estimate = route.estimate.as_ref().map(|Estimate { states, edges, seconds, bytes, exact, known, .. }| {
                 json!({ "states": states, "edges": edges, "seconds": seconds, "bytes": bytes, "exact": exact, "known": known })
             });
-            json!({ "strategy": route.strategy, "turned": route.turned, "axis": route.axis, "sums_as_grades": route.sums_as_grades, "estimate": estimate, "obstacle": route.obstacle })
+            json!({ "strategy": route.strategy, "turned": route.turned, "axis": route.axis, "as_graph": route.as_graph, "sums_as_grades": route.sums_as_grades, "estimate": estimate, "obstacle": route.obstacle })
         });
         let chosen = self.chosen.map(|index| &self.routes[index]);
         json!({
@@ -63,6 +66,7 @@ impl Render for Explanation {
             "turned": chosen.map(|route| route.turned),
             "sums_as_grades": chosen.map(|route| route.sums_as_grades),
             "axis": chosen.and_then(|route| route.axis),
+            "as_graph": chosen.map(|route| route.as_graph),
             "frontier_width": self.frontier_width,
             "reason": self.reason,
             "simd": self.simd.to_string(),
@@ -82,11 +86,14 @@ impl Render for Explanation {
                 route.obstacle.as_deref().unwrap_or_default(),
                 is_known,
                 route.sums_as_grades,
-                route.axis.iter().join("")
+                route.axis.iter().join(""),
+                route.as_graph
             ];
             [record![route.strategy, route.turned, is_chosen], figures.unwrap_or_default().into(), verdict].concat()
         });
-        iter::once(header("strategy turned chosen states edges seconds bytes obstacle known sums_as_grades axis"))
-            .chain(rows)
+        iter::once(header(
+            "strategy turned chosen states edges seconds bytes obstacle known sums_as_grades axis as_graph",
+        ))
+        .chain(rows)
     }
 }

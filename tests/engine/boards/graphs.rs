@@ -66,7 +66,7 @@ fn data_go_by_the_names_of_the_vertices() {
         ("a 1\nb 2", "`c` has no value"),
         ("a 1\nd 2", "no vertex `d`"),
         ("a 1\na 2", "listed twice"),
-        ("a x", "not an integer"),
+        ("a xy", "not an integer"),
     ] {
         let error = path.clone().with_data_text("w", text).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");

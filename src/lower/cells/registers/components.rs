@@ -38,6 +38,8 @@ pub(super) struct PackedJunction {
     toggles: Vec<Field>,
     /// For each new plug, its field, and the spare field that it goes to if that one is occupied.
     gives: Vec<[Field; 2]>,
+    /// The fields that get a component of their own, each with its name.
+    lone: Vec<(Field, u64)>,
     /// A name that no component has once the site has taken its plugs.
     new_name: u64,
     junction: Junction,
@@ -68,6 +70,7 @@ impl Components {
             drops: visited(Visit::Drop).collect(),
             toggles: visited(Visit::Toggle).collect(),
             gives: junction.gives.iter().map(|plug| [plug.slot, plug.spare.unwrap_or(plug.slot)].map(field)).collect(),
+            lone: junction.lone.iter().map(|&slot| self.slots[usize::from(slot)]).collect(),
             new_name: self.slots[junction.slot.map_or(self.slots.len() - 1, usize::from)].1,
             junction: junction.clone(),
         }
@@ -81,7 +84,7 @@ impl Components {
     /// the site). `touched` is a buffer for the names of the components that meet there.
     #[inline(always)]
     pub(super) fn step(&self, packed: &PackedJunction, words: &mut [u64], touched: &mut [u64]) -> bool {
-        let PackedJunction { takes, drops, toggles, gives, new_name, junction } = packed;
+        let PackedJunction { takes, drops, toggles, gives, lone, new_name, junction } = packed;
         if words[0] == FINISHED {
             return !junction.is_member;
         }
@@ -126,6 +129,7 @@ impl Components {
         } else {
             touched[..count].iter().filter(|&&name| !self.join(words, &[name])).count()
         };
+        lone.iter().for_each(|(field, name)| words[field.word] |= name << field.shift);
         // A component with no plug left can never be joined to another, so it must be the only one.
         if complete > 0 && self.demands.is_connected {
             let is_only = complete == 1 && words.iter().all(|&word| word == 0);
