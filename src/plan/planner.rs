@@ -319,7 +319,8 @@ impl<'a, T> Plan<'a, T> {
             }
             let is_yielding = is_hurried && self.is_yielding(index);
             let (candidate, job, estimator) = self.route(index);
-            estimator.rival_seconds = allowance;
+            let is_long_shot = is_hopeless(job) && !estimator.is_forced;
+            estimator.rival_seconds = if is_long_shot { allowance.min(policy::LAST_CHANCE_SECONDS) } else { allowance };
             if candidate.is_unsettled() && !is_yielding {
                 candidate.assess(job, estimator)?;
                 misses += usize::from(candidate.is_guess() || matches!(candidate.standing, Standing::Unknown));

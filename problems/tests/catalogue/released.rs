@@ -118,6 +118,12 @@ mod passes_and_vectors_are_used {
         assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/limbs-1"), "");
     }
 
+    /// These also pin the order that is found for a graph.
+    #[test]
+    fn on_other_boards() {
+        assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/boards-1/checkpoints"), "");
+    }
+
     #[test]
     fn by_cells() {
         assert_work_is_used("cells-");
@@ -156,4 +162,5 @@ fn shards_merge_with_new_ones() {
 #[test]
 fn seeds_give_the_same_samples() {
     assert_transcript_holds("seeds.txt");
+    assert_transcript_holds("../boards-1/seeds.txt");
 }
