@@ -48,7 +48,7 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "table 10x10 --shard 2/9 --strategy cells"),
         ("dominoes", "count 4x60x4 --strategy ranked"),
         ("hard-squares", "count 7x2000 --wrap moebius --strategy cells"),
-        ("knight-tours", "count 5x12 --strategy frontier"),
+        ("knight-tours", "count 5x40 --strategy frontier"),
     ] {
         let (folder, made) = (tempfile::tempdir().unwrap(), Arc::default());
         let whole = stopping_after(usize::MAX, &made).checkpoint(folder.path().join("whole"), std::time::Duration::MAX);
