@@ -72,20 +72,18 @@ impl<T> Plan<'_, T> {
         let (open, limits) = (self.likeliest(), &self.variants[0].job.context.limits);
         let (topology, board) = (&self.variants[0].job.topology, self.variants[0].job.topology.board());
         let chosen = open.first().copied().or_else(|| self.most_hopeful());
-        let route = |(index, candidate): (usize, &Candidate<T>)| Route {
-            strategy: candidate.method.name().to_owned(),
-            turned: self.variant(index).job.topology.is_turned(),
-            axis: self
-                .variant(index)
-                .job
-                .topology
-                .board()
-                .height()
-                .map(|_| ['x', 'y', 'z'][self.variant(index).job.topology.direction().axis()]),
-            as_graph: self.variant(index).is_as_graph,
-            sums_as_grades: self.variant(index).sums_as_grades.is_some(),
-            estimate: candidate.estimate,
-            obstacle: candidate.obstacle().filter(|_| chosen != Some(index)).map(|obstacle| obstacle.to_string()),
+        let route = |(index, candidate): (usize, &Candidate<T>)| {
+            let variant = self.variant(index);
+            let swept = &variant.job.topology;
+            Route {
+                strategy: candidate.method.name().to_owned(),
+                turned: swept.is_turned(),
+                axis: swept.board().height().map(|_| ['x', 'y', 'z'][swept.direction().axis()]),
+                as_graph: variant.is_as_graph,
+                sums_as_grades: variant.sums_as_grades.is_some(),
+                estimate: candidate.estimate,
+                obstacle: candidate.obstacle().filter(|_| chosen != Some(index)).map(|obstacle| obstacle.to_string()),
+            }
         };
         let routes = self.candidates.iter().enumerate().map(route).collect_vec();
         let (name, time) = (|index: usize| routes[index].name(), |index: usize| routes[index].time());
@@ -122,12 +120,13 @@ impl<T> Plan<'_, T> {
 
 impl Route {
     fn name(&self) -> String {
-        let turned = self.axis.map_or_else(
-            || if self.turned { " on the turned board" } else { "" }.to_owned(),
-            |axis| format!(" along {axis}"),
-        );
-        let turned = if self.as_graph { " on the graph of the links".to_owned() } else { turned };
-        format!("`{}`{turned}{}", self.strategy, if self.sums_as_grades { " with sums as grades" } else { "" })
+        let direction = match self.axis {
+            _ if self.as_graph => " on the graph of the links".to_owned(),
+            Some(axis) => format!(" along {axis}"),
+            None if self.turned => " on the turned board".to_owned(),
+            None => String::new(),
+        };
+        format!("`{}`{direction}{}", self.strategy, if self.sums_as_grades { " with sums as grades" } else { "" })
     }
 
     fn time(&self) -> String {

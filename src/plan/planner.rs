@@ -146,9 +146,10 @@ impl<'a> Plan<'a> {
     /// other route would gain by it.
     fn add_graph_trial(&mut self, job: &Job<'a>, methods: &'a [Arc<dyn Method>]) {
         let Some(first) = self.candidates.iter().position(|candidate| candidate.trial.is_some()) else { return };
-        let (Some(graph), known) = (as_graph(job), self.candidates.len()) else { return };
+        let Some(graph) = as_graph(job) else { return };
+        let (variant, known) = (self.variants.len(), self.candidates.len());
         self.add(graph, methods, 1.0, None);
-        self.variants.last_mut().into_iter().for_each(|variant| variant.is_as_graph = true);
+        self.variants[variant].is_as_graph = true;
         let trials = self.candidates.split_off(known).into_iter().filter(|candidate| candidate.trial.is_some());
         self.candidates.splice(first..first, trials);
     }

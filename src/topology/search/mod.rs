@@ -106,7 +106,8 @@ fn search(graph: &Adjacency, work_left: &mut f64) -> Vec<u32> {
 impl OrderSearch<'_> {
     /// The work that is still worth doing.
     fn allowance(&self) -> f64 {
-        let free = FREE_WORK - (MOST_WORK - self.most_work);
+        let spent_on_earlier_pieces = MOST_WORK - self.most_work;
+        let free = FREE_WORK - spent_on_earlier_pieces;
         (self.hope * (WORK_PER_STATE * self.cost).min(self.most_work)).max(free) - self.spent
     }
 
