@@ -45,14 +45,15 @@ pub use arith::Count;
 pub use brute::brute_force;
 pub use context::{ExactRoute, Progress};
 pub use counter::{
-    Answer, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side, Timing,
+    Answer, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side, SymmetryClass,
+    SymmetryGroup, Timing,
 };
 pub use error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use model::NotAnInteger;
 pub use model::{
     Arguments, Board, Catalogue, Cell, CellRule, Entry, Knapsack, Machine, Mask, MaskRule, Notation, Orient, Problem,
-    RowRule, Rule, Step, Tile, Transition, Wrap, bit_masks,
+    RowRule, Rule, Step, Symmetry, Tile, Transition, Wrap, bit_masks,
 };
 pub use plan::{Assessment, Estimate, Explanation, Job, Link, Matrix, Outcome, Paths, Route, Strategy};
 pub use platform::Simd;

@@ -15,7 +15,7 @@ pub(crate) use self::cells::count as count_cells;
 pub(crate) use self::search::{CountTable as Tally, GradeKey as Grades, StepBudget as Budget};
 use self::search::{CountTable, StepBudget};
 use crate::error::{Error, Result};
-use crate::model::{Board, Entry, Form, Rule, Wrap};
+use crate::model::{Board, Cell, CellRule, Entry, Form, Rule, Symmetry, Wrap};
 
 /// The steps allowed for a board that the caller chose: a few seconds' worth.
 pub(crate) const MOST_STEPS: u64 = 200_000_000;
@@ -39,14 +39,37 @@ pub fn brute_force(rule: &Rule, board: &Board) -> Result<Vec<Entry>> {
     Ok(table.0.into_iter().map(|(grades, count)| Entry { grades: grades.into_vec(), count }).collect())
 }
 
+/// Sorts the configurations into classes under a group. Returns `None` if it takes one of them to none.
+pub(crate) fn classes(
+    rule: &Rule,
+    board: &Board,
+    symmetry: &Symmetry,
+    budget: &mut StepBudget,
+) -> Result<Option<cells::Orbits>> {
+    rule.fitted(board)?;
+    let (cells, board) = by_cells(rule, board, true)?;
+    cells::classes(cells, &board, symmetry, budget)
+}
+
+/// Returns the rule cell by cell, with the board as that sees it. A board that `is_moved` must be able to take a symmetry.
+fn by_cells<'a>(rule: &'a Rule, board: &Board, is_moved: bool) -> Result<(&'a CellRule, Board)> {
+    if is_moved {
+        rule.movable(board)?;
+    }
+    let cells = rule.stand_in(board)?;
+    let fill = |cell| if cell == Cell::Hole && cells.fills_holes { Cell::Pinned(0) } else { cell };
+    Ok((cells, Board { map: board.map.as_ref().map(|map| map.mapv(fill).into()), ..board.clone() }))
+}
+
 /// Counts a rule in the form that its user stated. A row rule falls back on its cell rule where rows alone cannot say
 /// what a wrap or a map means.
 pub(crate) fn count(rule: &Rule, board: &Board, budget: &mut StepBudget) -> Result<CountTable> {
     // Only the refusals are shared. The rule is counted as it was stated.
     rule.fitted(board)?;
     match &rule.form {
-        _ if !board.has_plain_rows() => {
-            let table = cells::count(rule.stand_in(board)?, board, budget)?;
+        _ if !board.has_plain_rows() || board.symmetry.is_some() => {
+            let (cells, board) = by_cells(rule, board, board.symmetry.is_some())?;
+            let table = cells::count(cells, &board, budget)?;
             Ok(if matches!(rule.form, Form::Rows(..)) { table.by_first_grade() } else { table })
         }
         Form::Cells(cells) => cells::count(cells, board, budget),

@@ -72,6 +72,7 @@ impl Bench {
 impl Counter {
     /// Counts by each strategy in turn, or by the query's own, each from nothing and for no longer than `budget`.
     pub fn bench(&self, board: &Board, query: &Query, budget: Duration) -> Result<Bench> {
+        query.expect_no_classes()?;
         let mut bench = Bench::default();
         for strategy in self.settings.allowed(query.strategy.as_deref())? {
             let query = query.clone().strategy(strategy.name());

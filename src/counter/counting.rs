@@ -5,6 +5,7 @@ use std::{fmt, sync::Arc};
 use super::describe::Description;
 use super::query::{Answer, Query, Question};
 use super::settings::Settings;
+use super::symmetry::fixing_quotient;
 use crate::arith::Count;
 use crate::error::{Error, Result};
 use crate::model::{Board, Entry, Rule};
@@ -79,22 +80,35 @@ impl Counter {
     /// Answers any of those questions, and also gives the names of the grades and of the strategy that was used.
     pub fn answer(&self, question: Question, board: &Board, query: &Query) -> Result<Answer> {
         let (goal, grades) = query.goal(question, &self.rule)?;
-        let (strategy, mut terms) = self.for_job(
-            || Description::new(question.name(), &self.rule, board, query),
-            |counter| counter.run(counter.job(board, &goal, query)?, query),
-        )?;
+        let compute = |counter: &Self| {
+            let job = counter.job(board, &goal, query)?;
+            match &query.up_to_symmetry {
+                Some(symmetry) => counter
+                    .run_classes(&job, query, symmetry)
+                    .map(|(strategy, terms, group)| (strategy, terms, Some(group))),
+                None => counter.run(job, query).map(|(strategy, terms)| (strategy, terms, None)),
+            }
+        };
+        let (strategy, mut terms, mut symmetry) =
+            self.for_job(|| Description::new(question.name(), &self.rule, board, query), compute)?;
         let mut entries = terms.pop().unwrap_or_default();
-        match question {
-            Question::Count => entries = vec![Entry { grades: Vec::new(), count: only_count(entries) }],
-            Question::Table => entries.retain(|entry| !entry.count.is_zero()),
-            Question::Max | Question::Min => {}
+        let fixed = symmetry.iter_mut().flat_map(|group| &mut group.classes).map(|class| &mut class.fixed);
+        for entries in fixed.chain([&mut entries]) {
+            match question {
+                Question::Count => {
+                    *entries = vec![Entry { grades: Vec::new(), count: only_count(std::mem::take(entries)) }]
+                }
+                Question::Table => entries.retain(|entry| !entry.count.is_zero()),
+                Question::Max | Question::Min => {}
+            }
         }
-        Ok(Answer { grades, entries, strategy })
+        Ok(Answer { grades, entries, strategy, symmetry })
     }
 
     /// What each strategy would take along each axis, and which the planner would choose.
     /// It does a fixed amount of work, a second or two at most, and says where that was too little to know a time.
     pub fn explain(&self, question: Question, board: &Board, query: &Query) -> Result<Explanation> {
+        query.expect_no_classes()?;
         let (goal, _) = query.goal(question, &self.rule)?;
         let methods = self.settings.allowed(query.strategy.as_deref())?;
         Plan::full_preview(&self.starting_job().job(board, &goal, query)?, methods)?.explain()
@@ -120,6 +134,14 @@ impl Counter {
 
     /// Returns the rule as it is on a board, and that board as it is swept in a direction.
     pub(super) fn fitted(&self, board: &Board, direction: Direction) -> Result<(Rule, Topology)> {
+        let (rule, topology) = self.undivided(board, direction)?;
+        let Some(symmetry) = &board.symmetry else { return Ok((rule, topology)) };
+        let quotient = fixing_quotient(symmetry, &rule, &topology)?;
+        Ok((rule, topology.divided(quotient)))
+    }
+
+    /// Does what [`Self::fitted`] does, but leaves the board's symmetry aside.
+    pub(super) fn undivided(&self, board: &Board, direction: Direction) -> Result<(Rule, Topology)> {
         if !self.rule.has_board() && *board != Board::none() {
             return Err(Error::bad_input("this problem has no board: leave the board out"));
         }
@@ -135,6 +157,9 @@ impl Counter {
 
     /// Does a job. Returns the strategy that finished it, and the answer.
     pub(super) fn run(&self, job: Job, query: &Query) -> Result<(String, Terms)> {
+        if let Some(symmetry) = &query.up_to_symmetry {
+            return self.run_classes(&job, query, symmetry).map(|(strategy, terms, _)| (strategy, terms));
+        }
         if let Some(journal) = &self.settings.context.journal {
             return self.resume(journal, job, query);
         }

@@ -38,6 +38,8 @@ impl Description {
             .chain(query.by.iter().map(|name| format!("--by {name}")))
             .chain(query.up_to.map(|most| format!("--up-to {most}")))
             .chain(query.modulus.map(|modulus| format!("--mod {modulus}")))
+            .chain(board.symmetry.iter().map(|symmetry| format!("--symmetric {symmetry}")))
+            .chain(query.up_to_symmetry.iter().map(|symmetry| format!("--up-to-symmetry={symmetry}")))
             .filter(|word| !word.is_empty())
             .join(" ");
         let problem = format!("{:032x}", origin.identity);

@@ -112,6 +112,7 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn formula(&self, board: &Board, side: Side, query: &Query) -> Result<Formula> {
+        query.expect_no_classes()?;
         if query.modulus.is_some() {
             return Err(Error::bad_input("a formula is over the integers: drop the modulus"));
         }

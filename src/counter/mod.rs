@@ -17,12 +17,13 @@ mod sample;
 mod sequence;
 mod settings;
 mod shard;
+mod symmetry;
 
 pub use self::bench::{Bench, Timing};
 pub use self::counting::Counter;
 pub use self::formula::{Coefficient, Formula};
 pub use self::growth::Growth;
-pub use self::query::{Answer, Query, Question, Side};
+pub use self::query::{Answer, Query, Question, Side, SymmetryClass, SymmetryGroup};
 pub use self::settings::Settings;
 pub use self::shard::Shard;
 pub(crate) use self::{describe::Description, periods::resized};

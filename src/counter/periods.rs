@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::lower::Periodicity;
 use crate::model::{Board, Rule};
 use crate::plan::{Job, NO_PERIOD};
-use crate::topology::Topology;
+use crate::topology::{Quotient, Topology};
 
 /// The period must be below this. Each residue class needs a graph of a whole period's rows, so the work grows with its
 /// square.
@@ -23,6 +23,16 @@ pub(crate) fn resized(board: &Board, side: Side, size: &Count) -> Board {
     resized
 }
 
+/// Returns the lengths that share a graph. Those that share one on every quotient, if the board `is_divided`, are longer than
+/// the other sides, since a square has symmetries that other rectangles lack.
+pub(super) fn periodicity_of(rule: &Rule, topology: &Topology, is_divided: bool) -> Option<Periodicity> {
+    if !is_divided {
+        return rule.periodicity(topology);
+    }
+    let Periodicity { period, shortest } = rule.periodicity(&topology.divided(Quotient::default()))?;
+    Some(Periodicity { period, shortest: shortest.max(topology.width().to_u64()?.saturating_add(1)) })
+}
+
 impl Counter {
     /// Returns the rule and the board as they are swept along `side`, or says why that is not one side of a board.
     pub(super) fn growing(&self, board: &Board, side: Side) -> Result<(Rule, Topology)> {
@@ -31,14 +41,14 @@ impl Counter {
         }
         let direction =
             side.direction().ok_or_else(|| Error::bad_input("only one side may grow: write the board like 4xN"))?;
-        self.fitted(&resized(board, side, &board.side(direction.axis())), direction)
+        self.undivided(&resized(board, side, &board.side(direction.axis())), direction)
     }
 
     /// Returns the period of the rows along `side` and the length from which it holds, or says why that side cannot
     /// grow.
     pub(super) fn periodicity(&self, board: &Board, side: Side) -> Result<Periodicity> {
         let (rule, topology) = self.growing(board, side)?;
-        let complaint = match rule.periodicity(&topology) {
+        let complaint = match periodicity_of(&rule, &topology, board.symmetry.is_some()) {
             _ if topology.is_turned() && !rule.can_turn(&topology) => {
                 "this rule cannot be turned on this board: write the board like 4xN"
             }
@@ -64,9 +74,10 @@ impl Counter {
     ) -> Result<Vec<T>> {
         let (Periodicity { period, shortest }, (goal, _)) =
             (self.periodicity(board, side)?, query.goal(Question::Count, &self.rule)?);
-        let (rule, topology) = self.growing(board, side)?;
+        let direction = self.growing(board, side)?.1.direction();
         let class = |first: u64| {
-            let topology = topology.with_length(Count((UBig::from(period) << 80) + first));
+            let (rule, topology) =
+                self.fitted(&resized(board, side, &Count((UBig::from(period) << 80) + first)), direction)?;
             each(first, self.job_on(&rule, topology, &goal, query))
         };
         (shortest..shortest + period as u64).map(class).collect()

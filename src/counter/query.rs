@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
+use crate::arith::Count;
 use crate::error::{Error, Result, unknown};
 use crate::model::offset::{X, Y, Z};
-use crate::model::{Entry, Rule};
+use crate::model::{Entry, Rule, Symmetry};
 use crate::sweep::{Axis, Goal, Optimum};
 use crate::topology::Direction;
 
@@ -22,6 +23,7 @@ pub struct Query {
     pub(crate) strategy: Option<String>,
     /// The best grade that samples, listings and marginals keep to: `Max` or `Min`.
     pub(crate) at: Option<Question>,
+    pub(crate) up_to_symmetry: Option<Symmetry>,
 }
 
 impl Query {
@@ -73,6 +75,21 @@ impl Query {
     /// Stops a table at this value of its first grade.
     pub fn up_to(self, value: i64) -> Self {
         Self { up_to: Some(value), ..self }
+    }
+
+    /// For counts, tables, optima and sequences: counts as one the configurations that a group takes to each other.
+    ///
+    /// The question fails with [`BadInput`](crate::ErrorKind::BadInput) unless the group keeps the board, the rule and the
+    /// grades that are asked about.
+    #[doc(alias = "burnside")]
+    pub fn up_to_symmetry(self, symmetry: Symmetry) -> Self {
+        Self { up_to_symmetry: Some(symmetry), ..self }
+    }
+
+    /// Refuses classes of configurations, for a question that is about single ones.
+    pub(super) fn expect_no_classes(&self) -> Result<()> {
+        let complaint = "only `count`, `table`, `max`, `min` and `sequence` count classes: drop --up-to-symmetry";
+        if self.up_to_symmetry.is_some() { Err(Error::bad_input(complaint)) } else { Ok(()) }
     }
 
     /// Reduces the counts by a modulus from 1 to 2^63 - 1, prime or not.
@@ -174,6 +191,33 @@ pub struct Answer {
     pub entries: Vec<Entry>,
     /// The strategy that computed it.
     pub strategy: String,
+    /// The group, if the answer is [up to symmetry](Query::up_to_symmetry) and was not merged from shards.
+    pub symmetry: Option<SymmetryGroup>,
+}
+
+/// The group that an [`Answer`] counts classes under.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymmetryGroup {
+    /// The number of its members. Two motions count apart even if the board is too thin to tell them apart.
+    pub order: Count,
+    /// Its members, in classes that each fix equally many configurations. The identity is first.
+    pub classes: Vec<SymmetryClass>,
+}
+
+/// Members of a [`SymmetryGroup`] that are conjugate, or powers of each other, and rename the values alike.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymmetryClass {
+    /// The motion of one of them, such as `identity`, `mirror-x` or `half-turn and shift by (1, 0)`.
+    pub motion: String,
+    /// If values are renamed, the lengths of the cycles that divide the motion's order. A fixed configuration uses no others.
+    pub cycles: Option<Vec<u32>>,
+    /// The number of members.
+    pub size: Count,
+    /// The configurations that each member leaves as they are, as in [`Answer::entries`]. For a maximum or minimum they
+    /// are those of the answer's grade.
+    pub fixed: Vec<Entry>,
 }
 
 /// The side of a board that a sequence varies.

@@ -45,7 +45,8 @@ impl Counter {
         let allowed = self.settings.allowed(query.strategy.as_deref())?;
         let asked = Description::new(&goal_in_words(&job.goal), &self.rule, job.topology.board(), query)?;
         // The text of a question is part of the format.
-        let question = format!("{}\n{} {}", asked.meaning, job.terms, job.topology.direction());
+        let quotient = job.topology.quotient().map_or_else(String::new, |quotient| format!("\n{quotient}"));
+        let question = format!("{}\n{} {}{quotient}", asked.meaning, job.terms, job.topology.direction());
         if let Some(answer) = journal.ask(&question) {
             job.context.limits.keep(answer.bytes());
             let SavedAnswer { strategy, terms } = answer;

@@ -120,6 +120,7 @@ impl Counter {
     /// large as the total, and is refused early if those cannot fit.
     fn replay(&self, board: &Board, query: &Query, is_listed: bool, copies: f64) -> Result<Replay> {
         self.settings.allowed(query.strategy.as_deref())?;
+        query.expect_no_classes()?;
         if query.at.is_none() && !query.by.is_empty() {
             return Err(Error::bad_input(
                 "--by names the grade that is to be best: add --at max or --at min, or drop it",

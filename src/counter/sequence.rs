@@ -6,13 +6,13 @@ use itertools::Itertools;
 
 use super::counting::{Counter, only_count};
 use super::describe::Description;
-use super::periods::resized;
+use super::periods::{periodicity_of, resized};
 use super::query::{Query, Question, Side};
 use super::settings::Settings;
 use crate::arith::Count;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lower::Periodicity;
-use crate::model::{Board, Form, Knapsack, Rule};
+use crate::model::{Board, Form, Knapsack, Rule, SymmetryName};
 use crate::sweep::{Axis, Goal};
 use crate::topology::{Direction, Topology};
 
@@ -62,9 +62,13 @@ impl Counter {
         query.goal(Question::Count, &self.rule)?;
         let (mut next, last) = range.into_inner();
         let shortest = resized(board, side, &next);
-        let (rule, topology) = &self.fitted(&shortest, side.direction().unwrap_or(Direction::reading(&shortest)))?;
+        let (rule, topology) = &self.undivided(&shortest, side.direction().unwrap_or(Direction::reading(&shortest)))?;
         let can_grow = side.direction().is_some() && (!topology.is_turned() || rule.can_turn(topology));
-        let periodicity = can_grow.then(|| rule.periodicity(topology)).flatten();
+        // Each length of a ring has a group of shifts of its own.
+        let is_shifted = topology.is_ring()
+            && query.up_to_symmetry.as_ref().is_some_and(|symmetry| symmetry.has(SymmetryName::Shifts));
+        let is_divided = board.symmetry.is_some() || query.up_to_symmetry.is_some();
+        let periodicity = (can_grow && !is_shifted).then(|| periodicity_of(rule, topology, is_divided)).flatten();
         let (mut batch, mut most) = (FIRST_TERMS, MOST_TERMS);
         while next <= last {
             let terms =
@@ -74,7 +78,7 @@ impl Counter {
             let shortest = topology.with_length(next.clone());
             let counts = match periodicity.filter(|periodicity| periodicity.contains(&next) && terms > 1 && !is_short) {
                 None => vec![self.count(&resized(board, side, &next), query)?],
-                Some(Periodicity { period, .. }) => match self.sweep_terms(rule, &shortest, period, terms, query) {
+                Some(Periodicity { period, .. }) => match self.sweep_terms(&shortest, period, terms, query) {
                     Err(error) if error.kind() == ErrorKind::TooLarge => {
                         most = terms / 2;
                         continue;
@@ -93,17 +97,12 @@ impl Counter {
 
     /// Returns the counts for `terms` consecutive lengths, from that of `shortest` on. Each residue modulo the period
     /// takes one sweep.
-    fn sweep_terms(
-        &self,
-        rule: &Rule,
-        shortest: &Topology,
-        period: usize,
-        terms: usize,
-        query: &Query,
-    ) -> Result<Vec<Count>> {
+    fn sweep_terms(&self, shortest: &Topology, period: usize, terms: usize, query: &Query) -> Result<Vec<Count>> {
         let ((goal, _), mut counts) = (query.goal(Question::Count, &self.rule)?, vec![Count::default(); terms]);
         for residue in 0..period.min(terms) {
-            let job = self.job_on(rule, shortest.with_length(Count(&shortest.length().0 + residue)), &goal, query);
+            let (rule, topology) =
+                self.fitted(shortest.with_length(Count(&shortest.length().0 + residue)).board(), shortest.direction())?;
+            let job = self.job_on(&rule, topology, &goal, query);
             let (_, answers) = self.run(job.with_terms((terms - residue).div_ceil(period)), query)?;
             for (count, entries) in counts[residue..].iter_mut().step_by(period).zip(answers) {
                 *count = only_count(entries);

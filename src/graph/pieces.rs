@@ -42,5 +42,9 @@ pub(super) fn explore(columns: Columns, pieces: &Pieces, grades: &[usize], budge
 
     let head = pieces.order.iter().map(|&piece| Run { row: piece as usize, times: 1 }).collect();
     let tail = (ports > 1).then(|| explorer.bridge(0)).into_iter().collect();
-    explorer.finish(RowSchedule { head, body: Vec::new(), tail, fixed_rows: pieces.order.len() / ports }, grades, None)
+    explorer.finish(
+        RowSchedule { head, body: Vec::new(), tail, fixed_rows: pieces.order.len() / ports, is_halved: false },
+        grades,
+        None,
+    )
 }

@@ -54,7 +54,7 @@ pub(crate) fn radius(graph: &Graph, context: &Context) -> Result<Radius> {
         let is_used = forward.discovered[part[0].index()] && backward.discovered[part[0].index()];
         if is_used && (part.len() > 1 || nodes.contains_edge(part[0], part[0])) {
             let (layers, labels) = cyclic_layers(&nodes, &part, &graph.labels, &mut indices);
-            let board_rows = layers.len() as f64 / (body.len() as f64 / graph.schedule.body.len() as f64);
+            let board_rows = layers.len() as f64 / (body.len() as f64 / graph.schedule.period() as f64);
             best = best.max(root(layers, labels, board_rows, best.least, context)?);
         }
     }

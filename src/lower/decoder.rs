@@ -1,8 +1,12 @@
 //! A decoder says how to read a configuration off the picks along a path, and how to draw it.
 
-use ndarray::Array2;
+use std::borrow::Cow;
 
-use super::{cells::with_region, plugins, source::Source};
+use ndarray::Array2;
+use smallvec::{SmallVec, smallvec};
+
+use super::cells::{CoverPick, OrbitPicks, with_region};
+use super::{label::Pick, plugins, source::Source};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Knapsack, Tile};
@@ -41,6 +45,8 @@ pub(crate) struct Decoder {
     pub(crate) meaning: Meaning,
     pub(crate) style: Style,
     pub(crate) order: SweepOrder,
+    /// It is there if the steps are the sites of a quotient, and not those of `order`.
+    pub(crate) orbits: Option<OrbitPicks>,
     /// Whether paths come in the order of a listing.
     pub(crate) is_in_reading_order: bool,
     /// Whether each place is a hole, indexed by `[row, x]`. A board with no cells has no rows here either.
@@ -75,7 +81,36 @@ impl Decoder {
         let (width, length) = order.shape().size();
         let holes = Array2::from_shape_fn((length, width), |(row, x)| order.shows_hole((x, row)));
         let rule = if let Source::Cells(rule, _) = source { Some(rule) } else { None };
-        let is_in_reading_order = topology.in_reading_order(rule).as_ref() == Some(topology);
-        Ok(Self { meaning, style, order, is_in_reading_order, holes })
+        let orbits = rule
+            .zip(topology.quotient())
+            .map(|(rule, quotient)| OrbitPicks::new(rule, order.clone(), quotient))
+            .transpose()?;
+        let is_in_reading_order = topology.in_reading_order(rule).as_ref() == Some(topology)
+            && orbits.as_ref().is_none_or(OrbitPicks::are_values);
+        Ok(Self { meaning, style, order, orbits, is_in_reading_order, holes })
+    }
+
+    /// Lists the picks at the sites of the board that the pick of a step stands for.
+    pub(crate) fn on_board(&self, step: usize, pick: u32) -> SmallVec<[CoverPick; 8]> {
+        match &self.orbits {
+            Some(orbits) => orbits.on_cover(step, pick),
+            None => smallvec![CoverPick { site: step, pick, mask: u32::MAX }],
+        }
+    }
+
+    /// Returns the pick at each site of the board, from that of each step.
+    pub(crate) fn all_on_board<'a>(&self, picks: &'a [Pick]) -> Cow<'a, [Pick]> {
+        if self.orbits.is_none() {
+            return picks.into();
+        }
+        let on_edges = matches!(self.style, Style::Edges | Style::Links);
+        let blank = |site| if on_edges && self.order.cell_of(site).is_some() { Pick::Number(0) } else { Pick::Nothing };
+        let mut all: Vec<Pick> = (0..self.order.len()).map(blank).collect();
+        for (step, &pick) in picks.iter().enumerate() {
+            if let Pick::Number(pick) = pick {
+                self.on_board(step, pick).into_iter().for_each(|on_board| all[on_board.site].set_bits(on_board.pick));
+            }
+        }
+        all.into()
     }
 }

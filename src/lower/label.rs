@@ -61,6 +61,13 @@ pub(crate) enum Pick {
     Number(u32),
 }
 
+impl Pick {
+    /// Adds some bits to the number, which starts at 0.
+    pub(crate) fn set_bits(&mut self, bits: u32) {
+        *self = Self::Number(if let Self::Number(known) = *self { known | bits } else { bits });
+    }
+}
+
 /// The labels of a graph, by number. Number 0 is [`Label::unit`].
 pub(crate) type Labels = Interner<Label>;
 

@@ -22,8 +22,9 @@ mod source;
 
 pub(crate) use self::automaton::{Automaton, Detail, Lowered, Lowering, Moves};
 pub(crate) use self::cells::{
-    Cap, CellCoefficients, Columns, Condition, Piece, Pieces, Registers, Scratch, StepCursor, StepProgram, Successors,
-    Symbol, TrackedGrades, evaluate_with_value, lower_columns, lower_late, placements,
+    Cap, CellCoefficients, Columns, Condition, CoverPick, Images, Piece, Pieces, Registers, Scratch, StepCursor,
+    StepProgram, Successors, Symbol, TrackedGrades, board_order, differences, evaluate_with_value, lower_columns,
+    lower_late, placements,
 };
 pub(crate) use self::connectivity::{Demands, Partition, PartitionUpdate};
 pub(crate) use self::decoder::{Decoder, Meaning, Style};

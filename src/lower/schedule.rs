@@ -38,6 +38,8 @@ pub(crate) struct RowSchedule {
     pub(crate) tail: Vec<Run>,
     /// The number of the board's rows that the head and the tail cover together.
     pub(crate) fixed_rows: usize,
+    /// Whether each row stands for two of the board: one near the top, and its image near the bottom.
+    pub(crate) is_halved: bool,
 }
 
 impl RowSchedule {
@@ -61,21 +63,31 @@ impl RowSchedule {
             }
         }
         let runs = |rows: &[usize]| rows.iter().dedup_with_count().map(|(times, &row)| Run { row, times }).collect();
-        Self { head: runs(&head), tail: runs(tail), fixed_rows: head.len() + tail.len(), body }
+        Self { head: runs(&head), tail: runs(tail), fixed_rows: head.len() + tail.len(), body, is_halved: false }
+    }
+
+    /// Returns the same schedule for half of a board. It was made from one of so many `rows`.
+    pub(crate) fn of_halved_board(self, rows: usize) -> Self {
+        Self { fixed_rows: 2 * self.fixed_rows - rows % 2, is_halved: true, ..self }
+    }
+
+    /// The number of the board's rows that one period of the body covers.
+    pub(crate) fn period(&self) -> usize {
+        self.body.len() << usize::from(self.is_halved)
     }
 
     /// Returns the schedule that takes the same rows from the last to the first.
     pub(crate) fn reversed(&self) -> Self {
-        let Self { mut head, mut body, mut tail, fixed_rows } = self.clone();
+        let Self { mut head, mut body, mut tail, fixed_rows, is_halved } = self.clone();
         head.reverse();
         body.reverse();
         tail.reverse();
-        Self { head: tail, body, tail: head, fixed_rows }
+        Self { head: tail, body, tail: head, fixed_rows, is_halved }
     }
 
     /// How often the body is taken on a board of this length, which must be one that the schedule serves.
     pub(crate) fn repeats(&self, length: &Count) -> UBig {
-        if self.body.is_empty() { UBig::ZERO } else { (&length.0 - self.fixed_rows) / self.body.len() }
+        if self.body.is_empty() { UBig::ZERO } else { (&length.0 - self.fixed_rows) / self.period() }
     }
 
     /// Sums a quantity over the head and the tail together, and over one period of the body. Returns both, in that

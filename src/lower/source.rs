@@ -87,6 +87,6 @@ impl Rule {
     pub(crate) fn periodicity(&self, topology: &Topology) -> Option<Periodicity> {
         let periodicity = self.by_steps(false).or_else(|| self.by_rows(topology))?.periodicity(topology);
         // One sweep gives terms that are a period apart, so both forms of a row rule must have the same period.
-        periodicity.filter(|periodicity| periodicity.period == 1 || self.row_rule().is_none())
+        periodicity.filter(|periodicity| periodicity.period == 1 || self.row_rule().is_none() || topology.is_divided())
     }
 }

@@ -7,6 +7,7 @@ use ndarray::Array2;
 
 use super::network::{Network, NetworkBuilder};
 use super::offset::{X, Y};
+use super::symmetry::Symmetry;
 use super::wrap::Wrap;
 use crate::arith::Count;
 use crate::error::{Error, ErrorKind, Result};
@@ -44,6 +45,8 @@ pub struct Board {
     pub(crate) height: Option<Count>,
     pub(crate) graph: Option<Arc<Network>>,
     pub(crate) wrap: Wrap,
+    /// The motions that must leave each configuration as it is.
+    pub(crate) symmetry: Option<Symmetry>,
     /// The holes and pins, if there are any. The map and each grid of data are indexed by `[row, x]`.
     pub(crate) map: Option<Arc<Array2<Cell>>>,
     pub(crate) data: BTreeMap<String, Arc<Array2<i64>>>,
@@ -61,6 +64,7 @@ impl Board {
             height: None,
             graph: None,
             wrap: Wrap::None,
+            symmetry: None,
             map: None,
             data: BTreeMap::new(),
         }
@@ -141,6 +145,15 @@ impl Board {
     #[must_use]
     pub fn with_wrap(self, wrap: Wrap) -> Self {
         Self { wrap, ..self }
+    }
+
+    /// The same board with only the configurations that each of some turns and reflections leaves as they are.
+    ///
+    /// The rule need not have that symmetry, but the board must, with its wraps, holes, pins and data.
+    #[must_use]
+    #[doc(alias = "symmetric")]
+    pub fn with_symmetry(self, symmetry: Symmetry) -> Self {
+        Self { symmetry: Some(symmetry), ..self }
     }
 
     /// The same board with a grid of integers, row by row, that expressions read as `name`.

@@ -31,6 +31,20 @@ impl Rule {
         Ok(self.with_form(form))
     }
 
+    /// Returns the rule cell by cell, or says why it has no symmetries on this board.
+    pub(crate) fn movable(&self, board: &Board) -> Result<&CellRule> {
+        let complaint = match self.cell_rule() {
+            _ if !self.has_board() => "this problem has no board to move: drop the symmetry",
+            _ if board.graph.is_some() => "a graph has no turns or reflections: drop the symmetry, or give a board",
+            _ if board.wrap.is_twisted() => "a board with a twist takes no symmetry: drop one of the two",
+            Some(cells) => return cells.mistake.clone().map_or(Ok(cells), Err),
+            None => {
+                "a symmetry moves cells, and this rule knows only rows or states: state it as a `MaskRule`, or give `RowRule::cell_rule`"
+            }
+        };
+        Err(Error::bad_input(complaint))
+    }
+
     /// Returns the cell rule that serves on a board with layers, a twist or a graph.
     pub(crate) fn stand_in(&self, board: &Board) -> Result<&Arc<CellRule>> {
         let kind = board.kind_in_words();

@@ -91,7 +91,7 @@ impl Picture {
         Self(cells)
     }
 
-    pub(super) fn mapped(&self, map: impl Fn(Offset) -> Offset) -> Self {
+    pub(crate) fn mapped(&self, map: impl Fn(Offset) -> Offset) -> Self {
         Self::new(self.0.iter().map(|&(at, value)| (map(at), value)).collect())
     }
 

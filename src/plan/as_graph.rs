@@ -19,7 +19,13 @@ pub(super) fn as_graph<'a>(job: &Job<'a>) -> Option<Job<'a>> {
     let (rule, board) = (job.cell_rule().filter(|rule| rule.connectivity.on_edges)?, job.topology.board());
     let is_plain = rule.connectivity.is_square && !board.wrap.is_twisted();
     let has_pins = board.map.iter().flat_map(|map| map.iter()).any(|cell| matches!(cell, Cell::Pinned(_)));
-    if is_plain || has_pins || job.topology.is_graph() || job.terms > 1 || board.places() > MOST_PLACES.into() {
+    if is_plain
+        || has_pins
+        || job.topology.is_divided()
+        || job.topology.is_graph()
+        || job.terms > 1
+        || board.places() > MOST_PLACES.into()
+    {
         return None;
     }
     let (shape, order) = (BoardShape::of(board)?, SweepOrder::whole(&job.topology).ok()?);

@@ -165,7 +165,7 @@ impl Job<'_> {
             Ok(path)
         };
         let term = |term: usize| {
-            let length = Count(&self.length().0 + term * graph.schedule.body.len());
+            let length = Count(&self.length().0 + term * graph.schedule.period());
             let task = SweepTask { length: &length, terms: 1, ..self.task() };
             let (repeats, ceilings) = (Count(graph.schedule.repeats(&length)), shown(&ceilings(graph, task)));
             let ends =

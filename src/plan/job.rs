@@ -164,7 +164,7 @@ impl<'a> Job<'a> {
         // A ring keeps two frontiers in each state, and their diagram is little smaller than their list. A graph's rows
         // share no plan.
         *self.width() >= ranked::WIDE_COLUMNS.into()
-            && !self.topology.is_ring()
+            && !self.topology.keeps_seam()
             && !self.topology.is_empty()
             && !self.topology.is_graph()
     }

@@ -128,7 +128,11 @@ impl<'a> Plan<'a> {
             jobs = job.directions().into_iter().map(|topology| job.on(topology)).collect();
             // In space a ring is too costly to be tried first for its width alone.
             jobs.sort_by_key(|job| {
-                if job.topology.board().is_flat() { job.width().clone() } else { job.topology.frontier_width() }
+                if job.topology.board().is_flat() && !job.topology.is_divided() {
+                    job.width().clone()
+                } else {
+                    job.topology.frontier_width()
+                }
             });
         }
         let (mut plan, sums_as_grades) = (Self { ranges, ..Self::empty(aim) }, SumsAsGrades::of(&job).map(Arc::new));

@@ -29,7 +29,9 @@ pub(super) struct SumsAsGrades {
 impl SumsAsGrades {
     /// Returns `None` if the job has no such totals, or too many.
     pub(super) fn of(job: &Job) -> Option<Self> {
-        if !job.has_totals() || job.goal.probe != Probe::Counts {
+        // Where a rule is compared with its image, a grade is only the difference between the two.
+        let is_compared = job.topology.quotient().is_some_and(|quotient| quotient.compared.is_some());
+        if !job.has_totals() || is_compared || job.goal.probe != Probe::Counts {
             return None;
         }
         let (mut rule, board) = ((**job.rule.cell_rule()?).clone(), job.topology.board());

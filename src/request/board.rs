@@ -42,11 +42,12 @@ impl Request {
 
     /// Returns the board. The request must give one, or data of its size, if and only if the rule has one.
     pub(super) fn board_for(&self, problem: &Problem, rule: &Rule) -> Result<Board> {
-        let (name, notation, Options { wrap, is_torus, graph, data, legend, .. }) =
+        let (name, notation, Options { wrap, is_torus, symmetric, graph, data, legend, .. }) =
             (problem.name(), self.notation(problem), &self.options);
         if !rule.has_board() {
             let is_bare = self.operands.outline.is_none()
                 && wrap.is_none()
+                && symmetric.is_none()
                 && graph.is_none()
                 && data.is_empty()
                 && legend.is_empty();
@@ -83,7 +84,7 @@ impl Request {
             None => self.board_of_data(&notation)?,
         };
         let wrap = if *is_torus && board.height.is_some() { Wrap::XYZ } else { wrap.unwrap_or_default() };
-        Ok(board.with_wrap(wrap))
+        Ok(Board { symmetry: symmetric.clone(), ..board.with_wrap(wrap) })
     }
 
     /// Returns the problem's notation, in which the request's legend wins.

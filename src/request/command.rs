@@ -48,23 +48,25 @@ pub(crate) struct Command {
 }
 
 /// Every command that has a board takes these options besides its own.
-const BOARD_OPTIONS: &str = "--wrap --graph --legend --data --threads --memory --format";
+const BOARD_OPTIONS: &str = "--wrap --symmetric --graph --legend --data --threads --memory --format";
 
 pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Count, "count", OperandForm::Board)
-        .options("-k --mod --strategy --exact --checkpoint --checkpoint-every --shard")
+        .options("-k --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard")
         .about("Count the configurations, or those of one grade"),
     Command::new(Verb::Table, "table", OperandForm::Board)
-        .options("-k --by --up-to --mod --strategy --exact --checkpoint --checkpoint-every --shard --plot")
+        .options(
+            "-k --by --up-to --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard --plot",
+        )
         .about("Count the configurations of each grade"),
     Command::new(Verb::Sequence, "sequence", OperandForm::Range)
-        .options("-k --mod --strategy --exact --checkpoint --checkpoint-every --plot")
+        .options("-k --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --plot")
         .about("Count for each N in a range, as an OEIS b-file"),
     Command::new(Verb::Max, "max", OperandForm::Board)
-        .options("-k --by --mod --strategy --exact --checkpoint --checkpoint-every")
+        .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the greatest grade that occurs, and count its configurations"),
     Command::new(Verb::Min, "min", OperandForm::Board)
-        .options("-k --by --mod --strategy --exact --checkpoint --checkpoint-every")
+        .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the least grade that occurs, and count its configurations"),
     Command::new(Verb::Formula, "formula", OperandForm::GrowingBoard)
         .options("-k --recurrence")
@@ -90,7 +92,7 @@ pub(crate) const COMMANDS: &[Command] = &[
         .options("-k --mod --budget --strategy --exact --plot")
         .about("Time every strategy that applies, and compare the answers"),
     Command::new(Verb::Check, "check", OperandForm::OptionalBoard)
-        .options("--strategy")
+        .options("--strategy --up-to-symmetry")
         .about("Compare every strategy with brute force, and run the known answers"),
     Command::new(Verb::Show, "show", OperandForm::NoBoard)
         .options("--format")

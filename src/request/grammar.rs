@@ -44,6 +44,9 @@ pub(crate) fn declare_flag(flag: &Flag) -> Arg {
     let arg = Arg::new(flag.name).help(flag.help).action(if flag.repeats { ArgAction::Append } else { ArgAction::Set });
     let arg = match flag.placeholder {
         "" => arg.num_args(0).default_missing_value(""),
+        placeholder if let Some(value) = flag.default => {
+            arg.value_name(placeholder).num_args(0..=1).require_equals(true).default_missing_value(value)
+        }
         placeholder => arg.value_name(placeholder).allow_hyphen_values(true),
     };
     match flag.name.strip_prefix("--") {

@@ -10,7 +10,7 @@ use crate::arith::Count;
 use crate::context::ExactRoute;
 use crate::counter::{Query, Question};
 use crate::error::{Error, Result, unknown};
-use crate::model::{Cell, Wrap, legend_cell};
+use crate::model::{Cell, Symmetry, Wrap, legend_cell};
 
 /// The checked values of a request's options. One that is not given is `None` or empty.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +19,7 @@ pub(crate) struct Options {
     pub(super) wrap: Option<Wrap>,
     /// Whether the wrap is of all the sides that the board has.
     pub(super) is_torus: bool,
+    pub(super) symmetric: Option<Symmetry>,
     /// The path of a list of edges.
     pub(super) graph: Option<String>,
     pub(super) legend: BTreeMap<char, Cell>,
@@ -60,16 +61,22 @@ pub(crate) struct Flag {
     pub(super) keyword: &'static str,
     pub(super) help: &'static str,
     pub(super) repeats: bool,
+    /// The value if none is given. An option that has one takes any other only after `=`.
+    pub(super) default: Option<&'static str>,
     pub(super) set: fn(&mut Options, &Input) -> Result<()>,
 }
 
 impl Flag {
     const fn new(name: &'static str, placeholder: &'static str, keyword: &'static str) -> Self {
-        Self { name, placeholder, keyword, help: "", repeats: false, set: |_, _| Ok(()) }
+        Self { name, placeholder, keyword, help: "", repeats: false, default: None, set: |_, _| Ok(()) }
     }
 
     const fn repeated(name: &'static str, placeholder: &'static str, keyword: &'static str) -> Self {
         Self { repeats: true, ..Self::new(name, placeholder, keyword) }
+    }
+
+    const fn by_default(self, value: &'static str) -> Self {
+        Self { default: Some(value), ..self }
     }
 
     const fn help(self, help: &'static str) -> Self {
@@ -120,6 +127,16 @@ pub(crate) const FLAGS: &[Flag] = &[
             options.is_torus = input.to_string() == Wrap::TORUS;
             input.to_string().parse().map(|wrap| options.wrap = Some(wrap))
         }),
+    Flag::new("--symmetric", "LIST", "symmetric")
+        .help("Keep the configurations that these motions leave as they are: half-turn, quarter-turn, mirror-x, mirror-y, mirror-z, diagonal, antidiagonal, rotations or all")
+        .sets(|options, input| {
+            let symmetry: Symmetry = input.to_string().parse()?;
+            symmetry.expect_only_turns().map(|()| options.symmetric = Some(symmetry))
+        }),
+    Flag::new("--up-to-symmetry", "LIST", "up_to_symmetry")
+        .by_default("all")
+        .help("Count classes under these motions, which may also be shifts, values and nonzero-values [default: all]")
+        .sets(|options, input| options.refine(Query::up_to_symmetry, input.to_string().parse()?)),
     Flag::new("--graph", "FILE", "graph")
         .help("Count on a graph in place of a board: an edge list or DIMACS file, or - for standard input")
         .sets(|options, input| {

@@ -114,7 +114,7 @@ impl Configuration {
     pub(super) fn read(decoder: &Decoder, picks: &[Pick]) -> Self {
         let (mut values, mut placed) = (Array2::zeros(decoder.holes.dim()), Vec::new());
         let (mut links, edges_of) = (Vec::new(), decoder.order.board_edges());
-        for (step, &pick) in picks.iter().enumerate() {
+        for (step, &pick) in decoder.all_on_board(picks).iter().enumerate() {
             let Pick::Number(pick) = pick else { continue };
             decoder.values(step, pick, |place, value| values[place] = value);
             if let Meaning::Tiles(tiles) = &decoder.meaning {

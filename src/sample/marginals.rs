@@ -18,9 +18,9 @@ use super::vector::{BackwardStep, CountVector, SHARED_FROM};
 use crate::arith::Count;
 use crate::error::Result;
 use crate::graph::Edge;
-use crate::lower::{Meaning, Pick, Style, evaluate_with_value};
+use crate::lower::{CoverPick, Meaning, Pick, Style, evaluate_with_value};
 use crate::model::expr::Expr;
-use crate::topology::{BoardEdge, BoardShape};
+use crate::topology::{BoardEdge, BoardShape, Place};
 
 /// The number of configurations that use each part of a board. Grids are row by row, with `None` at a hole.
 /// Fields that do not apply to the rule are empty.
@@ -136,18 +136,24 @@ pub(crate) fn marginals(replay: &Replay, fitting: Vec<(usize, u32)>, modulus: Op
     let mut placed: BTreeMap<(usize, u32), UBig> = fitting.into_iter().map(|key| (key, UBig::ZERO)).collect();
     if !total.is_zero() {
         // No marginal needs the value 0.
-        count_picks(replay, matches!(decoder.meaning, Meaning::Values).into(), |PickAt { site, pick, .. }, count| {
+        count_picks(replay, matches!(decoder.meaning, Meaning::Values).into(), |at, count| {
             let Count(count) = reduced(count);
-            decoder.values(site, pick, |place, value| {
-                let used = if on_edges { [value & 1, value & 2] } else { [value, 0] };
-                grids.iter_mut().zip(used).filter(|&(_, used)| used != 0).for_each(|(grid, _)| grid[place] += &count);
-            });
-            if !links.is_empty() {
-                for (_, edge) in edges_of(site).into_iter().filter(|(mask, _)| pick & mask != 0) {
-                    *links.entry(edge).or_default() += &count;
+            for CoverPick { site, pick, .. } in decoder.on_board(at.site, at.pick) {
+                decoder.values(site, pick, |place, value| {
+                    let used = if on_edges { [value & 1, value & 2] } else { [value, 0] };
+                    grids
+                        .iter_mut()
+                        .zip(used)
+                        .filter(|&(_, used)| used != 0)
+                        .for_each(|(grid, _)| grid[place] += &count);
+                });
+                if !links.is_empty() {
+                    for (_, edge) in edges_of(site).into_iter().filter(|(mask, _)| pick & mask != 0) {
+                        *links.entry(edge).or_default() += &count;
+                    }
                 }
+                placed.entry((site, pick)).and_modify(|sum| *sum += &count);
             }
-            placed.entry((site, pick)).and_modify(|sum| *sum += count);
             Ok(())
         })?;
     }
@@ -176,21 +182,27 @@ pub(crate) fn marginals_of(replay: &Replay, condition: &Expr, text: &str, modulu
     let (decoder, total) = (&replay.graph.decoder, replay.total());
     require_room(replay, decoder.holes.len(), 0, modulus)?;
     let mut grid = Array2::from_elem(decoder.holes.dim(), UBig::ZERO);
-    if !total.is_zero() {
-        count_picks(replay, 0, |PickAt { site, pick, .. }, count| {
+    let mut add = |(x, y), value, count: &UBig| {
+        // The condition is evaluated only at values that occur, so a fault at any other is no error.
+        let is_there = !count.is_zero() && !decoder.holes[[y, x]];
+        if is_there && evaluate_with_value(condition, &decoder.order, decoder.order.site_at((x, y)), value)? != 0 {
+            grid[[y, x]] += Count(count.clone()).reduced(modulus).0;
+        }
+        Ok(())
+    };
+    if decoder.orbits.is_some() && decoder.style == Style::Edges && !total.is_zero() {
+        count_values_of_edges(replay, add)?;
+    } else if !total.is_zero() {
+        count_picks(replay, 0, |at, count| {
             let mut cells = Vec::new();
-            decoder.values(site, pick, |[y, x], value| cells.push((x, y, value)));
-            if let Meaning::Tiles(tiles) = &decoder.meaning {
-                let Placement { tile, cells: covered, .. } = Placement::read(decoder, tiles, site, pick);
-                cells.extend(covered.into_iter().map(|(x, y)| (x, y, tile as u32)));
-            }
-            // The condition is evaluated only at values that occur, so a fault at any other is no error.
-            for (x, y, value) in cells.into_iter().filter(|&(x, y, _)| !count.is_zero() && !decoder.holes[[y, x]]) {
-                if evaluate_with_value(condition, &decoder.order, decoder.order.site_at((x, y)), value)? != 0 {
-                    grid[[y, x]] += Count(count.clone()).reduced(modulus).0;
+            for CoverPick { site, pick, .. } in decoder.on_board(at.site, at.pick) {
+                decoder.values(site, pick, |[y, x], value| cells.push((x, y, value)));
+                if let Meaning::Tiles(tiles) = &decoder.meaning {
+                    let Placement { tile, cells: covered, .. } = Placement::read(decoder, tiles, site, pick);
+                    cells.extend(covered.into_iter().map(|(x, y)| (x, y, tile as u32)));
                 }
             }
-            Ok(())
+            cells.into_iter().try_for_each(|(x, y, value)| add((x, y), value, &count))
         })?;
     }
     Ok(Marginals {
@@ -205,6 +217,30 @@ pub(crate) fn marginals_of(replay: &Replay, condition: &Expr, text: &str, modulu
         holes: decoder.holes.clone(),
         condition: Some(text.to_owned()),
     })
+}
+
+/// Calls `each` with every cell of the square grid, each of its values, and the number of configurations that have it there.
+/// On a quotient the two edges of a cell are decided in different steps, so each value takes a sweep of its own.
+fn count_values_of_edges(replay: &Replay, mut each: impl FnMut(Place, u32, &UBig) -> Result<()>) -> Result<()> {
+    let (decoder, mut made) = (&replay.graph.decoder, BTreeMap::<usize, Vec<(PickAt, CoverPick)>>::new());
+    count_picks(replay, 0, |at, _| {
+        decoder
+            .on_board(at.site, at.pick)
+            .into_iter()
+            .for_each(|edge| made.entry(edge.site).or_default().push((at, edge)));
+        Ok(())
+    })?;
+    for cell in decoder.order.cells() {
+        let made = made.remove(&cell).unwrap_or_default();
+        let possible = made.iter().fold(0, |possible, (_, edge)| possible | edge.pick);
+        for value in (0..=possible).filter(|value| value & !possible == 0) {
+            let others = made.iter().filter(|(_, edge)| edge.pick != value & edge.mask);
+            let count =
+                Replay::new(replay.graph.without(others.map(|(at, _)| (at.step, Pick::Number(at.pick)))))?.total();
+            each(decoder.order.sites().place(cell), value, &count)?;
+        }
+    }
+    Ok(())
 }
 
 /// Refuses unless there is room for so many counts of cells or edges, and for those of so many placements.

@@ -16,7 +16,7 @@ use super::graph::LayeredGraph;
 use super::marginals::{PickAt, count_picks};
 use super::replay::Replay;
 use crate::error::Result;
-use crate::lower::{Decoder, Meaning, Pick};
+use crate::lower::{CoverPick, Decoder, Meaning, Pick, Style};
 
 /// A cell or an edge, in the order in which they decide between configurations: the index of a cell in reading order, and
 /// the number of one of its edges, of which the last decides first.
@@ -30,10 +30,10 @@ type Holding = (u32, usize);
 fn decisions(decoder: &Decoder) -> impl Fn(usize, u32) -> Vec<(Deciding, Holding)> {
     let (edges_of, width) = (decoder.order.board_edges(), decoder.holes.ncols());
     let cell = move |(x, row)| (row * width + x, Reverse(0));
-    move |site, pick| match &decoder.meaning {
-        Meaning::Links => {
-            let edges = edges_of(site).into_iter();
-            edges.map(|(mask, edge)| ((edge.key.0, Reverse(edge.key.1)), ((pick & mask != 0).into(), 0))).collect()
+    let decided = move |CoverPick { site, pick, mask }| match &decoder.meaning {
+        _ if decoder.style == Style::Links || mask != u32::MAX => {
+            let edges = edges_of(site).into_iter().filter(|(bit, _)| bit & mask != 0);
+            edges.map(|(bit, edge)| ((edge.key.0, Reverse(edge.key.1)), ((pick & bit != 0).into(), 0))).collect()
         }
         Meaning::Tiles(tiles) => {
             let Placement { cells, first_part, .. } = Placement::read(decoder, tiles, site, pick);
@@ -41,7 +41,8 @@ fn decisions(decoder: &Decoder) -> impl Fn(usize, u32) -> Vec<(Deciding, Holding
             cells.into_iter().zip(first_part..).map(|(place, part)| (cell(place), (part, columns))).collect()
         }
         _ => vec![(cell(decoder.order.sites().place(site)), (pick, 0))],
-    }
+    };
+    move |step, pick| decoder.on_board(step, pick).into_iter().flat_map(&decided).collect()
 }
 
 /// The configurations of a class that agree on one more cell or edge.

@@ -71,10 +71,11 @@ fn optional(item: Option<String>) -> String {
 // The patterns below name every field, so that a new one does not compile until its part in the key is decided.
 // It should add to the text only where it has a value that earlier releases could not have.
 
-fn schedule(RowSchedule { head, body, tail, fixed_rows }: &RowSchedule) -> String {
+fn schedule(RowSchedule { head, body, tail, fixed_rows, is_halved }: &RowSchedule) -> String {
     let run = |Run { row, times }: &Run| format!("Run {{ row: {row}, times: {times} }}");
     let (head, body, tail) = (list(head.iter().map(run)), list(body), list(tail.iter().map(run)));
-    format!("Itinerary {{ head: {head}, body: {body}, tail: {tail}, fixed_rows: {fixed_rows} }}")
+    let halved = if *is_halved { " halved" } else { "" };
+    format!("Itinerary {{ head: {head}, body: {body}, tail: {tail}, fixed_rows: {fixed_rows} }}{halved}")
 }
 
 fn grading(Grading { grades, units, rows }: &Grading) -> String {

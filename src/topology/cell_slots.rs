@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::order::{Landing, SweepOrder};
+use super::linked::{LinkedSteps, Queues};
+use super::order::Landing;
 use super::square_plugs::Slots;
 use crate::error::{Error, Result};
 use crate::model::Connectivity;
@@ -34,12 +35,14 @@ pub(crate) struct Touch {
 }
 
 pub(crate) struct CellSlots<'a> {
-    order: &'a SweepOrder,
+    order: &'a dyn LinkedSteps,
     rule: &'a Connectivity,
     /// The first and the last site that touches each cell.
     lives: Vec<[u32; 2]>,
+    /// It is `None` if slots are recycled.
+    queues: Option<Queues>,
     /// The slot of each cell, if they are recycled.
-    recycled: Option<Vec<u16>>,
+    recycled: Vec<u16>,
     /// The most rows that a link crosses.
     reach: usize,
     /// The number of slots that are ever used.
@@ -47,21 +50,22 @@ pub(crate) struct CellSlots<'a> {
 }
 
 impl<'a> CellSlots<'a> {
-    /// It takes time in proportion to the links of the board. A graph's slots are always recycled.
-    pub(crate) fn new(order: &'a SweepOrder, rule: &'a Connectivity, slot_use: SlotUse) -> Result<Self> {
-        let topology = order.topology();
+    /// It takes time in proportion to the links of the board. Slots are always recycled where rows cannot repeat.
+    pub(crate) fn new(order: &'a dyn LinkedSteps, rule: &'a Connectivity, slot_use: SlotUse) -> Result<Self> {
+        let topology = order.board().topology();
         let reach =
             topology.link_offsets().iter().map(|&offset| topology.rows_spanned([offset, [0; 3]])).max().unwrap_or(0);
-        let mut slots = Self { order, rule, lives: vec![[u32::MAX, 0]; order.len()], recycled: None, reach, count: 0 };
-        for site in 0..order.len() {
+        let (lives, queues) =
+            (vec![[u32::MAX, 0]; order.steps()], order.queues().filter(|_| slot_use == SlotUse::Queued));
+        let mut slots = Self { order, rule, lives, queues, recycled: Vec::new(), reach, count: 0 };
+        for site in 0..order.steps() {
             for cell in slots.touched(site) {
                 slots.lives[cell] = [slots.lives[cell][0].min(site as u32), site as u32];
             }
         }
-        if slot_use == SlotUse::Recycled || topology.vertices.is_some() {
-            slots.recycle();
-        } else {
-            slots.count = slots.queue(slots.cell_column(order.columns() - 1)).end;
+        match queues {
+            Some(queues) => slots.count = slots.queue_start(queues, queues.columns * queues.copies),
+            None => slots.recycle(),
         }
         if slots.count >= MOST_SLOTS {
             return Err(Error::too_large("too many links cross the frontier: try a narrower board"));
@@ -90,8 +94,8 @@ impl<'a> CellSlots<'a> {
 
     /// Colours the intervals of the cells' lives. A slot that a site frees is the first that it hands on.
     fn recycle(&mut self) {
-        let (mut slots, mut free) = (vec![0; self.order.len()], Vec::new());
-        for site in 0..self.order.len() {
+        let (mut slots, mut free) = (vec![0; self.order.steps()], Vec::new());
+        for site in 0..self.order.steps() {
             let cells = self.touched(site);
             let lasting = cells.iter().map(|&cell| (cell, self.lives[cell])).filter(|(_, [first, last])| first < last);
             free.extend(lasting.clone().filter(|(_, [_, last])| *last as usize == site).map(|(cell, _)| slots[cell]));
@@ -102,33 +106,30 @@ impl<'a> CellSlots<'a> {
                 });
             }
         }
-        self.recycled = Some(slots);
-    }
-
-    fn cell_column(&self, column: usize) -> usize {
-        column / self.order.topology().links.sites_per_cell()
+        self.recycled = slots;
     }
 
     /// The cells of the first rows of a ring wait for the last rows, so each has a slot of its own before the queues.
-    fn waiting_rows(&self) -> usize {
-        if self.order.topology().is_ring() { self.reach } else { 0 }
+    fn waiting_rows(&self, queues: Queues) -> usize {
+        if queues.is_ring { self.reach } else { 0 }
     }
 
-    /// Returns the queue of a column of cells. It has room for the `reach` rows after the next unread one, which come
-    /// first, then for that one, and then for the rows that have been read.
-    fn queue(&self, column: usize) -> Range<usize> {
-        let (first, length) = (self.waiting_rows() * self.cell_column(self.order.columns()), 2 * self.reach + 2);
-        first + column * length..first + (column + 1) * length
+    /// Returns the first slot of a queue. It has room for the `reach` rows after the next unread one, which come first,
+    /// then for that one, and then for the rows that have been read.
+    fn queue_start(&self, queues: Queues, queue: usize) -> usize {
+        self.waiting_rows(queues) * queues.columns * queues.copies + queue * (2 * self.reach + 2)
     }
 
     fn slot(&self, site: usize, cell: usize) -> u16 {
-        let [(site_column, site_row), (column, row)] = [site, cell].map(|site| self.order.sites.column_and_row(site));
-        let (site_column, column) = (self.cell_column(site_column), self.cell_column(column));
-        match &self.recycled {
-            Some(slots) => slots[cell],
-            None if row < self.waiting_rows() => (column * self.waiting_rows() + row) as u16,
-            None => (self.queue(column).start + self.reach + site_row + usize::from(column < site_column) - row) as u16,
+        let Some(queues) = self.queues else { return self.recycled[cell] };
+        let column_and_row =
+            |site: usize| (site / queues.per_column % queues.columns, site / queues.per_column / queues.columns);
+        let [(site_column, site_row), (column, row)] = [site, cell].map(column_and_row);
+        let queue = column * queues.copies + cell % queues.copies;
+        if row < self.waiting_rows(queues) {
+            return (queue * self.waiting_rows(queues) + row) as u16;
         }
+        (self.queue_start(queues, queue) + self.reach + site_row + usize::from(column < site_column) - row) as u16
     }
 
     pub(crate) fn touches(&self, site: usize) -> impl Iterator<Item = Touch> + '_ {
@@ -138,12 +139,13 @@ impl<'a> CellSlots<'a> {
         })
     }
 
-    /// Returns the slots whose plugs each move to the next slot after a site. The last of them is empty by then.
+    /// Returns the slots whose plugs each move to the next slot after a site. The last of each queue is empty by then.
     pub(crate) fn moving(&self, site: usize) -> Range<u16> {
-        if self.recycled.is_some() || self.order.sites.of_same_cell(site).end != site + 1 {
+        let Some(queues) = self.queues.filter(|queues| (site + 1).is_multiple_of(queues.per_column)) else {
             return 0..0;
-        }
-        let queue = self.queue(self.cell_column(self.order.sites.column_and_row(site).0));
-        queue.start as u16..queue.end as u16
+        };
+        let column = site / queues.per_column % queues.columns;
+        let [start, end] = [column, column + 1].map(|column| self.queue_start(queues, column * queues.copies) as u16);
+        start..end
     }
 }

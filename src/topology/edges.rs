@@ -12,7 +12,7 @@ use crate::model::offset::{HERE, X, Y, Z, opposite, upside_down};
 use crate::model::{Hood, Offset};
 
 /// Where the variable of an edge lies.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct EdgeBit {
     pub(crate) site: usize,
     pub(crate) mask: u32,
@@ -24,7 +24,7 @@ pub(crate) struct HeldEdge {
     pub(crate) mask: u32,
     /// The cell at its other end.
     pub(crate) other: usize,
-    step: Offset,
+    pub(super) step: Offset,
 }
 
 /// An edge as the user sees it, whatever the direction of the sweep. Edges are ordered by their first ends in reading

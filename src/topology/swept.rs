@@ -15,6 +15,7 @@ use ndarray::{Array2, ArrayView2};
 use super::direction::Direction;
 use super::gluing::Gluing;
 use super::links::Links;
+use super::quotient::Quotient;
 use super::vertices::VertexOrder;
 use crate::arith::Count;
 use crate::error::{Error, Result};
@@ -38,6 +39,8 @@ pub(crate) struct Topology {
     pub(super) links: Links,
     /// The order of a graph's vertices.
     pub(super) vertices: Option<Arc<VertexOrder>>,
+    /// What the board is divided by. The width, the length and the [`SweepOrder`](super::SweepOrder) are still the whole board's.
+    quotient: Option<Arc<Quotient>>,
     width: Count,
     length: Count,
 }
@@ -74,6 +77,7 @@ impl Topology {
             axes,
             links,
             vertices,
+            quotient: None,
             width: Count::default(),
             length: Count::default(),
         }
@@ -87,6 +91,40 @@ impl Topology {
             None => (&self.board.side(self.axes[0]) * &self.board.side(self.axes[1]), self.board.side(self.axes[2])),
         };
         Self { width, length, ..self }
+    }
+
+    /// The same board, divided by a group.
+    pub(crate) fn divided(&self, quotient: Quotient) -> Self {
+        Self { quotient: Some(quotient.into()), ..self.clone() }
+    }
+
+    fn divided_as(self, other: &Self) -> Self {
+        Self { quotient: other.quotient.clone(), ..self }
+    }
+
+    /// What the board is divided by, if it has any cells to divide.
+    pub(crate) fn quotient(&self) -> Option<&Quotient> {
+        self.quotient.as_deref().filter(|_| !self.is_empty())
+    }
+
+    /// Whether the board is divided by a group, even a trivial one.
+    pub(crate) fn is_divided(&self) -> bool {
+        self.quotient.is_some()
+    }
+
+    /// Whether no quotient cuts across the rows.
+    pub(crate) fn has_repeating_slices(&self) -> bool {
+        self.quotient.as_ref().is_none_or(|quotient| quotient.keeps_axis(self.axes[2]))
+    }
+
+    /// Whether a quotient lays the last rows on the first, so that the sweep ends in the middle of the board.
+    pub(crate) fn is_halved(&self) -> bool {
+        self.quotient.as_ref().is_some_and(|quotient| quotient.halves(self.axes[2]))
+    }
+
+    /// Whether a state must remember the first rows until the last.
+    pub(crate) fn keeps_seam(&self) -> bool {
+        self.is_ring() && !self.is_halved()
     }
 
     /// The board as the user gave it, for descriptions of the job and for plugins that handle wraps themselves.
@@ -109,14 +147,16 @@ impl Topology {
             .into_iter()
             .chain(self.board.height.is_some().then_some(Direction::THROUGH));
         let others = all.filter(|&other| other != self.direction && !self.is_empty() && self.vertices.is_none());
-        std::iter::once(self.clone()).chain(others.map(|other| Self::new(&self.board, other, rule))).collect()
+        std::iter::once(self.clone())
+            .chain(others.map(|other| Self::new(&self.board, other, rule).divided_as(self)))
+            .collect()
     }
 
     /// The same board with its sites in reading order, unless that is no way to sweep it.
     pub(crate) fn in_reading_order(&self, rule: Option<&CellRule>) -> Option<Self> {
         let axes = if self.board.height.is_some() { [X, Y, Z] } else { [Z, X, Y] };
         let has_rows = self.vertices.is_none() && !self.board.wrap.is_twisted();
-        has_rows.then(|| Self::with_axes(&self.board, Direction::reading(&self.board), axes, rule))
+        has_rows.then(|| Self::with_axes(&self.board, Direction::reading(&self.board), axes, rule).divided_as(self))
     }
 
     /// The number of cells in a row.
@@ -133,7 +173,10 @@ impl Topology {
     pub(crate) fn frontier_width(&self) -> Count {
         match &self.vertices {
             Some(vertices) => u64::from(vertices.widths.iter().copied().max().unwrap_or(0)).into(),
-            None => Count(&self.width.0 << usize::from(self.is_ring() || self.is_folded())),
+            None => {
+                let is_narrowed = self.quotient().is_some_and(|quotient| quotient.narrows(self.axes[2]));
+                Count(&self.width.0 << usize::from(self.keeps_seam() || self.is_folded()) >> usize::from(is_narrowed))
+            }
         }
     }
 
@@ -195,10 +238,10 @@ impl Topology {
         self.board.wrap != Wrap::None
     }
 
-    /// Whether the swept rows are rows that a row rule knows: there is no map and no seam, and they are the user's own
+    /// Whether the swept rows are rows that a row rule knows: there is no map, seam or quotient, and they are the user's own
     /// rows unless the rule `is_symmetric`.
     pub(crate) fn has_plain_rows(&self, is_symmetric: bool) -> bool {
-        (is_symmetric || !self.is_turned()) && !self.has_map() && !self.has_seam()
+        (is_symmetric || !self.is_turned()) && !self.has_map() && !self.has_seam() && self.quotient.is_none()
     }
 
     /// Whether the sweep runs along this axis.
@@ -210,7 +253,7 @@ impl Topology {
         self.board.wrap.is_twisted() && self.is_along(Y)
     }
 
-    /// Whether the last row is joined to the first. A state must then remember the first rows too.
+    /// Whether the last row is joined to the first.
     pub(crate) fn is_ring(&self) -> bool {
         self.board.wrap.joins(self.axes[2]) && !self.is_folded()
     }
@@ -290,7 +333,9 @@ impl Topology {
     /// The number of *strips* side by side in a row: its cells in the plane, and its lines of cells in space. It is 0 if
     /// the board cannot be [narrowed](Self::narrowed).
     pub(crate) fn strips(&self) -> usize {
-        self.board.side(self.axes[1]).to_usize().filter(|_| self.vertices.is_none()).unwrap_or(0)
+        let can_narrow =
+            self.vertices.is_none() && self.quotient().is_none_or(|quotient| quotient.keeps_axis(self.axes[1]));
+        self.board.side(self.axes[1]).to_usize().filter(|_| can_narrow).unwrap_or(0)
     }
 
     /// The first strips of the board, with their map and data.

@@ -22,12 +22,12 @@ pub(super) struct Cover {
 
 /// A board that is partly covered. Its places are numbered in reading order, holes included.
 pub(super) struct PartialBoard<'a> {
-    board: &'a Board,
+    pub(super) board: &'a Board,
     width: usize,
     /// The rows of one layer.
     length: usize,
     /// The links of a lattice that lead to the right, or else down, or else onward.
-    forward: Vec<Offset>,
+    pub(super) forward: Vec<Offset>,
     /// The cell at the other end of each link that a place owns, if there is one.
     pub(super) own_links: Vec<Vec<Option<usize>>>,
     /// The cells of each hood of the rule around each place.
@@ -103,7 +103,22 @@ impl<'a> PartialBoard<'a> {
         self.board.cell(place % self.width, place / self.width)
     }
 
-    fn position(&self, place: usize) -> [i64; 3] {
+    pub(super) fn is_cell(&self, place: usize) -> bool {
+        self.exists[place]
+    }
+
+    /// The sides of the board, which must have places.
+    pub(super) fn sides(&self) -> [i64; 3] {
+        [self.width, self.length, self.exists.len() / self.width / self.length].map(|side| side as i64)
+    }
+
+    /// Returns the place that a point stands for, if all sides are taken to be joined.
+    pub(super) fn place(&self, point: [i64; 3]) -> usize {
+        let [x, y, z] = [0, 1, 2].map(|axis| point[axis].rem_euclid(self.sides()[axis]) as usize);
+        (z * self.length + y) * self.width + x
+    }
+
+    pub(super) fn position(&self, place: usize) -> [i64; 3] {
         [place % self.width, place / self.width % self.length, place / self.width / self.length].map(|at| at as i64)
     }
 
@@ -243,7 +258,7 @@ impl<'a> PartialBoard<'a> {
         self.position(place)[2]
     }
 
-    fn datum(&self, name: &str, cell: usize) -> Option<i64> {
+    pub(super) fn datum(&self, name: &str, cell: usize) -> Option<i64> {
         Some(self.board.data.get(name)?[(cell / self.width, cell % self.width)])
     }
 }

@@ -72,7 +72,9 @@ impl ShardWorker<'_> {
         // A point sums over all values of the grades, which may cost far more than the few that are asked for.
         let is_whole = !goal.axes.is_empty()
             && goal.axes.iter().all(|axis| axis.is_listed && (axis.least, axis.most) == (i64::MIN, i64::MAX));
+        // A small prime of the user's may divide the order of a group, so classes are never split by points.
         if is_whole
+            && self.query.up_to_symmetry.is_none()
             && (self.parts > MOST_PARTS_BY_MODULUS || self.query.modulus.is_some())
             && let Some(ranges) = self.ranges(goal)?
             && let Some(grid) = PointGrid::new(&ranges)

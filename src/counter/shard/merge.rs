@@ -39,7 +39,7 @@ impl Shard {
             entries.push(Entry { grades: Vec::new(), count: Count::default() });
         }
         let strategy = shards.iter().map(|shard| &shard.contents.strategy).unique().join(", ");
-        Ok(Answer { grades: grades.clone(), entries, strategy })
+        Ok(Answer { grades: grades.clone(), entries, strategy, symmetry: None })
     }
 
     fn name(&self) -> String {

@@ -14,7 +14,6 @@ use crate::error::Result;
 use crate::intern::{Interner, States};
 use crate::lower::automaton::{Automaton, Detail, Lowering, Moves};
 use crate::lower::label::{Label, Labels, Pick};
-use crate::topology::SweepOrder;
 
 /// The most that is wanted of a grade. If the grade never falls, the states that only larger values reach are left out.
 ///
@@ -53,8 +52,8 @@ pub(crate) struct Columns {
 
 impl Columns {
     /// Makes the automaton for the kinds of row that the layout has found.
-    pub(super) fn new(layout: Layout, order: &SweepOrder, Lowering { grades, detail, .. }: Lowering) -> Self {
-        let (width, mut steps) = (order.columns(), Interner::default());
+    pub(super) fn new(layout: Layout, Lowering { grades, detail, .. }: Lowering) -> Self {
+        let (width, mut steps) = (layout.columns, Interner::default());
         let waits_beyond = layout.sites.values().iter().find_map(|site| site.waits_beyond);
         let seam = waits_beyond.map(|span| (span as i32 + 1) * width as i32);
         let number_steps =

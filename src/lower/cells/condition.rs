@@ -54,6 +54,22 @@ impl Condition {
         self.tests.iter().try_fold(1, |all, test| lcm(all, modulus(&test.node)?))
     }
 
+    /// Returns a text that two conditions share only if they ask the same.
+    pub(super) fn spelling(&self) -> String {
+        let mut words = Vec::new();
+        for test in &self.tests {
+            test.node.walk(&mut |node| {
+                words.push(match node {
+                    Node::Int(value) => value.to_string(),
+                    Node::Unary(op, _) => format!("{op:?}"),
+                    Node::Binary(op, ..) => format!("{op:?}"),
+                    _ => "s".to_owned(),
+                })
+            });
+        }
+        words.join(" ")
+    }
+
     /// Tests a finished total. Every test is evaluated, so that a fault in any of them is reported.
     pub(crate) fn holds(&self, total: i64) -> Result<bool> {
         let mut tests = self.tests.iter();

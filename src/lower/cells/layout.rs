@@ -34,6 +34,18 @@ pub(super) enum Purpose {
     Columns { repeats: bool },
     /// Constraints stay whole.
     Registers,
+    /// Constraints stay whole, since they are yet to be rewritten for a quotient.
+    Cover { repeats: bool },
+}
+
+impl Purpose {
+    pub(super) fn repeats(self) -> bool {
+        matches!(self, Self::Columns { repeats: true } | Self::Cover { repeats: true })
+    }
+
+    pub(super) fn slot_use(self) -> SlotUse {
+        if self == Self::Registers { SlotUse::Recycled } else { SlotUse::Queued }
+    }
 }
 
 pub(super) struct Layout {
@@ -94,9 +106,10 @@ impl Layout {
         let (connectivity, is_square) = (&rule.connectivity, has_square_plugs(rule, order.topology()));
         let bytes = places * (9 + 16 * rule.sums.len() + if connectivity.is_asked() && !is_square { 10 } else { 0 });
         context.require((bytes + held) as f64, "lowering the rule")?;
-        let slot_use = if purpose == Purpose::Registers { SlotUse::Recycled } else { SlotUse::Queued };
-        let linking =
-            (connectivity.has_links() && !is_square).then(|| Linking::new(rule, order, slot_use)).transpose()?;
+
+        let linking = (connectivity.has_links() && !is_square)
+            .then(|| Linking::new(rule, order, purpose.slot_use()))
+            .transpose()?;
         let mut layout = Self {
             functions: Functions::new(alphabet.letters.len().max(1), context, most_work),
             sites: Interner::default(),
@@ -113,7 +126,10 @@ impl Layout {
         let first = if order.topology().is_ring() { places.min((span + 1) * columns) } else { 0 };
         let mut open = OpenRules { purpose, seam: vec![SiteRule::default(); first], window: VecDeque::new(), first };
         let mut clauses = Clauses::new(rule, &terms, order, &alphabet, purpose, &mut layout)?;
-        if purpose == Purpose::Registers && places > 0 && has_wrong_area(rule, order) {
+        if matches!(purpose, Purpose::Registers | Purpose::Cover { repeats: false })
+            && places > 0
+            && has_wrong_area(rule, order)
+        {
             open.at(0).constraints.push(FALSE);
         }
         for cell in 0..places {
@@ -208,9 +224,9 @@ impl<'a> Clauses<'a> {
             }
         }
         clauses.terms.extend((0..).map(|feature| Account::Feature { feature, lag: 0 }).zip(features));
-        let repeats = purpose == Purpose::Columns { repeats: true };
+
         for sum in &rule.sums {
-            clauses.sums.push(accumulators.add_sum(sum, compiler(&sum.of)?, order, functions, repeats)?);
+            clauses.sums.push(accumulators.add_sum(sum, compiler(&sum.of)?, order, functions, purpose.repeats())?);
         }
         Ok(clauses)
     }
@@ -290,7 +306,7 @@ impl OpenRules {
         let parts = match self.purpose {
             _ if constraint == FALSE => return self.at(cell).constraints.push(FALSE),
             Purpose::Columns { .. } => functions.anchored_parts(constraint),
-            Purpose::Registers => functions.anchor(constraint).into_iter().collect(),
+            Purpose::Registers | Purpose::Cover { .. } => functions.anchor(constraint).into_iter().collect(),
         };
         for (first, part) in parts {
             self.at(cell.wrapping_add_signed(first as isize)).constraints.push(part);

@@ -15,10 +15,10 @@ use crate::error::Result;
 use crate::lower::connectivity::{Demands, Junction, Visit};
 use crate::model::CellRule;
 use crate::model::expr::{Expr, Node};
-use crate::topology::{CellSlots, Plug, SlotUse, Slots, SweepOrder, Touch};
+use crate::topology::{CellSlots, LinkedSteps, Plug, SlotUse, Slots, Touch};
 
 pub(super) struct Linking<'a> {
-    order: &'a SweepOrder,
+    order: &'a dyn LinkedSteps,
     on_edges: bool,
     /// It is `None` if the rule asks nothing about what is joined.
     slots: Option<CellSlots<'a>>,
@@ -38,7 +38,7 @@ fn rules_out(rule: &CellRule, degree: usize) -> bool {
 }
 
 impl<'a> Linking<'a> {
-    pub(super) fn new(rule: &'a CellRule, order: &'a SweepOrder, slot_use: SlotUse) -> Result<Self> {
+    pub(super) fn new(rule: &'a CellRule, order: &'a dyn LinkedSteps, slot_use: SlotUse) -> Result<Self> {
         let connectivity = &rule.connectivity;
         Ok(Self {
             order,
@@ -46,7 +46,8 @@ impl<'a> Linking<'a> {
             slots: connectivity.is_asked().then(|| CellSlots::new(order, connectivity, slot_use)).transpose()?,
             terminals: connectivity.members.as_ref().filter(|_| !rules_out(rule, 0)),
             // A degree of more than `MOST_READ` is refused where it is read.
-            has_paths: (3..=order.topology().most_degree().min(MOST_READ + 1)).all(|degree| rules_out(rule, degree)),
+            has_paths: (3..=order.board().topology().most_degree().min(MOST_READ + 1))
+                .all(|degree| rules_out(rule, degree)),
         })
     }
 
@@ -80,23 +81,40 @@ impl<'a> Linking<'a> {
             rule.choices
                 .retain(|choice| choice.letter & !possible == 0 && !(self.has_paths && choice.letter.count_ones() > 2));
         }
-        let Some(slots) = &self.slots else { return Ok(()) };
+        let is_member =
+            cell.zip(members).filter(|_| !self.on_edges).map(|(cell, members)| members.truth(functions, cell));
+        let is_member = is_member.transpose()?.unwrap_or(FALSE);
+        rule.junctions =
+            self.junctions(site, functions.arity, |letter| functions.cofactor(is_member, 0, letter) != FALSE)?;
+        Ok(())
+    }
 
+    /// Returns the junction of each letter at a site: one if there is no cell, and none if nothing is asked of them.
+    /// In a rule on cells, `is_member` says which letters make the cell a member.
+    pub(super) fn junctions(
+        &self,
+        site: usize,
+        letters: usize,
+        is_member: impl Fn(usize) -> bool,
+    ) -> Result<Vec<Junction>> {
+        let Some(slots) = &self.slots else { return Ok(Vec::new()) };
         // A cell that only this site touches never has a plug.
         let touches = slots.touches(site).filter(|touch| !(touch.is_first && touch.is_last)).collect_vec();
         let leaving = touches.iter().filter(|touch| touch.is_last);
         let empty = Junction { takes: leaving.map(plug).collect(), moving: slots.moving(site), ..Junction::default() };
-        rule.junctions = match (cell, members) {
-            (Some(cell), _) if self.on_edges => self.on_edges(site, cell, &touches, &empty, functions.arity)?,
-            (Some(cell), Some(members)) => {
-                let (is_member, member) = (members.truth(functions, cell)?, on_cells(cell, &touches, &empty));
-                let junction =
-                    |letter| if functions.cofactor(is_member, 0, letter) == FALSE { &empty } else { &member };
-                (0..functions.arity).map(junction).cloned().collect()
+        match self.order.cell_of(site) {
+            Some(cell) if self.on_edges => self.on_edges(site, cell, &touches, &empty, letters),
+            Some(cell) => {
+                let member = on_cells(cell, &touches, &empty);
+                Ok((0..letters).map(|letter| if is_member(letter) { &member } else { &empty }).cloned().collect())
             }
-            _ => vec![empty],
-        };
-        Ok(())
+            None => Ok(vec![empty]),
+        }
+    }
+
+    /// Returns whether a cell, given by its site on the board, is a terminal that the plugs must see to.
+    pub(super) fn is_terminal(&self, site: usize) -> Result<bool> {
+        Ok(self.terminals.map_or(Ok(0), |terminals| evaluate(terminals, self.order.board(), site))? != 0)
     }
 
     /// Returns the junction of each letter. `empty` is that of a site that is no member.
@@ -108,8 +126,7 @@ impl<'a> Linking<'a> {
         empty: &Junction,
         letters: usize,
     ) -> Result<Vec<Junction>> {
-        let is_terminal =
-            |cell| Ok(self.terminals.map_or(Ok(0), |terminals| evaluate(terminals, self.order, cell))? != 0);
+        let is_terminal = |cell| self.is_terminal(self.order.site_on_board(cell));
         let are_terminals: SmallVec<[bool; 8]> =
             touches.iter().map(|touch| is_terminal(touch.cell)).collect::<Result<_>>()?;
         let (edges, starts_terminal) = (self.order.held_edges(site), site == cell && is_terminal(cell)?);

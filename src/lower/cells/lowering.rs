@@ -7,6 +7,7 @@ use super::compile::with_region;
 use super::features::products;
 use super::layout::{Layout, Purpose};
 use super::period::Repetition;
+use super::quotient::{self, Differences};
 use super::site::Account;
 use super::tiles::Alphabet;
 use crate::context::Context;
@@ -15,7 +16,7 @@ use crate::lower::automaton::Lowering;
 use crate::lower::schedule::RowSchedule;
 use crate::model::expr::{Expr, Node};
 use crate::model::{CellRule, GradeTerm};
-use crate::topology::{Abridgement, SweepOrder};
+use crate::topology::{Abridgement, SweepOrder, Topology};
 
 /// The work of laying out one cell.
 const CELL_WORK: u64 = 8;
@@ -35,40 +36,69 @@ pub(crate) fn placements(rule: &CellRule, order: &SweepOrder, context: &Context)
     Ok(all.filter_map(|placement| Some((placement.cell, placement.choice.pick?))).collect())
 }
 
-/// Returns the automaton and the schedule of its rows. If the rows are proved to repeat, only an abridged board is laid
-/// out, and the cost does not depend on the length.
-pub(crate) fn lower_columns(rule: &CellRule, lowering: Lowering) -> Result<(Columns, RowSchedule)> {
+/// Returns the places that are laid out: all, or those of an abridged board if the rows are proved to repeat. It gives up
+/// if they would take more than `most_work`.
+fn places(
+    rule: &CellRule,
+    topology: &Topology,
+    most_work: u64,
+) -> Result<(SweepOrder, Option<(Repetition, Abridgement)>)> {
     rule.mistake.clone().map_or(Ok(()), Err)?;
-    let (topology, length) = (lowering.topology, lowering.topology.length());
-    let columns = topology.columns()?;
+    let (length, columns) = (topology.length(), topology.columns()?);
     let repetition = Repetition::prove(rule, topology).filter(|repetition| repetition.periodicity.contains(length));
     let abridgement = match repetition {
         Some(repetition) => repetition.abridge(length),
         None => Abridgement { rows: topology.rows()?, gap: 0, skipped: 0 },
     };
-    if (abridgement.rows * columns) as u64 > (lowering.most_work / CELL_WORK).max(FREE_CELLS) {
+    if (abridgement.rows * columns) as u64 > (most_work / CELL_WORK).max(FREE_CELLS) {
         return Err(Error::giving_up());
     }
-    let order = with_region(rule, SweepOrder::abridged(topology, abridgement)?)?;
-    let mut layout = Layout::new(rule, &order, Purpose::Columns { repeats: repetition.is_some() }, lowering)?;
+    Ok((with_region(rule, SweepOrder::abridged(topology, abridgement)?)?, repetition.zip(Some(abridgement))))
+}
 
+/// Returns places that have every kind of row of a board, with the holes of the rule's region.
+pub(crate) fn board_order(rule: &CellRule, topology: &Topology) -> Result<SweepOrder> {
+    Ok(places(rule, topology, u64::MAX)?.0)
+}
+
+/// Lays a rule out on some places, or on their quotient if the board has one.
+pub(super) fn lay_out(rule: &CellRule, order: SweepOrder, purpose: Purpose, lowering: Lowering) -> Result<Layout> {
+    match lowering.topology.quotient() {
+        Some(quotient) => Ok(quotient::lay_out(rule, order, quotient, purpose, lowering)?.0),
+        None => Layout::new(rule, &order, purpose, lowering),
+    }
+}
+
+/// Compares a rule with its image under the action that the board's quotient compares. If the rows repeat, what is found
+/// to be the same is so at every length of the same residue.
+pub(crate) fn differences(rule: &CellRule, lowering: Lowering) -> Result<Differences> {
+    let Some(quotient) = lowering.topology.quotient() else { return Ok(Differences::default()) };
+    let (order, repetition) = places(rule, lowering.topology, lowering.most_work)?;
+    Ok(quotient::lay_out(rule, order, quotient, Purpose::Columns { repeats: repetition.is_some() }, lowering)?.1)
+}
+
+/// Returns the automaton and the schedule of its rows. If the rows are proved to repeat, only an abridged board is laid
+/// out, and the cost does not depend on the length.
+pub(crate) fn lower_columns(rule: &CellRule, lowering: Lowering) -> Result<(Columns, RowSchedule)> {
+    let topology = lowering.topology;
+    let (order, repetition) = places(rule, topology, lowering.most_work)?;
+    let mut layout = lay_out(rule, order, Purpose::Columns { repeats: repetition.is_some() }, lowering)?;
     let kinds = layout.row_kinds();
-    let schedule = match repetition {
-        None => RowSchedule::fixed(kinds),
-        Some(repetition) => {
-            let (head, rest) = kinds.split_at(abridgement.gap - repetition.periodicity.period);
-            let (body, tail) = rest.split_at(repetition.periodicity.period);
-            if topology.is_ring() {
-                // What the first rows leave for the last ones is due after exactly the rows that were laid out. So all
-                // of those are taken once, and the body consists of extra rows, during which it waits.
-                let body = body.iter().map(|&kind| layout.waiting_copy(kind, repetition.span)).collect();
-                RowSchedule::periodic(head.to_vec(), body, rest.to_vec())
-            } else {
-                RowSchedule::periodic(head.to_vec(), body.to_vec(), tail.to_vec())
-            }
-        }
+    let Some((repetition, abridgement)) = repetition else {
+        return Ok((Columns::new(layout, lowering), RowSchedule::fixed(kinds)));
     };
-    Ok((Columns::new(layout, &order, lowering), schedule))
+    let (head, rest) = kinds.split_at(repetition.body_start(abridgement));
+    let (body, tail) = rest.split_at(repetition.periodicity.period >> usize::from(topology.is_halved()));
+    let schedule = if topology.keeps_seam() {
+        // What the first rows leave for the last ones is due after exactly the rows that were laid out. So all of those
+        // are taken once, and the body consists of extra rows, during which it waits.
+        let body = body.iter().map(|&kind| layout.waiting_copy(kind, repetition.span)).collect();
+        RowSchedule::periodic(head.to_vec(), body, rest.to_vec())
+    } else {
+        RowSchedule::periodic(head.to_vec(), body.to_vec(), tail.to_vec())
+    };
+    let schedule = if topology.is_halved() { schedule.of_halved_board(abridgement.rows) } else { schedule };
+    Ok((Columns::new(layout, lowering), schedule))
 }
 
 /// Lowers a rule without the data of its grade numbered `late`, so that rows that differ only in those data are of one

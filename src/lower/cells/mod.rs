@@ -9,6 +9,7 @@
 //!
 //! If the rows are proved to repeat ([`period`]), only a short board is laid out. For a sweep that stores no edges, the
 //! same layout is turned into programs on packed states instead ([`registers`]).
+//! Where a symmetry is asked for, the layout is first divided by it ([`quotient`]).
 
 mod coefficients;
 mod columns;
@@ -25,6 +26,8 @@ mod lowering;
 mod period;
 mod pieces;
 mod plugs;
+mod prepaid;
+mod quotient;
 mod registers;
 mod site;
 mod split;
@@ -36,8 +39,9 @@ pub(crate) use self::coefficients::CellCoefficients;
 pub(crate) use self::columns::{Cap, Columns};
 pub(crate) use self::compile::evaluate_with_value;
 pub(crate) use self::condition::Condition;
-pub(crate) use self::lowering::{lower_columns, lower_late, placements};
+pub(crate) use self::lowering::{board_order, differences, lower_columns, lower_late, placements};
 pub(crate) use self::pieces::{Piece, Pieces};
+pub(crate) use self::quotient::{CoverPick, Images, OrbitPicks};
 pub(crate) use self::registers::{Registers, Scratch, StepCursor, StepProgram, Successors, TrackedGrades};
 pub(crate) use self::symbol::Symbol;
 pub(super) use self::{compile::with_region, period::Repetition};

@@ -27,6 +27,9 @@ pub(crate) struct Repetition {
     tail: usize,
     /// The most rows between two cells of one constraint, term or tile.
     pub(super) span: usize,
+    /// Whether the proof is for a quotient of the board. Its head and tail are then equal, so that an abridgement has the
+    /// symmetries of the whole.
+    is_for_quotient: bool,
 }
 
 /// Whether the rule's links are those of a square grid with no twist, whose plugs are laid out in a way of their own.
@@ -75,12 +78,15 @@ impl Bands {
 impl Repetition {
     /// Returns `None` if no proof is found. The rows may repeat all the same.
     pub(crate) fn prove(rule: &CellRule, topology: &Topology) -> Option<Self> {
-        let width = topology.sites_in_row().to_usize().filter(|&width| width > 0 && topology.is_uniform())?;
+        let width = topology
+            .sites_in_row()
+            .to_usize()
+            .filter(|&width| width > 0 && topology.is_uniform() && topology.has_repeating_slices())?;
         let mut proof = Proof { topology, values: rule.values, head: 0, tail: 0, shortest: 0, period: 1 };
         // Links reach other rows, even if no expression does. Outside the square grid, a site also depends on the links of
         // the cells that its own lead to.
         let links = match rule.connectivity.has_links() {
-            true if has_square_plugs(rule, topology) => 1,
+            true if has_square_plugs(rule, topology) && !topology.is_divided() => 1,
             true => {
                 2 * topology
                     .link_offsets()
@@ -113,7 +119,7 @@ impl Repetition {
         }
         (proof.head, proof.tail) = (proof.head + tallest_band, proof.tail + tallest_band);
         // An abridgement that skips rows could cut a band in two.
-        if tallest_band > 0 && proof.shortest > proof.head + proof.tail {
+        if tallest_band > 0 && (proof.shortest > proof.head + proof.tail || topology.is_divided()) {
             return None;
         }
 
@@ -124,24 +130,49 @@ impl Repetition {
 
         // What starts in a row reads cells, holes and positions no further than `span` rows from it.
         let seam = if topology.is_ring() { span + 1 } else { 0 };
-        let [head, tail, period] = [proof.head + span as i128, proof.tail + (span + seam) as i128, proof.period];
+        let [mut head, mut tail, mut period] =
+            [proof.head + span as i128, proof.tail + (span + seam) as i128, proof.period];
+        if topology.is_divided() {
+            // Each half has an end, and the rows that reach the middle. A period of each half lies between those.
+            head = head.max(tail);
+            (tail, period) = (head + 2 * (span as i128 + 1), 2 * period);
+        }
         if head + tail + 2 * period > (MOST_CELLS / width) as i128 || proof.shortest > 1 << 62 {
             return None;
         }
         // A group of a sum may have cells only in the body, so the board must be long enough to have one. A ring takes
         // the period that is laid out as well as its body.
-        let with_body = if topology.is_ring() || !rule.sums.is_empty() { period } else { 0 };
+        let with_body = if topology.is_divided() {
+            2 * period
+        } else if topology.is_ring() || !rule.sums.is_empty() {
+            period
+        } else {
+            0
+        };
         let shortest = (head + tail + with_body).max(proof.shortest).max(1) as u64;
         let periodicity = Periodicity { period: period as usize, shortest };
-        Some(Self { periodicity, head: head as usize, tail: tail as usize, span })
+        Some(Self {
+            periodicity,
+            head: head as usize,
+            tail: tail as usize,
+            span,
+            is_for_quotient: topology.is_divided(),
+        })
+    }
+
+    /// Returns the row of an abridgement at which its period starts.
+    pub(super) fn body_start(self, abridgement: Abridgement) -> usize {
+        if self.is_for_quotient { self.head } else { abridgement.gap - self.periodicity.period }
     }
 
     /// Returns a short board that has every kind of row of a board of this length, in a head, one period and a tail.
-    /// The abridgement's gap lies between the period and the tail. The length must be one that the proof covers.
+    /// The abridgement's gap lies between the period and the tail, or for a quotient in the middle. The length must be one
+    /// that the proof covers.
     pub(super) fn abridge(self, length: &Count) -> Abridgement {
         let Periodicity { period, shortest } = self.periodicity;
         let gap = self.head + (&length.0 - (self.head + self.tail)) % period + period;
         let rows = gap + self.tail;
+        let gap = if self.is_for_quotient { rows / 2 } else { gap };
         Abridgement { rows, gap, skipped: shortest.saturating_sub(rows as u64).next_multiple_of(period as u64) as i64 }
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct SlotChanges {
     /// They ascend by slot.
     changes: SmallVec<[SlotChange; 4]>,
     junction: Junction,
+    /// The same for [`Junction::further`].
+    further: Vec<SlotChanges>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +37,8 @@ struct SlotChange {
 }
 
 impl SlotChanges {
-    pub(super) fn of(junction: Junction) -> Self {
+    pub(super) fn of(mut junction: Junction) -> Self {
+        let further = junction.further.drain(..).map(Self::of).collect();
         let slots = chain(&junction.takes, &junction.gives).map(|plug| plug.slot).chain(junction.slot);
         let slots = slots.chain(junction.visits.iter().map(|&(slot, _)| slot));
         let mut slots: SmallVec<[u16; 8]> = slots.collect();
@@ -46,7 +49,7 @@ impl SlotChanges {
             given: junction.gives.iter().filter(|plug| plug.slot == slot).count() as u16,
             visit: junction.visits.iter().find(|visit| visit.0 == slot).map(|&(_, visit)| visit),
         };
-        Self { changes: slots.into_iter().dedup().map(change).collect(), junction }
+        Self { changes: slots.into_iter().dedup().map(change).collect(), junction, further }
     }
 }
 
@@ -88,7 +91,10 @@ impl Plugs {
         labels: &mut Labels,
     ) -> Option<u32> {
         let (slots, number) = words.split_at_mut(self.slot_words());
-        let update = self.move_plugs(changes, &mut Occupancy(slots));
+        let mut update = self.move_plugs(changes, &mut Occupancy(slots));
+        for changes in &changes.further {
+            update.append(self.move_plugs(changes, &mut Occupancy(slots)));
+        }
         let Some(partitions) = &mut self.partitions else {
             // All updates that change nothing share one label.
             let identity = PartitionUpdate { plugs: update.plugs, ..PartitionUpdate::default() };
@@ -107,7 +113,7 @@ impl Plugs {
     /// Empties the slots that a site takes and fills those that it gives. Returns what that does to the partition.
     fn move_plugs(
         &self,
-        SlotChanges { changes, junction }: &SlotChanges,
+        SlotChanges { changes, junction, .. }: &SlotChanges,
         occupancy: &mut Occupancy,
     ) -> PartitionUpdate {
         let mut update = PartitionUpdate {
@@ -115,6 +121,7 @@ impl Plugs {
             splices: SmallVec::new(),
             is_member: junction.is_member,
             has_loop: junction.has_loop,
+            further: Vec::new(),
         };
         // Plugs are counted as they were before the site, so `gained` is taken off for the slots that have changed.
         let (mut gained, mut follows_inner_slot) = (0, false);

@@ -103,7 +103,7 @@ impl Accumulators {
         self.conditions.len() as u32 - 1
     }
 
-    fn new_accumulator(&mut self) -> u32 {
+    pub(super) fn new_accumulator(&mut self) -> u32 {
         self.count += 1;
         self.count - 1
     }

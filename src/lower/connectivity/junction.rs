@@ -40,4 +40,6 @@ pub(crate) struct Junction {
     pub(crate) is_member_if_reached: bool,
     /// Whether the site's own edges close a cycle, as one to itself does.
     pub(crate) has_loop: bool,
+    /// On a quotient, what the site then does at the other cells that it stands for. Those have no such lists of their own.
+    pub(crate) further: Vec<Junction>,
 }

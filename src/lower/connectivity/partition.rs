@@ -1,6 +1,8 @@
 //! A [`Partition`] says which plugs are joined behind the frontier, and a [`PartitionUpdate`] says how one site changes
 //! that.
 
+use std::hash::{Hash, Hasher};
+
 use smallvec::SmallVec;
 
 use crate::model::CellRule;
@@ -53,7 +55,7 @@ pub(crate) struct Splice {
 }
 
 /// What one site does to a partition. It knows plugs only by their indices, so it serves every partition of that many.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct PartitionUpdate {
     /// The number of plugs before the site.
     pub(crate) plugs: u16,
@@ -63,26 +65,47 @@ pub(crate) struct PartitionUpdate {
     pub(crate) is_member: bool,
     /// Whether the site has a chosen edge to itself.
     pub(crate) has_loop: bool,
+    /// On a quotient, what the site then does at its other cells. None of those leaves every partition as it is.
+    pub(crate) further: Vec<PartitionUpdate>,
+}
+
+/// Checkpoints identify an operator by a hash of its updates, so the words that are hashed here are part of their format.
+impl Hash for PartitionUpdate {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self { plugs, splices, is_member, has_loop, further } = self;
+        (plugs, splices, is_member, has_loop).hash(hasher);
+        further.iter().for_each(|update| update.hash(hasher));
+    }
 }
 
 impl PartitionUpdate {
+    /// Has the update of one more cell follow this one.
+    pub(crate) fn append(&mut self, next: Self) {
+        if self.is_identity() {
+            *self = next;
+        } else if !next.is_identity() {
+            self.further.push(next);
+        }
+    }
+
     /// Returns the number of plugs that end at the site, and the number that start there.
     fn taken_and_given(&self) -> (usize, usize) {
         let add = |(taken, given), splice: &Splice| (taken + splice.taken as usize, given + splice.given as usize);
         self.splices.iter().fold((0, 0), add)
     }
 
-    /// The number of edges at the site.
+    /// The most edges at any cell of the site.
     pub(crate) fn degree(&self) -> usize {
         let (taken, given) = self.taken_and_given();
         let dropped: usize =
             self.splices.iter().filter(|splice| splice.drops).map(|splice| usize::from(splice.taken)).sum();
-        taken - dropped + given + 2 * usize::from(self.has_loop)
+        self.further.iter().map(Self::degree).fold(taken - dropped + given + 2 * usize::from(self.has_loop), usize::max)
     }
 
     pub(crate) fn plugs_after(&self) -> usize {
-        let (taken, given) = self.taken_and_given();
-        usize::from(self.plugs) + given - taken
+        let last = self.further.last().unwrap_or(self);
+        let (taken, given) = last.taken_and_given();
+        usize::from(last.plugs) + given - taken
     }
 
     /// Whether the update leaves every partition as it is. That is so if the site is empty, or only passes one plug on.
@@ -96,6 +119,12 @@ impl PartitionUpdate {
 
     /// Returns the partition after the site, or `None` if the demands can no longer be met. It takes O(plugs).
     pub(crate) fn apply(&self, before: &[u16], demands: Demands) -> Option<Partition> {
+        self.further
+            .iter()
+            .try_fold(self.at_first_cell(before, demands)?, |before, update| update.at_first_cell(&before, demands))
+    }
+
+    fn at_first_cell(&self, before: &[u16], demands: Demands) -> Option<Partition> {
         if before == FINISHED {
             return (!self.is_member).then(|| FINISHED.into());
         }

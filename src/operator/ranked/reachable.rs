@@ -120,7 +120,8 @@ impl ReachableStates {
             if reachable.diagram.size(sets[reachable.width]) < PEELED_FROM.max(4 * reachable.diagram.size(set)) {
                 break;
             }
-            (set, fewest, repeats, fixed_rows) = (sets[reachable.width], fewest - 1, repeats - 1, fixed_rows + 1);
+            (set, fewest, repeats, fixed_rows) =
+                (sets[reachable.width], fewest - 1, repeats - 1, fixed_rows + kinds.period());
             head.push(Run { row: reachable.add(Some(*kind), sets), times: 1 });
         }
         let (home, body) = reachable.take_cycle(&kinds.body, repeats, set, &mut head, context)?;
@@ -129,7 +130,7 @@ impl ReachableStates {
             set = reachable.take_run(*run, set, &mut tail, context)?;
         }
         reachable.bridge(set, blank, &mut tail);
-        reachable.schedule = RowSchedule { head, body, tail, fixed_rows };
+        reachable.schedule = RowSchedule { head, body, tail, fixed_rows, is_halved: kinds.is_halved };
         reachable.columns.allow_all();
         Ok(reachable)
     }

@@ -37,6 +37,7 @@ pub(super) fn rows_repeat(job: &Job) -> bool {
 pub(super) fn template_rule<'a>(job: &'a Job) -> Result<&'a CellRule, &'static str> {
     match job.rule.cell_rule() {
         Some(_) if rows_repeat(job) => Err("the rows repeat, so it would do what `cells` does"),
+        Some(_) if job.topology.is_divided() => Err("it takes no symmetry"),
         Some(_) if job.topology.is_ring() => Err("the last row must not be joined to the first"),
         Some(rule) if late_grade(job).is_some() => Ok(rule),
         _ => job.local_rule(),

@@ -253,7 +253,7 @@ fn recurrence_estimate(
     is_modulo_prime: bool,
 ) -> Estimate {
     // A ring's pairs of frontiers repeat each root many times.
-    let roots = if job.topology.is_ring() { 2.0 * size.states.sqrt() } else { size.states / long::STATES_PER_ROOT };
+    let roots = if job.topology.keeps_seam() { 2.0 * size.states.sqrt() } else { size.states / long::STATES_PER_ROOT };
     let order = order.map_or(roots * load.lanes, |order| order as f64) + 4.0;
     let bits = long::DIGITS_SHARE * order * size.bits / size.periods.max(1.0);
     let passes = if is_modulo_prime { 1.0 } else { exact_passes(bits).max(LANES as f64) };

@@ -42,7 +42,7 @@ impl Method for Ranked {
             _ if job.rule.cell_rule().is_some_and(|rule| !rule.connectivity.on_edges) => {
                 "with `connected` it needs a rule on edges, since most patterns of neighbouring cells never occur"
             }
-            _ if job.topology.is_ring() => {
+            _ if job.topology.keeps_seam() => {
                 "with `connected` or `acyclic` it needs a board whose first and last rows are not joined"
             }
             _ => return by_partitions(job, estimator),

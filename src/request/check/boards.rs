@@ -4,12 +4,12 @@ use itertools::{Itertools, iproduct};
 
 use crate::error::Result;
 use crate::model::offset::{X, Y, Z};
-use crate::model::{Board, Cell, CellRule, Form, Rule, Wrap};
+use crate::model::{Board, Cell, CellRule, Form, Rule, Symmetry, Wrap};
 use crate::request::board::data_names;
 
 /// Returns plain, wrapped and mapped boards, twisted ones, boxes and graphs, as far as the rule takes them, with the smallest first.
-/// If `only` names a wrap, all of them have that wrap.
-pub(super) fn small(rule: &Rule, only: Option<Wrap>) -> Result<Vec<Board>> {
+/// If `only` names a wrap, all of them have that wrap. All are given the `symmetry`, if there is one.
+pub(super) fn small(rule: &Rule, only: Option<Wrap>, symmetry: Option<&Symmetry>) -> Result<Vec<Board>> {
     let machine = if let Form::Machine(machine) = &rule.form { Some(machine) } else { None };
     let has_cells = rule.cell_rule().is_some();
 
@@ -33,6 +33,7 @@ pub(super) fn small(rule: &Rule, only: Option<Wrap>) -> Result<Vec<Board>> {
     let boards = plain.chain(wrapped).chain(mapped).chain(others);
     let boards =
         boards.filter(|board| *board.width() <= most_width.into() && only.is_none_or(|wrap| wrap == board.wrap()));
+    let boards = boards.map(|board| Board { symmetry: symmetry.cloned(), ..board });
     boards.sorted_by_key(Board::places).map(|board| with_made_up_data(board, rule)).collect()
 }
 

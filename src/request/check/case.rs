@@ -24,7 +24,7 @@ pub(super) struct Allowance {
 
 impl Allowance {
     /// Runs one search, and deducts the steps that it took.
-    pub(super) fn run(&mut self, search: impl FnOnce(&mut Budget) -> Result<Tally>) -> Result<Tally> {
+    pub(super) fn run<T>(&mut self, search: impl FnOnce(&mut Budget) -> Result<T>) -> Result<T> {
         let mut budget = Budget::new(self.each.min(self.left));
         let tally = search(&mut budget);
         self.left -= budget.spent();

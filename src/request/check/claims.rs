@@ -9,7 +9,7 @@ use crate::model::{Board, Form, Wrap};
 
 pub(super) fn compare(case: &Case<'_>, allowance: &mut Allowance, report: &mut CheckReport) -> Result<()> {
     let Case { rule, board, ref label, ref expected } = *case;
-    if !board.has_plain_rows() {
+    if !board.has_plain_rows() || board.symmetry.is_some() {
         return Ok(());
     }
     let mut add = |subject, [claim, reference]: [&str; 2], found: Result<Tally>| {

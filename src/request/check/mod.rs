@@ -7,6 +7,7 @@ mod claims;
 mod known;
 pub(super) mod report;
 mod strategies;
+mod symmetries;
 
 use self::boards::Outgrown;
 use self::case::{Allowance, BRUTE_FORCE, Case};
@@ -65,8 +66,12 @@ fn compare_with_brute_force(
             (false, true) => Allowance { left: share, each: share },
             (false, false) => Allowance { left: share, each: STEPS_PER_CASE },
         };
-        let boards =
-            if picks_boards { boards::small(rule, options.wrap)? } else { vec![request.board_for(problem, rule)?] };
+        let mut for_symmetries = Allowance { ..allowance };
+        let boards = if picks_boards {
+            boards::small(rule, options.wrap, options.symmetric.as_ref())?
+        } else {
+            vec![request.board_for(problem, rule)?]
+        };
         let counter = Counter::new(rule.clone()).with_settings(settings.clone());
         let mut outgrown = Outgrown::default();
         for board in &boards {
@@ -82,6 +87,13 @@ fn compare_with_brute_force(
                         strategies::compare(&counter, name, &case, &mut outgrown, report)?;
                     }
                     claims::compare(&case, &mut allowance, report)?;
+                    symmetries::compare(
+                        &counter,
+                        &case,
+                        options.query.up_to_symmetry.as_ref(),
+                        &mut for_symmetries,
+                        report,
+                    )?;
                     compared += 1;
                 }
                 Err(error) => {

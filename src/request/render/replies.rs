@@ -10,7 +10,7 @@ use super::format::{
 };
 use super::listing::print_listing;
 use crate::arith::Count;
-use crate::counter::{Answer, Coefficient, Formula, Growth, Settings};
+use crate::counter::{Answer, Coefficient, Formula, Growth, Settings, SymmetryClass, SymmetryGroup};
 use crate::error::Result;
 use crate::model::Entry;
 use crate::request::builder::Request;
@@ -72,7 +72,27 @@ fn print_sequence(terms: &mut SequenceTerms<'_>, options: &Options, out: &mut dy
 }
 
 fn table_without_entries(table: &Answer) -> Value {
-    json!({ "grades": table.grades, "strategy": table.strategy })
+    with_symmetry(json!({ "grades": table.grades, "strategy": table.strategy }), table, |fixed| {
+        fixed.iter().map(entry_json).collect()
+    })
+}
+
+/// Adds the group of an answer that is up to symmetry. `fixed` shows the configurations that a member leaves as they are.
+fn with_symmetry(mut object: Value, answer: &Answer, fixed: fn(&[Entry]) -> Value) -> Value {
+    let Some(SymmetryGroup { order, classes }) = &answer.symmetry else { return object };
+    let class = |class: &SymmetryClass| {
+        let mut object =
+            json!({ "motion": class.motion, "size": class.size.to_string(), "fixed": fixed(&class.fixed) });
+        class.cycles.iter().for_each(|cycles| object["cycles"] = json!(cycles));
+        object
+    };
+    object["symmetry"] = json!({ "order": order.to_string(), "classes": classes.iter().map(class).collect_vec() });
+    object
+}
+
+/// Shows the count of the only entry, or 0 if there is none.
+fn count_json(entries: &[Entry]) -> Value {
+    entries.first().map_or_else(|| "0".to_owned(), |entry| entry.count.to_string()).into()
 }
 
 fn entry_json(entry: &Entry) -> Value {
@@ -89,8 +109,12 @@ impl Render for Answer {
     }
 
     fn json(&self) -> Value {
-        if let ([], [total]) = (&self.grades[..], &self.entries[..]) {
-            return json!({ "count": total.count.to_string(), "strategy": self.strategy });
+        if self.grades.is_empty() {
+            return with_symmetry(
+                json!({ "count": count_json(&self.entries), "strategy": self.strategy }),
+                self,
+                count_json,
+            );
         }
         let mut object = table_without_entries(self);
         object["entries"] = self.entries.iter().map(entry_json).collect();
@@ -121,14 +145,14 @@ impl Render for BestGrade<'_> {
     }
 
     fn json(&self) -> Value {
-        let Answer { grades, entries, strategy } = self.0;
-        let best = entries.first();
-        json!({
+        let Answer { grades, entries, strategy, .. } = self.0;
+        let object = json!({
             "by": grades.first(),
-            "grade": best.and_then(|best| best.grades.first()),
-            "count": best.map_or_else(|| "0".to_owned(), |best| best.count.to_string()),
+            "grade": entries.first().and_then(|best| best.grades.first()),
+            "count": count_json(entries),
             "strategy": strategy,
-        })
+        });
+        with_symmetry(object, self.0, count_json)
     }
 
     fn records(&self) -> impl Iterator<Item = Vec<String>> {

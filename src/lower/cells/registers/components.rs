@@ -43,6 +43,8 @@ pub(super) struct PackedJunction {
     /// A name that no component has once the site has taken its plugs.
     new_name: u64,
     junction: Junction,
+    /// The same for [`Junction::further`].
+    further: Vec<PackedJunction>,
 }
 
 impl Components {
@@ -73,6 +75,7 @@ impl Components {
             lone: junction.lone.iter().map(|&slot| self.slots[usize::from(slot)]).collect(),
             new_name: self.slots[junction.slot.map_or(self.slots.len() - 1, usize::from)].1,
             junction: junction.clone(),
+            further: junction.further.iter().map(|junction| self.pack(junction)).collect(),
         }
     }
 
@@ -84,7 +87,18 @@ impl Components {
     /// the site). `touched` is a buffer for the names of the components that meet there.
     #[inline(always)]
     pub(super) fn step(&self, packed: &PackedJunction, words: &mut [u64], touched: &mut [u64]) -> bool {
-        let PackedJunction { takes, drops, toggles, gives, lone, new_name, junction } = packed;
+        self.at_cell(packed, words, touched)
+            && (packed.further.is_empty() || self.at_further_cells(packed, words, touched))
+    }
+
+    #[inline(never)]
+    fn at_further_cells(&self, packed: &PackedJunction, words: &mut [u64], touched: &mut [u64]) -> bool {
+        packed.further.iter().all(|packed| self.at_cell(packed, words, touched))
+    }
+
+    #[inline(always)]
+    fn at_cell(&self, packed: &PackedJunction, words: &mut [u64], touched: &mut [u64]) -> bool {
+        let PackedJunction { takes, drops, toggles, gives, lone, new_name, junction, .. } = packed;
         if words[0] == FINISHED {
             return !junction.is_member;
         }
@@ -177,6 +191,6 @@ impl Components {
 impl PackedJunction {
     /// The length of the buffer that [`Components::step`] needs.
     pub(super) fn room(&self) -> usize {
-        self.takes.len() + self.toggles.len() + 1
+        self.further.iter().map(Self::room).fold(self.takes.len() + self.toggles.len() + 1, usize::max)
     }
 }

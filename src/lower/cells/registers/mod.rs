@@ -8,13 +8,13 @@
 //!
 //! A register exists only while it can hold something, so the fields change from cell to cell ([`transition`]). The
 //! [`stepper`] follows them along the board. It [`assemble`]s each step into bit moves and lookup [`table`]s, which any
-//! thread can run as a [`program`]. Beforehand, [`forced`] and [`prepaid`] simplify the layout so that fewer registers
+//! thread can run as a [`program`]. Beforehand, [`forced`] and [`prepaid`](super::prepaid) simplify the layout so that fewer registers
 //! are needed.
 
 mod assemble;
 mod components;
 mod forced;
-mod prepaid;
+
 mod program;
 mod residuals;
 mod stepper;

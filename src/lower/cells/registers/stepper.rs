@@ -10,16 +10,18 @@ use itertools::Itertools;
 
 use super::assemble::{Assembler, Fields};
 use super::components::Components;
+use super::forced;
 use super::program::{PlugStep, StepProgram};
 use super::residuals::Residuals;
 use super::totals::{OpenTotals, TotalBounds, TotalUpdate, window_bits};
 use super::transition::{Bounds, Holds, RegisterTransition, StateRegister};
-use super::{forced, prepaid};
 use crate::context::Context;
 use crate::error::Result;
 use crate::lower::automaton::{Detail, Lowering};
 use crate::lower::cells::compile::with_region;
 use crate::lower::cells::layout::{Layout, Purpose};
+use crate::lower::cells::lowering::lay_out;
+use crate::lower::cells::prepaid;
 use crate::lower::cells::site::{Account, Choice, SiteRule};
 use crate::lower::label::Grades;
 use crate::model::CellRule;
@@ -92,13 +94,14 @@ impl Registers {
         rule.mistake.clone().map_or(Ok(()), Err)?;
         let order = with_region(rule, SweepOrder::whole(topology)?)?;
         let lowering = Lowering { topology, grades: &tracked.grades, detail: Detail::Picks, context, most_work };
-        let mut layout = Layout::new(rule, &order, Purpose::Registers, lowering)?;
+        let mut layout = lay_out(rule, order, Purpose::Registers, lowering)?;
         if rule.tiles.is_empty() {
             forced::fix_forced_cells(&mut layout, context)?;
         } else {
             prepaid::prepay_tiles(&mut layout, context)?;
         }
-        let Layout { mut functions, sites, mut rule_at, accumulators, slots, demands, span, bytes, .. } = layout;
+        let Layout { mut functions, sites, mut rule_at, accumulators, slots, demands, span, bytes, columns, .. } =
+            layout;
         let mut sites = sites.into_values();
         rule_at.push(sites.len() as u32);
         sites.push(SiteRule { choices: vec![Choice::default()], closes: accumulators.finals, ..SiteRule::default() });
@@ -106,7 +109,7 @@ impl Registers {
         Ok(Self {
             sites,
             rule_at,
-            width: order.columns(),
+            width: columns,
             span,
             frontier_widths: topology.frontier_widths(),
             residuals: Residuals::new(functions),

@@ -1,0 +1,115 @@
+//! This module makes sure that an action takes every configuration to another, with the same grades.
+//!
+//! Mostly the rule and its image are [seen to be the same](crate::lower::differences). Otherwise they are counted: an action
+//! permutes finitely many things, so it keeps the rule exactly if asking for the rule's image as well loses no configuration.
+//! It keeps a grade exactly if the difference between the two is always 0.
+
+use crate::arith::Count;
+use crate::counter::counting::{Counter, only_count};
+use crate::counter::query::Query;
+use crate::error::{Error, ErrorKind, Result};
+use crate::lower::{Detail, Images, Lowering, differences};
+use crate::model::{Action, CellRule, Entry};
+use crate::plan::{Job, layered_graph};
+use crate::sample::Replay;
+use crate::sweep::{Goal, Optimum};
+use crate::topology::{Quotient, Topology};
+
+/// Unequal residues modulo this prime disprove a symmetry on boards that are too long for an exact count.
+const PRIME: u64 = (1 << 31) - 1;
+
+/// Configurations are listed only if they have at most so many cells in all.
+const MOST_LISTED_CELLS: u64 = 1 << 23;
+
+/// Proves the symmetries of one job.
+pub(super) struct SymmetryProof<'a> {
+    counter: &'a Counter,
+    job: &'a Job<'a>,
+    rule: &'a CellRule,
+    /// The number of all configurations, once it has been needed.
+    total: Option<Count>,
+}
+
+impl<'a> SymmetryProof<'a> {
+    pub(super) fn new(counter: &'a Counter, job: &'a Job<'a>, rule: &'a CellRule) -> Self {
+        Self { counter, job, rule, total: None }
+    }
+
+    /// Fails unless the action keeps the rule and the job's grades. `name` stands for it in errors.
+    pub(super) fn expect_symmetry(&mut self, action: &Action, name: &str) -> Result<()> {
+        let Job { topology, goal, context, .. } = self.job;
+        let generators = topology.quotient().map_or_else(Vec::new, |quotient| quotient.generators.clone());
+        let (topology, grades) =
+            (&topology.divided(Quotient { generators, compared: Some(action.clone()) }), goal.grades());
+        let lowering = Lowering { topology, grades: &grades, detail: Detail::Counts, context, most_work: u64::MAX };
+        let found = differences(self.rule, lowering)?;
+        if found != Default::default() && self.job.terms > 1 {
+            return Err(Error::too_large("each board of this sequence needs a proof of its own"));
+        }
+
+        let explained = |error: Error| match error.kind() {
+            ErrorKind::TooLarge => error
+                .within(format_args!("the rule is not plainly the same under {name}, and counting would tell, but")),
+            _ => error,
+        };
+        let breaks = |what: &str| Error::bad_input(format!("{name} takes some configuration to one that {what}"));
+        const BREAKS_RULE: &str = "breaks the rule: name only symmetries that the rule has";
+        if found.in_constraints && !self.keeps_constraints(topology).map_err(explained)? {
+            return Err(breaks(BREAKS_RULE));
+        }
+        match found.in_components.then(|| self.keeps_listing(action)).transpose().map_err(explained)? {
+            None | Some(Some(true)) => {}
+            Some(Some(false)) => return Err(breaks(BREAKS_RULE)),
+            Some(None) => {
+                return Err(Error::bad_input(format!(
+                    "{name} changes the links, the terminals or the cells that must be connected: name only symmetries that keep those"
+                )));
+            }
+        }
+        for grade in found.in_grades.into_iter().map(|index| grades[index]) {
+            if !self.keeps_grade(topology, grade).map_err(explained)? {
+                let name = &self.job.rule.grades()[grade];
+                return Err(breaks(&format!(
+                    "differs in the grade `{name}`: ask about another grade, or name other symmetries"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn ask(&self, topology: &Topology, goal: &Goal, modulus: Option<u64>) -> Result<Vec<Entry>> {
+        let query = Query { modulus, ..Query::new() };
+        Ok(self.counter.run(self.counter.job_on(&self.job.rule, topology.clone(), goal, &query), &query)?.1.concat())
+    }
+
+    /// `compared` is the board on which the image must obey the rule too.
+    fn keeps_constraints(&mut self, compared: &Topology) -> Result<bool> {
+        let count = |topology, modulus| self.ask(topology, &Goal::default(), modulus).map(only_count);
+        if self.job.modulus.is_some() && count(compared, Some(PRIME))? != count(&self.job.topology, Some(PRIME))? {
+            return Ok(false);
+        }
+        let total = self.total.clone().map_or_else(|| count(&self.job.topology, None), Ok)?;
+        let kept = count(compared, None)?;
+        Ok(*self.total.insert(total) == kept)
+    }
+
+    /// The differences along an orbit add up to 0, so if none is above 0, all are 0.
+    fn keeps_grade(&self, compared: &Topology, grade: usize) -> Result<bool> {
+        let goal = Goal { optimum: Some(Optimum { grade, sign: 1 }), ..Goal::default() };
+        Ok(self.ask(compared, &goal, Some(1))?.iter().all(|best| best.grades == [0]))
+    }
+
+    /// A sweep follows the components of only one copy, so those of the image are tested on a list of all configurations.
+    /// Returns `None` if that would be too long.
+    fn keeps_listing(&mut self, action: &Action) -> Result<Option<bool>> {
+        let Job { rule, topology, .. } = self.job;
+        let total =
+            self.total.clone().map_or_else(|| self.ask(topology, &Goal::default(), None).map(only_count), Ok)?;
+        if &*self.total.insert(total) * &topology.places() > MOST_LISTED_CELLS.into() {
+            return Ok(None);
+        }
+        let job = self.counter.job_on(rule, topology.clone(), &Goal::default(), &Query::new());
+        let replay = Replay::new(layered_graph(&job, false, false, 0.0)?)?;
+        replay.is_closed_under(&Images::new(self.rule, replay.order(), action)).map(Some)
+    }
+}
