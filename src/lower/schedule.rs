@@ -67,7 +67,12 @@ impl RowSchedule {
     }
 
     /// Returns the same schedule for half of a board. It was made from one of so many `rows`.
-    pub(crate) fn of_halved_board(self, rows: usize) -> Self {
+    pub(crate) fn of_halved_board(mut self, rows: usize) -> Self {
+        // The middle row of an odd board counts only once, so it cannot be left to the body.
+        if self.fixed_rows == 0 {
+            (self.tail, self.fixed_rows) =
+                (self.body.iter().map(|&row| Run { row, times: 1 }).collect(), self.body.len());
+        }
         Self { fixed_rows: 2 * self.fixed_rows - rows % 2, is_halved: true, ..self }
     }
 

@@ -7,6 +7,7 @@ use super::operands::{Operands, Outline};
 use super::options::{Flag, Options};
 use super::render::format::OutputFormat;
 use crate::error::{Error, Result, unknown};
+use crate::model::SymmetryName;
 
 /// The heading of a picture shows these options, because they change what it is a picture of.
 const IN_HEADING: [&str; 10] =
@@ -98,8 +99,13 @@ impl Request {
     }
 
     /// Ends the building. Refuses operands and options that do not go together, whatever the problem.
-    pub fn finish(self) -> Result<Self> {
+    pub fn finish(mut self) -> Result<Self> {
         self.operands.check_variable(self.command)?;
+        let has_shifts =
+            self.options.query.up_to_symmetry.as_ref().is_some_and(|symmetry| symmetry.has(SymmetryName::Shifts));
+        if has_shifts && self.options.wrap.is_none() && self.command.verb != Verb::Check {
+            self.options.doubts.push("no side wraps, so `shifts` adds nothing: --wrap joins sides".to_owned());
+        }
         let Options { graph, data, checkpoint, checkpoint_every, shard, format, plot, .. } = &self.options;
         let complaint = if graph.is_some() && self.operands.outline.is_some() {
             "a graph takes the place of the board: give only one of them"

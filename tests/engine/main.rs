@@ -15,5 +15,6 @@ mod random_expressions;
 mod random_rules;
 mod ranges;
 mod ranked;
+mod symmetry;
 mod template;
 mod walkthrough;

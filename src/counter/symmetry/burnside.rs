@@ -29,9 +29,7 @@ impl Counter {
         let rule = job.rule.movable(job.topology.board())?;
         let group = MotionGroup::new(symmetry, rule, &job.topology)?;
         let renamed = symmetry.first_renamed().map(|first| first.min(rule.values)..rule.values);
-        if symmetry.has(SymmetryName::Shifts) && !job.topology.has_seam() {
-            self.settings.note("no side wraps, so `shifts` adds nothing: --wrap joins sides");
-        }
+
         expect_normal(&group, job)?;
         let mut proof = SymmetryProof::new(self, job, rule);
         for (action, name) in generators(&group, symmetry, rule)? {

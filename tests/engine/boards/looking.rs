@@ -23,7 +23,7 @@ fn covers(shown: &Configuration) -> Vec<(usize, usize, usize)> {
 }
 
 /// As many distinct configurations as are counted are all of them. Ranks, samples and marginals must then agree with those.
-fn assert_shows(text: &str, board: &Board, query: &Query) {
+pub fn assert_shows(text: &str, board: &Board, query: &Query) {
     let counter = Counter::new(rule(text));
     let (all, marginals) = (listing(&counter, board, query, 0, u64::MAX), counter.marginals(board, query).unwrap());
     assert!(marginals.total == all.len() as u64 && all.iter().all_unique());
@@ -69,7 +69,7 @@ fn assert_shows(text: &str, board: &Board, query: &Query) {
     }
 }
 
-fn queries() -> impl Strategy<Value = Query> {
+pub fn queries() -> impl Strategy<Value = Query> {
     select(vec![
         Query::new(),
         Query::new(),

@@ -1,14 +1,14 @@
 //! Boards in space, twisted boards, graphs, and other links than those of the square grid.
 
 mod graphs;
-mod looking;
-mod random;
+pub mod looking;
+pub mod random;
 mod statements;
 
 use itertools::iproduct;
 use rowsweep::{Arguments, Board, Count, Counter, Problem, Query, Result, Rule};
 
-fn rule(text: &str) -> Rule {
+pub fn rule(text: &str) -> Rule {
     Problem::from_toml("p.toml", text).unwrap().rule(&Arguments::new()).unwrap()
 }
 

@@ -13,12 +13,12 @@ const FLAT_WRAPS: [Wrap; 8] =
 const WRAPS: [Wrap; 10] =
     [Wrap::None, Wrap::None, Wrap::X, Wrap::Y, Wrap::Z, Wrap::XZ, Wrap::YZ, Wrap::XYZ, Wrap::Moebius, Wrap::Klein];
 
-fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = &'static str> {
+pub fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = &'static str> {
     select(texts)
 }
 
 /// Small boards in the plane and in space, with any wrap, and some with a hole.
-pub(super) fn lattices() -> impl Strategy<Value = Board> {
+pub fn lattices() -> impl Strategy<Value = Board> {
     let flat = (
         select(&[(1, 1), (1, 4), (4, 1), (2, 2), (2, 3), (3, 2), (1, 7), (3, 3), (2, 4), (4, 2)][..]),
         select(&FLAT_WRAPS[..]),
@@ -41,7 +41,7 @@ pub(super) fn lattices() -> impl Strategy<Value = Board> {
 }
 
 /// Small graphs, from no edges to nearly all, with the data `w`.
-pub(super) fn graphs() -> impl Strategy<Value = Board> {
+pub fn graphs() -> impl Strategy<Value = Board> {
     (1..=7u32, vec((0..7u32, 0..7u32), 0..=13), vec(0..=2i64, 7)).prop_map(|(vertices, ends, mut data)| {
         let edges = ends.into_iter().map(|(from, to)| (from % vertices, to % vertices)).filter(|(from, to)| from != to);
         data.truncate(vertices as usize);
@@ -62,7 +62,7 @@ fn sums() -> impl Strategy<Value = String> {
     })
 }
 
-pub(super) fn rules_on_edges() -> impl Strategy<Value = String> {
+pub fn rules_on_edges() -> impl Strategy<Value = String> {
     let demands = one_of(&[
         "",
         "connected = true",
@@ -92,7 +92,7 @@ pub(super) fn rules_on_edges() -> impl Strategy<Value = String> {
     })
 }
 
-pub(super) fn rules_on_cells() -> impl Strategy<Value = String> {
+pub fn rules_on_cells() -> impl Strategy<Value = String> {
     let picture = one_of(&["[]", "'11'", "'1./.1'", "'10/.1'", "'1.|.1'", "'11/0.|../1.'"]);
     let required = one_of(&[
         "1",
@@ -123,7 +123,7 @@ pub(super) fn rules_on_cells() -> impl Strategy<Value = String> {
     })
 }
 
-pub(super) fn tilings() -> impl Strategy<Value = String> {
+pub fn tilings() -> impl Strategy<Value = String> {
     let shape = one_of(&["##", "###", "##/#.", "#./.#", "#.#", "##/#.|../#."]);
     let grade = one_of(&[
         "placed(b)",
@@ -137,7 +137,7 @@ pub(super) fn tilings() -> impl Strategy<Value = String> {
     })
 }
 
-pub(super) fn rules_on_graphs() -> impl Strategy<Value = String> {
+pub fn rules_on_graphs() -> impl Strategy<Value = String> {
     let region = one_of(&["", "", "where = 'w > 0'"]);
     let body = one_of(&[
         "forbid = '11'\norient = 'all'\ngrades.g = 'v * w'",
@@ -159,7 +159,7 @@ pub(super) fn rules_on_graphs() -> impl Strategy<Value = String> {
 }
 
 /// Whether the rule has a meaning on the board, and few enough configurations for a quick test.
-pub(super) fn is_small(text: &str, board: &Board, most: u64) -> bool {
+pub fn is_small(text: &str, board: &Board, most: u64) -> bool {
     let counter = Counter::new(rule(text)).with_settings(Settings::new().memory(16 << 20));
     match counter.count(board, &Query::new().strategy("frontier")) {
         Ok(count) => count <= most.into(),
