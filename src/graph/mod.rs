@@ -4,9 +4,11 @@
 //! states that cannot reach acceptance are removed ([`trim`]), grades are scaled down ([`normalise`](mod@normalise)),
 //! and states with the same future become one ([`merge`]). The steps of a row may be multiplied out ([`compose`]), or
 //! joined only where that saves work ([`contract`]), and then turned round ([`transpose`](mod@transpose)).
+//! The rows of a ring may also be closed into a [`cycle`], with orbits of the states at its [`seam`].
 
 mod compose;
 mod contract;
+mod cycle;
 mod explore;
 mod grading;
 mod layers;
@@ -14,15 +16,18 @@ mod merge;
 mod normalise;
 mod pieces;
 mod products;
+mod seam;
 mod transpose;
 mod trim;
 
 pub(crate) use self::contract::{SumStage, splice};
+pub(crate) use self::cycle::Cycle;
 pub(crate) use self::explore::Budget;
 pub(crate) use self::grading::{Grading, RowGrades};
 pub(crate) use self::layers::{Edge, Effort, Graph, Layer, Row, follow};
 pub(crate) use self::normalise::normalise;
 pub(crate) use self::products::Products;
+pub(crate) use self::seam::SeamRun;
 pub(crate) use self::transpose::transpose;
 use crate::error::Result;
 use crate::lower::{Columns, Lowered, Pieces};

@@ -142,7 +142,7 @@ fn needs_direction(subject: &str, advice: &str) -> String {
     format!("{subject} needs a direction, and a graph has none: {advice}")
 }
 
-/// The names of the data that stand for `x`, `y` and `z` on the graph of a lattice. No expression can spell them.
+/// The names of the data that stand for `x`, `y` and `z` on the graph of a lattice, or on an unrolled ring. No expression can spell them.
 pub(crate) const POSITION_DATA: [&str; 3] = ["(x)", "(y)", "(z)"];
 
 impl CellRule {
@@ -160,6 +160,21 @@ impl CellRule {
         }
         (rule.connectivity.links, rule.connectivity.is_square) = (Hood::Orth, false);
         (!is_directed).then_some(rule)
+    }
+
+    /// Returns a fitted rule as it reads on a ring of so many rows that is unrolled along an axis. The position along that is
+    /// in [`POSITION_DATA`], but for the groups of sums, which must not meet again.
+    pub(crate) fn on_unrolled(&self, axis: usize, rows: i64) -> Self {
+        let mut rule = self.clone();
+        for Expr { node, origin } in rule.expressions_mut() {
+            *node = node.substitute(&mut |node| match *node {
+                Node::Position(own) if own == axis => Some(Node::Data(POSITION_DATA[axis].to_owned(), origin.clone())),
+                Node::Side(own) if own == axis => Some(Node::Int(rows)),
+                _ => None,
+            });
+        }
+        rule.sums.iter_mut().zip(&self.sums).for_each(|(sum, stated)| sum.per.clone_from(&stated.per));
+        rule
     }
 
     /// Returns the rule in which the board's grids hide the variables of the same names.

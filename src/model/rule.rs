@@ -97,6 +97,11 @@ impl Rule {
         Self { form, ..self.clone() }
     }
 
+    /// Has checkpoints know the rule as another, of whose job it does a part.
+    pub(crate) fn in_place_of(self, other: &Self) -> Self {
+        Self { origin: other.origin.clone(), ..self }
+    }
+
     pub(super) fn with_origin(self, origin: Provenance) -> Self {
         Self { origin: Some(Arc::new(origin)), ..self }
     }

@@ -75,6 +75,13 @@ impl Wrap {
         }
     }
 
+    /// Returns the wrap that joins the same sides, but for those of one axis. It has no twist.
+    pub(crate) fn without(self, axis: usize) -> Self {
+        let is_it =
+            |wrap: &Self| [X, Y, Z].into_iter().all(|other| wrap.joins(other) == (self.joins(other) && other != axis));
+        Self::NAMES.iter().map(|&(_, wrap)| wrap).find(is_it).unwrap_or_default()
+    }
+
     /// Whether left and right are joined.
     pub fn joins_x(self) -> bool {
         self.joins(X)

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use crate::arith::Count;
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::Graph;
-use crate::lower::Cap;
+use crate::graph::{Cycle, Graph};
+use crate::lower::{Cap, Unrolled};
 use crate::operator::partitions::PartitionTables;
 use crate::operator::stored::StoredOperator;
 use crate::platform::lock;
@@ -29,6 +29,8 @@ pub(crate) enum GraphKind {
     Plugs,
     /// A step is a whole row: a row rule's own, or else composed from cells.
     Rows,
+    /// A step is a cell, and the rows of a ring are closed into a cycle, whose states do not remember the seam.
+    Cycle,
 }
 
 /// The questions that a graph serves.
@@ -47,12 +49,19 @@ pub(crate) struct BuiltGraph {
     pub(super) graph: Graph,
     /// Only a graph of [`GraphKind::Plugs`] has them.
     pub(super) partitions: Option<PartitionTables>,
+    /// Only a graph of [`GraphKind::Cycle`] has it.
+    pub(super) cycle: Option<(Cycle, Unrolled)>,
     operator: OnceLock<StoredOperator>,
 }
 
 impl BuiltGraph {
     pub(super) fn new(graph: Graph, partitions: Option<PartitionTables>) -> Self {
-        Self { graph, partitions, operator: OnceLock::new() }
+        Self { graph, partitions, cycle: None, operator: OnceLock::new() }
+    }
+
+    pub(super) fn of_cycle(cycle: Cycle, unrolled: Unrolled) -> Self {
+        let rows = Self::new(cycle.rows(), None);
+        Self { cycle: Some((cycle, unrolled)), ..rows }
     }
 
     /// The most states between two rows.

@@ -135,6 +135,17 @@ pub(super) mod partitions {
     pub(crate) const SLOTS: f64 = 4.5;
 }
 
+/// `trace`. Fit by `rowsweep bench hard-squares NxN N=10..20 --wrap torus --mod 1e9+7 --strategy trace`.
+pub(super) mod trace {
+    /// Trimming one edge of a cycle, amalgamating it, and finding the orbits along it.
+    pub(crate) const EDGE_SECONDS: f64 = 60e-9;
+    /// There are this many times more orbits than if every one were as large as the group.
+    pub(crate) const ORBIT_FACTOR: f64 = 1.3;
+    /// A trace is likely to win on a ring that is at least so wide, and shorter than so many rows.
+    pub(crate) const WIDE_COLUMNS: u64 = 6;
+    pub(crate) const LONG_ROWS: u64 = 100_000;
+}
+
 /// `template`. Fit by `rowsweep explain` against the time of the jobs on long maps and data in `docs/any-rule.md`.
 pub(super) mod template {
     /// A board of fewer rows has too few pieces that repeat to be likely to gain by them.

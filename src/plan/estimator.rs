@@ -11,10 +11,12 @@ use hashbrown::HashMap;
 use super::cache::{BuiltGraph, GraphKind};
 use super::calibration::{build, estimating, ranked, sampling};
 use super::job::Job;
+use super::row_symmetries::RowSymmetries;
 use super::size::{Basis, GraphSize, NarrowSize};
 use crate::arith::Count;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lower::{Detail, Lowering, lower_columns};
+use crate::model::CellRule;
 use crate::operator::ranked::{MOST_COLUMNS, MOST_WORK, ReachableStates};
 
 /// What the estimates are for.
@@ -56,6 +58,7 @@ pub(crate) struct Estimator<'a> {
     /// The work that a graph was found to exceed when the planner had it built.
     outgrown: HashMap<GraphKind, u64>,
     reachable: Attempt<SharedStates>,
+    row_symmetries: Option<Rc<RowSymmetries>>,
 }
 
 impl<'a> Estimator<'a> {
@@ -71,6 +74,7 @@ impl<'a> Estimator<'a> {
             builds: HashMap::new(),
             outgrown: HashMap::new(),
             reachable: Attempt::Needs(0),
+            row_symmetries: None,
         }
     }
 
@@ -220,6 +224,12 @@ impl<'a> Estimator<'a> {
             self.refuse_by_trend("ranked", 8.0)?;
         }
         self.reachable_within(operations)
+    }
+
+    /// The symmetries of the job that keep each row in its place.
+    pub(super) fn row_symmetries(&mut self, rule: &CellRule) -> Result<Rc<RowSymmetries>> {
+        let found = self.row_symmetries.take().map_or_else(|| RowSymmetries::of(&self.job, rule).map(Rc::new), Ok)?;
+        Ok(self.row_symmetries.insert(found).clone())
     }
 
     /// The operations that the diagram of the states is worth.

@@ -7,8 +7,8 @@ use super::calibration::ranked;
 use crate::arith::Count;
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Budget, Graph};
-use crate::lower::{Cap, Demands, Detail, Periodicity, Source};
+use crate::graph::{Budget, Cycle, Graph};
+use crate::lower::{Cap, Demands, Detail, Lowered, Lowering, Periodicity, Source, lower_cycle};
 use crate::model::{CellRule, Grade, GradeTerm, Rule};
 use crate::operator::partitions::PartitionTables;
 use crate::sweep::{Goal, Probe, SweepTask};
@@ -196,7 +196,7 @@ impl<'a> Job<'a> {
     fn carried_grades(&self, kind: GraphKind, source: Source) -> Vec<usize> {
         let is_free = match source {
             Source::Rows(_) => true,
-            _ if matches!(kind, GraphKind::Rows | GraphKind::Plugs) => false,
+            _ if matches!(kind, GraphKind::Rows | GraphKind::Plugs | GraphKind::Cycle) => false,
             Source::Machine(_) => true,
             Source::Cells(rule, None) => {
                 matches!(rule.named_grades[..], [] | [Grade { term: GradeTerm::EachTile, .. }])
@@ -207,7 +207,9 @@ impl<'a> Job<'a> {
     }
 
     fn key(&self, kind: GraphKind, source: Source) -> GraphKey {
-        let periodicity = source.periodicity(&self.topology).filter(|periodicity| periodicity.contains(self.length()));
+        let periodicity = source
+            .periodicity(&self.topology)
+            .filter(|periodicity| periodicity.contains(self.length()) && kind != GraphKind::Cycle);
         let residue =
             |periodicity: Periodicity| self.topology.with_length((self.length() % periodicity.period as u64).into());
         GraphKey {
@@ -241,6 +243,13 @@ impl<'a> Job<'a> {
             return self.compose(&self.build(GraphKind::Cells, topology, work)?.graph, work);
         }
         let (grades, budget) = (self.carried_grades(kind, source), Budget { context: self.context, work });
+        if let (GraphKind::Cycle, Source::Cells(rule, _)) = (kind, source) {
+            let lowering =
+                Lowering { topology, grades: &grades, detail: Detail::Picks, context: self.context, most_work: work };
+            let (columns, schedule, unrolled) = lower_cycle(rule, lowering)?;
+            let graph = Graph::unmerged(Lowered::new(columns, schedule), &grades, u64::MAX, budget)?;
+            return Ok(BuiltGraph::of_cycle(Cycle::new(graph, self.context)?, unrolled));
+        }
         let detail = if kind == GraphKind::Plugs { Detail::PartitionUpdates } else { Detail::Counts };
         let lowered = source.lower(topology, &grades, detail, self.context, work)?;
         let repeats = u64::try_from(lowered.schedule.repeats(&self.longest())).unwrap_or(u64::MAX);

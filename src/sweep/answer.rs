@@ -25,6 +25,7 @@ pub(crate) fn sweep(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<
     let Some((graded, readout)) = graded(operator, task)? else { return Ok(vec![Vec::new(); terms]) };
     if modulus.is_none()
         && goal.probe == Probe::Counts
+        && operator.seam_runs().is_none()
         && let Some(numbers) = by_limbs(&graded)?
     {
         return readout.entries(numbers);
@@ -63,7 +64,7 @@ pub(super) fn graded<'a>(operator: &'a dyn Operator, task: SweepTask<'a>) -> Res
     let Some(lanes) = lanes else { return Ok(None) };
     let readout = Readout::new(operator, task, &lanes)?;
     let wanted = readout.wanted_lanes();
-    if modulus.is_none() && goal.optimum.is_none() {
+    if modulus.is_none() && goal.optimum.is_none() && operator.seam_runs().is_none() {
         forecast(&LinearSystem::new(operator, &lanes, &[], context)?, &wanted[terms - 1], &last)?;
     }
     Ok(Some((Sweep { lanes, wanted, ..total }, readout)))

@@ -4,7 +4,7 @@ use dashu_int::{IBig, UBig, ops::DivEuclid};
 use itertools::Itertools;
 
 use super::goal::{Axis, Goal, Point};
-use crate::arith::power;
+use crate::arith::{LANES, power};
 use crate::error::{Error, Result};
 use crate::graph::{Grading, RowGrades};
 use crate::kernel::Effect;
@@ -12,6 +12,11 @@ use crate::lower::{Grades, Label, RowSchedule, grade_overflow};
 
 /// A state may have this many lanes.
 pub(crate) const MOST_LANES: usize = 1 << 28;
+
+/// Returns how many runs of a trace share a vector in which each takes so many lanes.
+pub(crate) fn runs_side_by_side(lanes: usize) -> usize {
+    (LANES / lanes.max(1)).max(1)
+}
 
 /// How to read one grade off the sum of a path's labels, for any number of repeats of the body.
 #[derive(Debug, Clone)]
@@ -153,6 +158,13 @@ impl Lanes {
     /// Returns so many lanes, each of which counts all paths from its own start.
     pub(super) fn side_by_side(count: usize) -> Self {
         Self { count, ..Self::single() }
+    }
+
+    /// Returns the lanes of so many runs, in which lane l of run r is number `l * runs + r`.
+    pub(super) fn interleaved(&self, runs: usize) -> Self {
+        let mut lanes = Self { count: self.count * runs, ..self.clone() };
+        lanes.dimensions.iter_mut().for_each(|dimension| dimension.stride *= runs);
+        lanes
     }
 
     /// Returns one lane, in which a path's score is `sign` times the sum of its labels at an index.

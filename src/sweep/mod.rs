@@ -21,6 +21,7 @@ mod saved;
 mod scattered;
 mod scheduler;
 mod system;
+mod trace;
 mod vector;
 
 pub(crate) use self::answer::sweep;
@@ -29,7 +30,7 @@ pub(crate) use self::buffer::{Buffer, BufferPool};
 pub(crate) use self::counts::{Numbers, Residues, compute, too_many_digits};
 pub(crate) use self::forecast::forecast;
 pub(crate) use self::goal::{Axis, Goal, Optimum, Point, Probe, SweepTask};
-pub(crate) use self::lanes::{Lanes, MOST_LANES};
+pub(crate) use self::lanes::{Lanes, MOST_LANES, runs_side_by_side};
 pub(crate) use self::operator::{Footprint, Operator, RowGain, Runnable, SweepWord};
 pub(crate) use self::optimum::sweep_late;
 pub(crate) use self::points::sweep_by_points;

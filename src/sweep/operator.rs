@@ -6,7 +6,7 @@ use super::runner::{Runner, RunnerSetup};
 use crate::arith::{Scored, Word};
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::Grading;
+use crate::graph::{Grading, SeamRun};
 use crate::lower::RowSchedule;
 use crate::platform::Threads;
 
@@ -67,6 +67,12 @@ pub(crate) trait Operator: Sync + Runnable<u32> + Runnable<u64> + Runnable<Score
     /// A checkpoint's vector is taken up only under the same hash, so threads and memory should play no part in it.
     /// Stored work is lost if the hash changes, as it does when a hashed field is added, moved or given another type.
     fn hash_layout(&self, hasher: &mut dyn Hasher);
+
+    /// If the board is a ring that is swept as a trace, returns the number of states at its seam, and the runs from those.
+    /// The schedule is then only a body.
+    fn seam_runs(&self) -> Option<(usize, &[SeamRun])> {
+        None
+    }
 
     /// Returns whether a state can hold a modulus in each lane, at no more cost than a grade in each.
     fn batches_moduli(&self) -> bool {

@@ -4,14 +4,13 @@ use std::io::Read;
 use std::ops::ControlFlow;
 
 use super::binding::{Binder, Binding};
-use super::counts::Residues;
 use super::goal::SweepTask;
 use super::keys::SweepKeys;
-use super::lanes::Lanes;
+use super::lanes::{Lanes, runs_side_by_side};
 use super::operator::{Footprint, Operator, SweepWord};
 use super::runner::{Runner, RunnerSetup};
 use super::saved::{PassProgress, SavedPass};
-use super::scheduler::{Computation, Pass, Scheduler, ScoreMode, Workload};
+use super::scheduler::{Pass, Scheduler, ScoreMode, Workload};
 use crate::arith::LANES;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -110,7 +109,12 @@ impl<'a> Sweep<'a> {
             + more_terms * schedule.tail.iter().map(|run| of(run.row) * run.times as f64).sum::<f64>()
     }
 
-    fn chunks(&self) -> f64 {
+    /// Returns the additions that one vector takes on its way through all the rows.
+    pub(super) fn work_of_run(&self) -> f64 {
+        self.total(&|row| self.operator.work(row) + ROW_WORK) * self.chunks()
+    }
+
+    pub(super) fn chunks(&self) -> f64 {
         self.lanes.count().div_ceil(LANES) as f64
     }
 
@@ -210,23 +214,18 @@ impl<'a> Sweep<'a> {
     }
 }
 
-impl Computation for Sweep<'_> {
-    type Output = Residues;
-
-    fn run<W: SweepWord>(&self, pass: Pass<W>) -> Result<Vec<Residues>> {
-        Ok(Residues::of_pass(pass, &self.run_inspected(pass, &mut |_, _| ControlFlow::Continue(()))?))
-    }
-}
-
 impl Workload for Sweep<'_> {
     fn footprint(&self, batch: usize, word_bytes: usize) -> Footprint {
-        let footprint = self.operator.footprint(self.lanes.count() * batch, word_bytes);
+        let runs = self.operator.seam_runs().map_or(1, |_| runs_side_by_side(self.lanes.count()));
+        let footprint = self.operator.footprint(self.lanes.count() * batch * runs, word_bytes);
         // A sequence also holds a copy of the vector while it takes the tail.
         Footprint { per_pass: footprint.per_pass * if self.wanted.len() > 1 { 1.5 } else { 1.0 }, ..footprint }
     }
 
     fn work(&self) -> f64 {
-        self.total(&|row| self.operator.work(row)) * self.chunks()
+        let batches =
+            self.operator.seam_runs().map_or(1, |(_, runs)| runs.len().div_ceil(runs_side_by_side(self.lanes.count())));
+        self.total(&|row| self.operator.work(row)) * self.chunks() * batches as f64
     }
 
     fn batches_moduli(&self) -> bool {

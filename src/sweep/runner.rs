@@ -76,6 +76,15 @@ impl<W: Word> Runner<'_, W> {
         self.restore(&vector);
     }
 
+    /// Makes the vector one of so many states, with the number one in some first lanes and zeros elsewhere. Lane i is that of
+    /// state i of `starts`. The semiring must have one modulus.
+    pub(super) fn start_side_by_side(&mut self, starts: &[usize], states: usize) {
+        let (stride, vector) = (self.vector.stride(), &mut self.vector);
+        (vector.states, vector.filled, vector.written) = (states, 0, 0);
+        vector.widen(starts.len(), self.threads);
+        starts.iter().enumerate().for_each(|(lane, state)| vector.buffer[state * stride + lane] = self.unit[0]);
+    }
+
     /// Takes a row, in all lanes.
     pub(crate) fn take(&mut self, row: usize) {
         self.take_with(row, 0, LabelScores::default());

@@ -26,7 +26,7 @@ pub(super) struct StateVector<W> {
     pub(super) states: usize,
     /// In every state, the words from `filled` on stand for zeros. Those before `written` are zeros, and the rest are stale.
     pub(super) filled: usize,
-    written: usize,
+    pub(super) written: usize,
 }
 
 impl<W: Word> StateVector<W> {

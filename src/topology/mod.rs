@@ -23,6 +23,7 @@ mod shape;
 mod sites;
 mod square_plugs;
 mod swept;
+mod unroll;
 mod vertices;
 
 pub(crate) use self::cell_slots::{CellSlots, SlotUse, Touch};

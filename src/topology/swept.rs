@@ -93,6 +93,11 @@ impl Topology {
         Self { width, length, ..self }
     }
 
+    /// The same sweep of a board that differs only along it.
+    pub(super) fn with_board(&self, board: Board) -> Self {
+        Self { board, ..self.clone() }.measured()
+    }
+
     /// The same board, divided by a group.
     pub(crate) fn divided(&self, quotient: Quotient) -> Self {
         Self { quotient: Some(quotient.into()), ..self.clone() }

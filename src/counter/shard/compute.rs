@@ -15,15 +15,19 @@ use crate::sweep::{Goal, Optimum, Point, Probe};
 const MOST_PARTS_BY_MODULUS: u64 = 8;
 
 impl Counter {
-    /// Computes part `part`, from 1, of `parts` of an exact count or of a table. [`Shard::merge`] gives the answer.
+    /// Computes part `part`, from 1, of `parts` of an exact count, of a table, or of a residue on a torus.
+    /// [`Shard::merge`] gives the answer.
     ///
     /// The parts may be computed on any machines, with any settings and strategies. The rule needs a [name](crate::Rule::named).
     pub fn shard(&self, question: Question, board: &Board, query: &Query, part: u64, parts: u64) -> Result<Shard> {
         let (goal, grades) = query.goal(question, &self.rule)?;
+        let is_residue = question == Question::Count && query.modulus.is_some();
         let complaint = match question {
             _ if !(1..=parts).contains(&part) => Some("a shard is part I of N, with I from 1 to N, as in --shard 2/8"),
-            Question::Count if query.modulus.is_some() => {
-                Some("a single residue cannot be split into shards: drop --shard, or drop --mod")
+            Question::Count if is_residue && (query.up_to_symmetry.is_some() || !self.has_seam_to_split(board)) => {
+                Some(
+                    "a single residue cannot be split into shards, but for a plain count on a torus: drop --shard, or drop --mod",
+                )
             }
             Question::Max | Question::Min => Some("only a count or a table can be split into shards"),
             Question::Count | Question::Table => None,
@@ -32,6 +36,10 @@ impl Counter {
         let describe = || Description::new(question.name(), &self.rule, board, query);
         let job = describe()?.identity();
         let compute = |counter: &Self| {
+            if is_residue {
+                let (strategy, work) = counter.at_seam(board, &goal, query, part, parts)?;
+                return Ok(ShardContents { job, part, parts, grades, modulus: query.modulus, strategy, bits: 0, work });
+            }
             let mut worker = ShardWorker { counter, board, query, part, parts, strategy: String::new() };
             let ((bits, work), modulus) = (worker.work(&goal)?, query.modulus);
             Ok(ShardContents { job, part, parts, grades, modulus, strategy: worker.strategy, bits, work })

@@ -47,6 +47,8 @@ pub(super) enum ShardWork {
     Residues(Vec<(Vec<i64>, Vec<u32>)>),
     /// The least and the greatest value of each grade, and the table's polynomial at this part's points.
     Points { ranges: Vec<(i64, i64)>, values: Vec<u64> },
+    /// A text that says how a torus was split at its seam, and the count of this part's share, modulo the user's number.
+    Seam { split: String, residue: u64 },
 }
 
 /// Returns enough primes for numbers of this many bits, and a spare one to verify the result.

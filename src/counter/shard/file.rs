@@ -10,13 +10,16 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::contents::{Shard, ShardContents};
+use super::contents::{Shard, ShardContents, ShardWork};
 use crate::checkpoint::digest;
 use crate::error::{Error, Result};
 use crate::platform::MOST_BITS;
 
 const FORMAT: &str = "rowsweep shard";
-const VERSION: u64 = 1;
+
+/// Version 2 added the split of a torus at its seam. Other shards are still written as version 1, which any release reads.
+const VERSION: u64 = 2;
+
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Serialize, Deserialize)]
@@ -87,7 +90,8 @@ impl FromStr for Shard {
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let contents = &self.contents;
-        let envelope = Envelope { format: FORMAT.to_owned(), version: VERSION, contents, checksum: checksum(contents) };
+        let version = if matches!(contents.work, ShardWork::Seam { .. }) { VERSION } else { 1 };
+        let envelope = Envelope { format: FORMAT.to_owned(), version, contents, checksum: checksum(contents) };
         f.write_str(&serde_json::to_string(&envelope).map_err(|_| fmt::Error)?)
     }
 }

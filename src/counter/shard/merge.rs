@@ -19,7 +19,8 @@ use crate::model::Entry;
 type ResiduesByGrades = BTreeMap<Vec<i64>, Vec<u32>>;
 
 impl Shard {
-    /// The answer that all the shards of a job add up to, in any order. It is verified against a spare modulus or point.
+    /// The answer that all the shards of a job add up to, in any order. It is verified against a spare modulus or point,
+    /// unless it is a residue on a torus.
     ///
     /// # Errors
     /// [`BadInput`](crate::ErrorKind::BadInput) if a shard is missing, repeated or from another job, and
@@ -31,6 +32,7 @@ impl Shard {
         let counts = match work {
             ShardWork::Residues(_) => combine(gather_residues(&shards, bits)?, bits)?,
             ShardWork::Points { ranges, .. } => interpolate(&shards, ranges, bits)?,
+            ShardWork::Seam { split, .. } => vec![(Vec::new(), add_residues(&shards, split)?)],
         };
 
         let entries = counts.into_iter().map(|(grades, count)| Entry { grades, count: Count(count).reduced(*modulus) });
@@ -38,7 +40,8 @@ impl Shard {
         if grades.is_empty() && entries.is_empty() {
             entries.push(Entry { grades: Vec::new(), count: Count::default() });
         }
-        let strategy = shards.iter().map(|shard| &shard.contents.strategy).unique().join(", ");
+        let strategy =
+            shards.iter().map(|shard| &shard.contents.strategy).filter(|name| !name.is_empty()).unique().join(", ");
         Ok(Answer { grades: grades.clone(), entries, strategy, symmetry: None })
     }
 
@@ -81,6 +84,15 @@ fn in_order(shards: &[Shard]) -> Result<Vec<&Shard>> {
         listed.iter().map(|part| format!("{part}/{parts}")).join(", "),
         if more > 0 { format!(" and {more} more") } else { String::new() }
     )))
+}
+
+/// Adds up the shares of a torus, which must all be of the same split.
+fn add_residues(shards: &[&Shard], split: &str) -> Result<UBig> {
+    let residue = |shard: &&Shard| match &shard.contents.work {
+        ShardWork::Seam { split: own, residue } if own == split => Ok(UBig::from(*residue)),
+        _ => Err(shard.misfit()),
+    };
+    shards.iter().map(residue).sum()
 }
 
 /// Deals the residues of the shards, which are in order, back into one list for each value of the grades.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::error::{Error, Result};
-use crate::lower::board_order;
+use crate::lower::lopsided_part;
 use crate::model::offset::{X, Y, Z};
 use crate::model::{Action, CellRule, Motion, Rule, Symmetry, SymmetryName};
 use crate::topology::{MOST_CELLS, Quotient, Topology, closure};
@@ -22,28 +22,10 @@ pub(in crate::counter) fn fixing_quotient(symmetry: &Symmetry, rule: &Rule, topo
     Ok(Quotient { generators: group.generators.into_iter().map(Action::from).collect(), compared: None })
 }
 
-/// Returns the part of the board that a motion does not map to itself, if there is one.
-fn obstacle(motion: Motion, rule: &CellRule, topology: &Topology) -> Result<Option<&'static str>> {
-    let board = topology.board();
-    if !motion.keeps_outline(board) {
-        return Ok(Some(if motion.keeps_outline(&board.clone().with_wrap(Default::default())) {
-            "wraps"
-        } else {
-            "sides"
-        }));
-    }
-    if topology.is_empty() || (board.is_uniform() && rule.region.is_none()) {
-        return Ok(None);
-    }
-    let longest = topology.directions(Some(rule)).into_iter().max_by_key(|topology| topology.length().clone());
-    let quotient = Quotient { generators: Vec::new(), compared: Some(motion.into()) };
-    Ok(board_order(rule, &longest.unwrap_or_else(|| topology.clone()).divided(quotient))?.lopsided_part(motion))
-}
-
 impl MotionGroup {
     pub(super) fn new(symmetry: &Symmetry, rule: &CellRule, topology: &Topology) -> Result<Self> {
         let (board, mut group) = (topology.board(), Self { generators: Vec::new(), periods: [1; 3] });
-        let named = |name: SymmetryName, motion: Motion| match obstacle(motion, rule, topology)? {
+        let named = |name: SymmetryName, motion: Motion| match lopsided_part(rule, topology, motion)? {
             None => Ok(motion),
             Some(part) => Err(Error::bad_input(format!(
                 "`{}` does not map the board to itself, because of its {part}: name other motions, or `all` for those that do",
@@ -55,7 +37,7 @@ impl MotionGroup {
                 SymmetryName::Motion(motion) => group.add(named(name, motion)?),
                 SymmetryName::Rotations | SymmetryName::All => {
                     for motion in Motion::of_cube().filter(|motion| name == SymmetryName::All || motion.is_rotation()) {
-                        if !group.members().contains(&motion) && obstacle(motion, rule, topology)?.is_none() {
+                        if !group.members().contains(&motion) && lopsided_part(rule, topology, motion)?.is_none() {
                             group.add(motion);
                         }
                     }

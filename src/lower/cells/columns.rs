@@ -73,6 +73,12 @@ impl Columns {
         }
     }
 
+    /// Has each state depend only on the last rows.
+    pub(super) fn definite(mut self) -> Self {
+        self.symbols.is_definite = true;
+        self
+    }
+
     /// Applies a cap, unless its grade can fall.
     pub(crate) fn capped(self, cap: Option<Cap>) -> Self {
         Self { cap: cap.filter(|cap| self.range(Account::Grade(cap.index as u32)).0 >= 0), ..self }

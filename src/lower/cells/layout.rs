@@ -175,8 +175,23 @@ impl Layout {
 
     /// Returns a kind of row that is like `kind`, except that residuals due more than `span` rows below come no nearer.
     pub(super) fn waiting_copy(&mut self, kind: usize, span: usize) -> usize {
-        let copy =
-            |&site: &u32| self.sites.number(SiteRule { waits_beyond: Some(span as u32), ..self.sites[site].clone() });
+        self.changed_copy(kind, |site| site.waits_beyond = Some(span as u32))
+    }
+
+    /// Returns a kind of row that is like `kind`, except that any cell may have any letter with no tile to give it that.
+    pub(super) fn lenient_copy(&mut self, kind: usize) -> usize {
+        let letters = 0..self.functions.arity as u32;
+        self.changed_copy(kind, |site| {
+            site.choices.extend(letters.clone().map(|letter| Choice { letter, ..Choice::default() }))
+        })
+    }
+
+    fn changed_copy(&mut self, kind: usize, change: impl Fn(&mut SiteRule)) -> usize {
+        let copy = |&site: &u32| {
+            let mut site = self.sites[site].clone();
+            change(&mut site);
+            self.sites.number(site)
+        };
         let sites = self.kinds[kind as u32].iter().map(copy).collect();
         self.kinds.number(sites) as usize
     }

@@ -15,8 +15,8 @@ use crate::error::{Error, Result};
 use crate::lower::automaton::Lowering;
 use crate::lower::schedule::RowSchedule;
 use crate::model::expr::{Expr, Node};
-use crate::model::{CellRule, GradeTerm};
-use crate::topology::{Abridgement, SweepOrder, Topology};
+use crate::model::{CellRule, GradeTerm, Motion, Wrap};
+use crate::topology::{Abridgement, Quotient, SweepOrder, Topology};
 
 /// The work of laying out one cell.
 const CELL_WORK: u64 = 8;
@@ -50,15 +50,32 @@ fn places(
         Some(repetition) => repetition.abridge(length),
         None => Abridgement { rows: topology.rows()?, gap: 0, skipped: 0 },
     };
-    if (abridgement.rows * columns) as u64 > (most_work / CELL_WORK).max(FREE_CELLS) {
-        return Err(Error::giving_up());
-    }
+    expect_affordable(abridgement.rows * columns, most_work)?;
     Ok((with_region(rule, SweepOrder::abridged(topology, abridgement)?)?, repetition.zip(Some(abridgement))))
 }
 
 /// Returns places that have every kind of row of a board, with the holes of the rule's region.
 pub(crate) fn board_order(rule: &CellRule, topology: &Topology) -> Result<SweepOrder> {
     Ok(places(rule, topology, u64::MAX)?.0)
+}
+
+/// Returns the part of the board that a motion does not map to itself, if there is one.
+pub(crate) fn lopsided_part(rule: &CellRule, topology: &Topology, motion: Motion) -> Result<Option<&'static str>> {
+    let board = topology.board();
+    if !motion.keeps_outline(board) {
+        return Ok(Some(if motion.keeps_outline(&board.clone().with_wrap(Wrap::None)) { "wraps" } else { "sides" }));
+    }
+    if topology.is_empty() || (board.is_uniform() && rule.region.is_none()) {
+        return Ok(None);
+    }
+    let longest = topology.directions(Some(rule)).into_iter().max_by_key(|topology| topology.length().clone());
+    let quotient = Quotient { generators: Vec::new(), compared: Some(motion.into()) };
+    Ok(board_order(rule, &longest.unwrap_or_else(|| topology.clone()).divided(quotient))?.lopsided_part(motion))
+}
+
+/// Gives up unless so many cells can be laid out with `most_work`.
+pub(super) fn expect_affordable(cells: usize, most_work: u64) -> Result<()> {
+    if cells as u64 > (most_work / CELL_WORK).max(FREE_CELLS) { Err(Error::giving_up()) } else { Ok(()) }
 }
 
 /// Lays a rule out on some places, or on their quotient if the board has one.

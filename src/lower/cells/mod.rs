@@ -9,7 +9,7 @@
 //!
 //! If the rows are proved to repeat ([`period`]), only a short board is laid out. For a sweep that stores no edges, the
 //! same layout is turned into programs on packed states instead ([`registers`]).
-//! Where a symmetry is asked for, the layout is first divided by it ([`quotient`]).
+//! Where a symmetry is asked for, the layout is first divided by it ([`quotient`]). A ring may be [`unrolled`].
 
 mod coefficients;
 mod columns;
@@ -34,14 +34,16 @@ mod split;
 mod sums;
 mod symbol;
 mod tiles;
+mod unrolled;
 
 pub(crate) use self::coefficients::CellCoefficients;
 pub(crate) use self::columns::{Cap, Columns};
 pub(crate) use self::compile::evaluate_with_value;
 pub(crate) use self::condition::Condition;
-pub(crate) use self::lowering::{board_order, differences, lower_columns, lower_late, placements};
+pub(crate) use self::lowering::{board_order, differences, lopsided_part, lower_columns, lower_late, placements};
 pub(crate) use self::pieces::{Piece, Pieces};
 pub(crate) use self::quotient::{CoverPick, Images, OrbitPicks};
 pub(crate) use self::registers::{Registers, Scratch, StepCursor, StepProgram, Successors, TrackedGrades};
 pub(crate) use self::symbol::Symbol;
+pub(crate) use self::unrolled::{Unrolled, lower_cycle, obstacle_to_unrolling};
 pub(super) use self::{compile::with_region, period::Repetition};

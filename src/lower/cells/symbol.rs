@@ -85,6 +85,9 @@ pub(super) struct Symbols {
     blank: Label,
     /// Whether functions are combined even if they read different cells. Only a checkpoint of release 0.1.0 needs that.
     combines_all: bool,
+    /// Whether a state must depend only on the last rows. A constraint then makes another needless only if it lasts as long,
+    /// so nothing has an effect past its own last cell.
+    pub(super) is_definite: bool,
 }
 
 /// Returns a table's entry for a symbol. If the table must grow for that, the new memory is added to `bytes`.
@@ -106,7 +109,7 @@ impl Symbols {
     pub(super) fn new(functions: Functions, width: usize, seam: Option<Variable>, blank: Label) -> Self {
         let combines_all = functions.context.journal.as_ref().is_some_and(|journal| journal.combines_residuals());
         let sets = Interner::starting_with(Vec::new());
-        Self { functions, sets, joins: Vec::new(), join_bytes: 0, width, seam, blank, combines_all }
+        Self { functions, sets, joins: Vec::new(), join_bytes: 0, width, seam, blank, combines_all, is_definite: false }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -163,7 +166,10 @@ impl Symbols {
         let mut combined = FunctionList::new();
         for function in functions {
             let support = self.functions.support(function);
-            match combined.iter_mut().find(|other| self.combines_all || self.functions.support(**other) == support) {
+            match combined
+                .iter_mut()
+                .find(|other| (self.combines_all && !self.is_definite) || self.functions.support(**other) == support)
+            {
                 Some(other) => *other = self.functions.binary(op, *other, function),
                 None => combined.push(function),
             }
@@ -175,12 +181,18 @@ impl Symbols {
     fn strongest(&mut self, constraints: impl Iterator<Item = Function>) -> FunctionList {
         let mut kept = FunctionList::new();
         for constraint in self.combine_alike(constraints, Binary::And) {
-            if !kept.iter().any(|&other| self.functions.implies(other, constraint)) {
-                kept.retain(|other| !self.functions.implies(constraint, *other));
+            if !kept.iter().any(|&other| self.supersedes(other, constraint)) {
+                kept.retain(|other| !self.supersedes(constraint, *other));
                 kept.push(constraint);
             }
         }
         kept
+    }
+
+    fn supersedes(&mut self, strong: Function, weak: Function) -> bool {
+        let lasts_as_long =
+            |functions: &mut Functions| functions.support(weak).last() <= functions.support(strong).last();
+        self.functions.implies(strong, weak) && (!self.is_definite || lasts_as_long(&mut self.functions))
     }
 
     /// Returns every way to read the next cell of a column that holds `symbol`. The other columns play no part in that.

@@ -7,6 +7,7 @@ mod long;
 mod ranked;
 mod stored;
 mod template;
+mod trace;
 
 use std::sync::Arc;
 
@@ -14,12 +15,15 @@ use super::method::Method;
 
 pub(crate) use self::long::{NO_PERIOD, growth_of, recurrence_of};
 
+pub(crate) use self::trace::part_of_trace;
+
 /// The planner asks them in this order, and stops asking once it has a route that is done in no time.
 pub(crate) fn built_in() -> Vec<Arc<dyn Method>> {
     vec![
         Arc::new(stored::Stored::Cells),
         Arc::new(template::TemplateStrategy),
         Arc::new(ranked::Ranked),
+        Arc::new(trace::Trace),
         Arc::new(long::Long::Series),
         Arc::new(long::Long::Recurrence),
         Arc::new(stored::Stored::Rows),

@@ -1,0 +1,89 @@
+//! The strategy `trace`: for rings, with one run round the ring for each orbit of the seam's states.
+
+use itertools::Itertools;
+
+use super::stored::stored_estimate;
+use crate::arith::Count;
+use crate::checkpoint::digest;
+use crate::error::{Error, Result};
+use crate::graph::SeamRun;
+use crate::lower::{Images, obstacle_to_unrolling};
+use crate::model::CellRule;
+use crate::operator::stored::TracedOperator;
+use crate::plan::cache::GraphKind;
+use crate::plan::calibration::trace;
+use crate::plan::estimate::Estimate;
+use crate::plan::estimator::Estimator;
+use crate::plan::job::Job;
+use crate::plan::load::Load;
+use crate::plan::method::{Method, Proposal, Terms};
+use crate::plan::ranges::list_ranges;
+use crate::plan::row_symmetries::RowSymmetries;
+use crate::sweep::{runs_side_by_side, sweep};
+
+pub(super) struct Trace;
+
+impl Method for Trace {
+    fn name(&self) -> &str {
+        "trace"
+    }
+
+    fn goes_first(&self, job: &Job) -> bool {
+        *job.width() >= trace::WIDE_COLUMNS.into()
+            && job.longest() < trace::LONG_ROWS.into()
+            && unrolled_rule(job).is_ok()
+    }
+
+    fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
+        let rule = unrolled_rule(job)?;
+        let size = estimator.size(GraphKind::Cycle)?;
+        let symmetries = estimator.row_symmetries(rule)?;
+        let (load, runs) = (
+            Load::of(job, &size),
+            (size.states / symmetries.order * trace::ORBIT_FACTOR).clamp(1.0, size.states.max(1.0)),
+        );
+        let side_by_side = runs_side_by_side(load.lanes as usize) as f64;
+        let passes = load.passes * (runs / side_by_side).ceil();
+        let sweeps = stored_estimate(job, &size, Load { lanes: load.lanes * side_by_side, passes, ..load });
+        let estimate = Estimate { seconds: sweeps.seconds + size.edges * trace::EDGE_SECONDS, ..sweeps };
+        Ok(Proposal::new(estimate, move |job| sweep_runs(job, &symmetries, |runs| runs)))
+    }
+}
+
+fn unrolled_rule<'a>(job: &'a Job) -> Result<&'a CellRule> {
+    let rule = job.cell_rule().ok_or_else(|| Error::declining("it needs a cell rule"))?;
+    obstacle_to_unrolling(rule, &job.topology, job.terms).map_or(Ok(rule), |reason| Err(Error::declining(reason)))
+}
+
+/// Sweeps those of the runs that `select` returns.
+fn sweep_runs(
+    job: &Job,
+    symmetries: &RowSymmetries,
+    select: impl FnOnce(Vec<SeamRun>) -> Vec<SeamRun>,
+) -> Result<Terms> {
+    let (rule, built) = (unrolled_rule(job)?, job.graph(GraphKind::Cycle, u64::MAX)?);
+    let (cycle, unrolled) = built.cycle.as_ref().expect("the graph is of a cycle");
+    let images = symmetries.generators.iter().map(|action| Images::new(rule, &unrolled.order, action)).collect_vec();
+    let runs = &select(cycle.seam_runs(unrolled, &images, job.context)?);
+    sweep(&TracedOperator { rows: built.operator(job.context)?, runs }, job.task())
+}
+
+/// Counts the closed walks of one part of the runs, where parts are numbered from 1. Also returns a digest of all the runs,
+/// on which the parts must agree. It is `None` if the strategy applies in no direction.
+pub(crate) fn part_of_trace(job: &Job, part: u64, parts: u64) -> Result<Option<(String, Count)>> {
+    let jobs = job.directions().into_iter().map(|topology| list_ranges(&job.on(topology)).0);
+    let Some(job) = jobs.filter(|job| unrolled_rule(job).is_ok()).min_by_key(|job| job.width().clone()) else {
+        return Ok(None);
+    };
+    let mut split = String::new();
+    let select = |runs: Vec<SeamRun>| {
+        split = digest(format!(
+            "{} {}",
+            job.topology.direction(),
+            runs.iter().map(|run| format!("{} {}", run.state, run.weight)).join(",")
+        ));
+        runs.into_iter().zip(0..).filter(|&(_, index)| index % parts + 1 == part).map(|(run, _)| run).collect()
+    };
+    let entries = sweep_runs(&job, &RowSymmetries::of(&job, unrolled_rule(&job)?)?, select)?.concat();
+    Ok(Some((split, entries.iter().map(|entry| &entry.count).sum::<Count>().reduced(job.modulus))))
+}
