@@ -69,6 +69,9 @@ struct Ledger {
     /// Whether the question was begun with limbs to choose from. Release 0.1.0 had only residues.
     #[serde(default)]
     knows_limbs: bool,
+    /// Whether those routes merge the states that differ by a renaming of values. Release 0.1.0 did not.
+    #[serde(default)]
+    renames_values: bool,
     /// Whether its exact counts were last worked on in residues, if they have been.
     #[serde(default)]
     took_residues: Option<bool>,
@@ -215,6 +218,7 @@ impl Journal {
             state.ledger.memory = Some(memory);
         }
         state.ledger.keeps_apart |= state.ledger.routes.is_empty();
+        state.ledger.renames_values |= state.ledger.routes.is_empty();
         state.ledger.knows_limbs = !state.ledger.predates_limbs();
         state.ledger.routes.insert(state.question.clone(), (strategy.to_owned(), direction));
         state.is_dirty = true;
@@ -243,6 +247,12 @@ impl Journal {
     /// Returns whether the question in hand was begun by release 0.1.0, which planned an exact count for its residues.
     pub(crate) fn predates_limbs(&self) -> bool {
         lock(&self.state).ledger.predates_limbs()
+    }
+
+    /// Returns whether the job was begun without merging the states that differ by a renaming of values.
+    pub(crate) fn predates_renaming(&self) -> bool {
+        let ledger = &lock(&self.state).ledger;
+        !ledger.renames_values && !ledger.routes.is_empty()
     }
 
     /// Returns whether the saved work of the question in hand is in residues.

@@ -11,8 +11,15 @@ pub(crate) enum Detail {
     Counts,
     /// They tell what each site does to the partition of the plugs. The states then hold no partitions.
     PartitionUpdates,
-    /// They tell what each step chooses, so that a path can be read back as a configuration.
-    Picks,
+    /// They tell what each step chooses, so that a path can be read back as a configuration. Unless they
+    /// `are_literal`, a pick may need its [`Renaming`](super::Renaming).
+    Picks { are_literal: bool },
+}
+
+impl Detail {
+    pub(super) fn has_picks(self) -> bool {
+        matches!(self, Self::Picks { .. })
+    }
 }
 
 /// What a rule is to be lowered for.

@@ -5,7 +5,7 @@
 
 use dashu_int::{UBig, ops::BitTest};
 
-use super::automaton::{Automaton, Detail, Lowered, Lowering, Moves};
+use super::automaton::{Automaton, Lowered, Lowering, Moves};
 use super::label::{Label, Pick, grade_overflow};
 use super::schedule::RowSchedule;
 use crate::error::{Error, Result};
@@ -49,7 +49,7 @@ pub(super) fn lower<'a>(knapsack: &'a Knapsack, largest: Option<i64>, lowering: 
     let total = knapsack.total.clone().unwrap_or_default().0;
     lowering.context.require(64.0 * total.bit_len() as f64, "the list of the total's bits")?;
     let labels = weights.each_ref().map(|ways| vec![None; ways.len()]);
-    let shows_picks = lowering.detail == Detail::Picks && largest.is_none();
+    let shows_picks = lowering.detail.has_picks() && largest.is_none();
     let automaton = CarryAutomaton { knapsack, weights, labels, largest, shows_picks };
     let kinds = (0..total.bit_len()).map(|bit| if largest.is_some() { bit } else { total.bit(bit).into() });
     Ok(Lowered { shares_states: true, ..Lowered::new(automaton, RowSchedule::fixed(kinds)) })

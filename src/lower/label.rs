@@ -26,6 +26,20 @@ pub(crate) struct Label {
     /// What the edge adds to a grade whose [`CellCoefficients`](super::CellCoefficients) are bound late. The payments
     /// are sorted, and there is at most one for each cell and feature.
     pub(crate) payments: Vec<Payment>,
+    /// It is there if the label has a pick, and the states are merged by renaming values.
+    pub(crate) renaming: Option<Arc<Renaming>>,
+}
+
+/// How to read a pick in a graph whose states each have their own names for the values that are alike. The pick is a name that
+/// the edge's source has.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Renaming {
+    /// For each name that the source has, the name that the target has for the same value.
+    pub(crate) names: Vec<u8>,
+    /// The picks that the edge stands for, with its own first. Each other one is swapped with that before the renaming.
+    pub(crate) stands_for: Vec<u8>,
+    /// All the values that are like the picked one, if there are others.
+    pub(crate) class: Option<Arc<[u8]>>,
 }
 
 /// A term of a grade that is bound late: `amount` times the coefficient that a feature has at a cell.
@@ -41,7 +55,7 @@ pub(crate) struct Payment {
 /// format.
 impl Hash for Label {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let Self { grades, weight, pick, update, payments } = self;
+        let Self { grades, weight, pick, update, payments, renaming } = self;
         (grades, weight, 0u64).hash(hasher);
         if pick.is_some() || update.is_some() {
             (pick, update).hash(hasher);
@@ -49,6 +63,7 @@ impl Hash for Label {
         if !payments.is_empty() {
             payments.hash(hasher);
         }
+        renaming.iter().for_each(|renaming| renaming.hash(hasher));
     }
 }
 
@@ -78,7 +93,7 @@ impl Label {
     }
 
     pub(super) fn new(grades: Grades, weight: UBig, pick: Option<Pick>) -> Self {
-        Self { grades, weight, pick, update: None, payments: Vec::new() }
+        Self { grades, weight, pick, update: None, payments: Vec::new(), renaming: None }
     }
 
     /// Returns a count times the weight. It saturates.

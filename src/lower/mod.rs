@@ -28,6 +28,6 @@ pub(crate) use self::cells::{
 };
 pub(crate) use self::connectivity::{Demands, Partition, PartitionUpdate};
 pub(crate) use self::decoder::{Decoder, Meaning, Style};
-pub(crate) use self::label::{Grades, Label, Labels, Pick, grade_overflow};
+pub(crate) use self::label::{Grades, Label, Labels, Pick, Renaming, grade_overflow};
 pub(crate) use self::schedule::{Periodicity, RowSchedule, Run};
 pub(crate) use self::source::Source;

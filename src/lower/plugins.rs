@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::automaton::{Automaton, Detail, Lowered, Lowering, Moves, pair, read_pair};
+use super::automaton::{Automaton, Lowered, Lowering, Moves, pair, read_pair};
 use super::label::{Grades, Label, Pick};
 use super::schedule::RowSchedule;
 use crate::context::Context;
@@ -101,7 +101,7 @@ pub(super) fn lower_rows<'a>(rule: &'a dyn AnyRowRule, lowering: Lowering) -> Re
     }
     let ((kinds, schedule), width) = (kinds_of_row(topology)?, topology.columns()?);
     let (profiles, bytes) = list_profiles(rule, width, context, lowering.most_work)?;
-    let picks = if lowering.detail == Detail::Picks { shown_rows(&*profiles, width, context)?.1 } else { Vec::new() };
+    let picks = if lowering.detail.has_picks() { shown_rows(&*profiles, width, context)?.1 } else { Vec::new() };
     context.require((bytes + kinds.len() * profiles.len()) as f64, "the list of row profiles")?;
     let fitting = |row: &Vec<Cell>| (0..profiles.len() as u32).map(|profile| fits(&*profiles, profile, row)).collect();
     let (fitting, grades) = (kinds.iter().map(fitting).collect::<Result<_>>()?, lowering.grades.len().min(1));
@@ -196,7 +196,7 @@ pub(super) fn lower_machine<'a>(machine: &'a dyn AnyMachine, lowering: Lowering)
     // A board with no rows may be of any width, and only its start state matters.
     let states =
         machine.states(topology.width().to_usize().filter(|&width| width <= most.min(MOST_WIDTH)).unwrap_or(0));
-    let (grades, shows_picks) = (lowering.grades.len().min(1), lowering.detail == Detail::Picks);
+    let (grades, shows_picks) = (lowering.grades.len().min(1), lowering.detail.has_picks());
     Ok(Lowered::new(MachineAutomaton { states, kinds, width, wrap, grades, shows_picks }, schedule))
 }
 

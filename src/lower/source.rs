@@ -35,7 +35,9 @@ impl<'a> Source<'a> {
         match self {
             Self::Rows(rule) => plugins::lower_rows(rule, lowering),
             Self::Cells(rule, cap) => {
-                lower_columns(rule, lowering).map(|(columns, schedule)| Lowered::new(columns.capped(cap), schedule))
+                let (columns, schedule) = lower_columns(rule, lowering)?;
+                let merges = matches!(detail, Detail::Counts | Detail::Picks { are_literal: false });
+                Ok(Lowered::new(if merges { columns.merging_values(rule) } else { columns }.capped(cap), schedule))
             }
             Self::Machine(machine) => plugins::lower_machine(machine, lowering),
             Self::Knapsack(knapsack) => knapsack::lower(knapsack, None, lowering),

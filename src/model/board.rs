@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, fmt, str::FromStr, sync::Arc};
 use itertools::Itertools;
 use ndarray::Array2;
 
+use super::motion::Motion;
 use super::network::{Network, NetworkBuilder};
 use super::offset::{X, Y};
 use super::symmetry::Symmetry;
@@ -154,6 +155,13 @@ impl Board {
     #[doc(alias = "symmetric")]
     pub fn with_symmetry(self, symmetry: Symmetry) -> Self {
         Self { symmetry: Some(symmetry), ..self }
+    }
+
+    /// Whether a motion maps the sides and the wraps to themselves.
+    pub(crate) fn has_outline_after(&self, motion: Motion) -> bool {
+        let outline = |axis: usize| (self.side(axis), self.wrap.joins(axis));
+        (self.height.is_some() || motion.is_flat())
+            && (0..3).all(|axis| outline(axis) == outline(motion.source_of(axis)))
     }
 
     /// The same board with a grid of integers, row by row, that expressions read as `name`.

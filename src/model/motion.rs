@@ -5,7 +5,6 @@ use std::{fmt, sync::Arc};
 
 use itertools::{Itertools, iproduct};
 
-use super::board::Board;
 use super::offset::{Offset, X, Y, Z};
 
 /// Coordinate `i` of the image is coordinate `axes[i]`, counted from the far side if `flips[i]`, plus `shift[i]`.
@@ -66,11 +65,14 @@ impl Motion {
         self.flips[axis]
     }
 
-    /// Whether it maps a board's sides and wraps to themselves.
-    pub(crate) fn keeps_outline(self, board: &Board) -> bool {
-        let outline = |axis: usize| (board.side(axis), board.wrap.joins(axis));
-        let stays_flat = self.axes[Z] == Z && !self.flips[Z];
-        (board.height.is_some() || stays_flat) && (0..3).all(|axis| outline(axis) == outline(self.axes[axis]))
+    /// Whether it moves no cell to another layer.
+    pub(super) fn is_flat(self) -> bool {
+        self.axes[Z] == Z && !self.flips[Z]
+    }
+
+    /// Returns the axis that it turns into this one.
+    pub(super) fn source_of(self, axis: usize) -> usize {
+        self.axes[axis]
     }
 
     /// Returns the image of a position in a box with these sides.

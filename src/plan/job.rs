@@ -244,8 +244,13 @@ impl<'a> Job<'a> {
         }
         let (grades, budget) = (self.carried_grades(kind, source), Budget { context: self.context, work });
         if let (GraphKind::Cycle, Source::Cells(rule, _)) = (kind, source) {
-            let lowering =
-                Lowering { topology, grades: &grades, detail: Detail::Picks, context: self.context, most_work: work };
+            let lowering = Lowering {
+                topology,
+                grades: &grades,
+                detail: Detail::Picks { are_literal: true },
+                context: self.context,
+                most_work: work,
+            };
             let (columns, schedule, unrolled) = lower_cycle(rule, lowering)?;
             let graph = Graph::unmerged(Lowered::new(columns, schedule), &grades, u64::MAX, budget)?;
             return Ok(BuiltGraph::of_cycle(Cycle::new(graph, self.context)?, unrolled));

@@ -47,7 +47,7 @@ impl RowSymmetries {
         }
         for turn in Motion::of_cube().filter(|turn| turn.keeps_axis(axis) && !turn.reverses(axis)) {
             let (known, shifted) = (members(&motions), shifts.iter().map(|&shift| turn.then(shift, periods)));
-            if turn.keeps_outline(board) && !shifted.clone().any(|motion| known.contains(&motion)) {
+            if board.has_outline_after(turn) && !shifted.clone().any(|motion| known.contains(&motion)) {
                 motions.extend(first_kept(job, rule, shifted)?);
             }
         }

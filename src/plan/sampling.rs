@@ -42,7 +42,7 @@ pub(crate) fn layered_graph(job: &Job, is_listed: bool, shuns_storing: bool, cop
             // A decimal digit takes a byte, and stands for over three binary ones.
             job.context.require(copies * size.bits / 3.0, "the table of marginals")?;
         }
-        methods.push(Arc::new(StoredPicks { size, is_only_route: !can_regrow }));
+        methods.push(Arc::new(StoredPicks { size, is_listed, is_only_route: !can_regrow }));
     }
     methods.extend(can_regrow.then(|| Arc::new(RegrownPicks) as _));
     Plan::run_as_put(&job, &methods)
@@ -115,6 +115,7 @@ fn is_far_slower(job: &Job, rival: &Job) -> Result<bool> {
 /// Stores the graph unmerged, with edges that say what they pick.
 struct StoredPicks {
     size: GraphSize,
+    is_listed: bool,
     is_only_route: bool,
 }
 
@@ -131,14 +132,18 @@ impl Method<LayeredGraph> for StoredPicks {
         if self.is_only_route && !size.is_exact() && job.fits(estimate.bytes / estimating::DOUBT_FACTOR) {
             estimate.bytes = 0.0;
         }
-        let most_work = sampling::OVERRUN_FACTOR * size.build_work + sampling::SPARE_WORK;
+        let (most_work, is_listed) =
+            (sampling::OVERRUN_FACTOR * size.build_work + sampling::SPARE_WORK, self.is_listed);
         let (kind, work) = (size.kind, if self.is_only_route { u64::MAX } else { most_work as u64 });
         Ok(Proposal::new(estimate, move |job| {
             let (source, grades) = (job.source(kind).expect("the graph has been sized"), job.goal.grades());
-            let lowered = source.lower(&job.topology, &grades, Detail::Picks, job.context, work)?;
+            let decoder = Decoder::new(source, &job.topology, job.context)?;
+            // A listing in another order than that of the sweep rules single values out.
+            let detail = Detail::Picks { are_literal: is_listed && !decoder.is_in_reading_order };
+            let lowered = source.lower(&job.topology, &grades, detail, job.context, work)?;
             let repeats = u64::try_from(lowered.schedule.repeats(job.length())).unwrap_or(u64::MAX);
             let graph = Graph::unmerged(lowered, &grades, repeats, Budget { context: job.context, work })?;
-            LayeredGraph::new(graph, Decoder::new(source, &job.topology, job.context)?, job.task())
+            LayeredGraph::new(graph, decoder, job.task())
         }))
     }
 }

@@ -60,6 +60,7 @@ impl LayeredGraph {
             score: task.goal.optimum.map_or(0, |best| best.sign * label.grades[grading.index_of(best.grade)]),
             weight: label.weight,
             pick: label.pick,
+            renaming: label.renaming,
         });
         let labels = labels.collect();
 

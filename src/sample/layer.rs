@@ -6,7 +6,7 @@ use dashu_int::{UBig, ops::BitTest};
 use itertools::Itertools;
 
 use crate::graph::{Edge, Layer};
-use crate::lower::Pick;
+use crate::lower::{Pick, Renaming};
 
 /// A label of the graph, reduced to what the question needs.
 pub(super) struct StepLabel {
@@ -16,6 +16,7 @@ pub(super) struct StepLabel {
     pub(super) score: i64,
     pub(super) weight: UBig,
     pub(super) pick: Option<Pick>,
+    pub(super) renaming: Option<Arc<Renaming>>,
 }
 
 /// A layer of the graph, indexed by source, with bounds over all its edges.

@@ -96,7 +96,7 @@ pub(super) fn count_picks(
     let (mut next, mut site) = (CountVector::default(), 0);
     replay.play(0, |step| {
         let (edges, labels) = (&step.layer.edges, &*step.layer.labels);
-        let is_wanted = labels.iter().map(|label| label.pick >= least_pick).collect_vec();
+        let is_wanted = labels.iter().map(|label| label.pick >= least_pick || label.renaming.is_some()).collect_vec();
         let (mut forward, products) =
             (|| step.forward(&ways, &mut next), |edges| label_sums(step, &ways, edges, &is_wanted));
         let parts = if step.threads.count() > 1 && edges.len() * ways.lanes.len() >= SHARED_FROM {
@@ -106,12 +106,28 @@ pub(super) fn count_picks(
             forward();
             vec![products(edges)]
         };
+        let mut give = |pick, count| {
+            if Some(Pick::Number(pick)) >= least_pick {
+                each(PickAt { step: step.number, site, pick }, count)
+            } else {
+                Ok(())
+            }
+        };
+        let mut by_class = BTreeMap::<&[u8], UBig>::new();
         for (columns, label) in parts.iter().flat_map(|sums| sums.iter().zip(labels)) {
             if let Some(Pick::Number(pick)) = label.pick
                 && !columns.is_empty()
             {
-                each(PickAt { step: step.number, site, pick }, of_columns(columns) * &label.weight)?;
+                let count = of_columns(columns) * &label.weight;
+                match label.renaming.as_ref().and_then(|renaming| renaming.class.as_deref()) {
+                    Some(class) => *by_class.entry(class).or_default() += count,
+                    None => give(pick, count)?,
+                }
             }
+        }
+        // Values that are alike occur equally often at each cell.
+        for (class, count) in by_class {
+            class.iter().try_for_each(|&value| give(value.into(), &count / class.len()))?;
         }
         std::mem::swap(&mut ways, &mut next);
         site += usize::from(edges.iter().take(1).any(|edge| labels[edge.label as usize].pick.is_some()));

@@ -168,7 +168,13 @@ impl LayerGrower {
             StateNumbering { slots: Vec::new(), states: Vec::with_capacity(sources * after), words: after };
         numbering.reserve(sources);
         let mut edges: Vec<Edge> = Vec::with_capacity(sources + sources / 2);
-        let label_of = |way: usize, score| StepLabel { shift: 0, score, weight: UBig::ONE, pick: program.picks[way] };
+        let label_of = |way: usize, score| StepLabel {
+            renaming: None,
+            shift: 0,
+            score,
+            weight: UBig::ONE,
+            pick: program.picks[way],
+        };
         let mut labels: Vec<StepLabel> = (0..program.picks.len()).map(|way| label_of(way, 0)).collect();
         let mut scored_labels = HashMap::new();
 

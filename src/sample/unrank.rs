@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{replay::Replay, vector::BackwardStep};
 use crate::error::Result;
-use crate::lower::{Images, Pick};
+use crate::lower::{Images, Pick, Renaming};
 
 /// The number of paths that a thread follows at a time.
 const CHUNK: usize = 64;
@@ -22,6 +22,8 @@ const CHUNK: usize = 64;
 struct PrefixEnd {
     /// The pick of the last edge.
     pick: Option<Pick>,
+    /// The number of that edge's label.
+    label: u32,
     node: u32,
     lane: usize,
     /// The number of ways to get here with those picks.
@@ -31,34 +33,65 @@ struct PrefixEnd {
 /// All that some picks lead to. There are several ends only for a range of a grade, where an edge guesses what a later
 /// cell holds, or where a machine has two ways to give a value.
 #[derive(Clone)]
-struct Prefix(SmallVec<[PrefixEnd; 1]>);
+struct Prefix {
+    ends: SmallVec<[PrefixEnd; 1]>,
+    /// The value that each name stands for, if the graph renames values. The ends of such a graph are all at one node.
+    values: Vec<u8>,
+}
 
 impl Prefix {
     fn empty(replay: &Replay) -> Self {
-        Self(replay.starts().into_iter().map(|lane| PrefixEnd { pick: None, node: 0, lane, ways: UBig::ONE }).collect())
+        let start = |lane| PrefixEnd { pick: None, label: 0, node: 0, lane, ways: UBig::ONE };
+        Self { ends: replay.starts().into_iter().map(start).collect(), values: Vec::new() }
     }
 
     /// Moves the ends along every edge of a step into `next`, which must be empty, in ascending order of their picks.
     fn branch(&mut self, step: BackwardStep, next: &mut Vec<PrefixEnd>) {
-        for PrefixEnd { node, lane, ways, .. } in self.0.drain(..) {
+        for PrefixEnd { node, lane, ways, .. } in self.ends.drain(..) {
             for edge in step.layer.leaving(node as usize..node as usize + 1) {
                 let label = &step.layer.labels[edge.label as usize];
-                let end = |lane| PrefixEnd { pick: label.pick, node: edge.target, lane, ways: &ways * &label.weight };
-                next.extend(step.follow(edge, lane).map(end));
+                let Some(lane) = step.follow(edge, lane) else { continue };
+                let end = |pick, ways| PrefixEnd { pick, label: edge.label, node: edge.target, lane, ways };
+                match label.renaming.as_ref().filter(|renaming| !renaming.stands_for.is_empty()) {
+                    None => next.push(end(label.pick, &ways * &label.weight)),
+                    Some(renaming) => {
+                        let value = |&name: &u8| self.values.get(usize::from(name)).copied().unwrap_or(name);
+                        let picks = renaming.stands_for.iter().map(|name| Pick::Number(value(name).into()));
+                        next.extend(picks.map(|pick| end(Some(pick), ways.clone())));
+                    }
+                }
             }
         }
         next.sort_unstable_by_key(|end| (end.pick, end.node, end.lane));
     }
 
     /// Takes back the ends of one pick, and empties `next`.
-    fn choose(&mut self, pick: Option<Pick>, next: &mut Vec<PrefixEnd>) {
-        self.0.extend(next.drain(..).filter(|end| end.pick == pick).coalesce(|a, b| {
+    fn choose(&mut self, step: BackwardStep, pick: Option<Pick>, next: &mut Vec<PrefixEnd>) {
+        self.ends.extend(next.drain(..).filter(|end| end.pick == pick).coalesce(|a, b| {
             if (a.node, a.lane) == (b.node, b.lane) {
                 Ok(PrefixEnd { ways: a.ways + b.ways, ..a })
             } else {
                 Err((a, b))
             }
         }));
+        if let Some(end) = self.ends.first()
+            && let Some(renaming) = &step.layer.labels[end.label as usize].renaming
+        {
+            self.rename(renaming, pick);
+        }
+    }
+
+    /// Takes the names of an edge's target, after the edge has been taken with this pick.
+    fn rename(&mut self, renaming: &Renaming, pick: Option<Pick>) {
+        let mut old = if self.values.is_empty() {
+            (0..=u8::MAX).take(renaming.names.len()).collect()
+        } else {
+            self.values.clone()
+        };
+        let picked = old.iter().position(|&value| pick == Some(Pick::Number(value.into())));
+        picked.zip(renaming.stands_for.first()).into_iter().for_each(|(picked, &own)| old.swap(picked, own.into()));
+        self.values.resize(old.len(), 0);
+        renaming.names.iter().zip(old).for_each(|(&name, value)| self.values[usize::from(name)] = value);
     }
 }
 
@@ -89,7 +122,7 @@ impl Unranking {
             }
             self.rank -= paths;
         }
-        self.prefix.choose(pick, next);
+        self.prefix.choose(step, pick, next);
         self.picks.extend(pick);
     }
 }
@@ -142,10 +175,10 @@ impl Replay {
                 return Ok(());
             };
             rank += paths_through(&next[..next.partition_point(|end| end.pick < pick)], step);
-            prefix.choose(pick, &mut next);
+            prefix.choose(step, pick, &mut next);
             picks += usize::from(pick.is_some());
             Ok(())
         })?;
-        Ok((!prefix.0.is_empty()).then_some(rank))
+        Ok((!prefix.ends.is_empty()).then_some(rank))
     }
 }

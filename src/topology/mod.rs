@@ -15,6 +15,7 @@ mod edges;
 mod gluing;
 mod linked;
 mod links;
+mod moved;
 mod orbits;
 mod order;
 mod quotient;

@@ -11,17 +11,17 @@ use crate::error::{Error, Result};
 use crate::model::{CellRule, Symmetry};
 
 /// A place, or one of its copies beyond the sides that wrap.
-pub(super) type Point = [i64; 3];
+pub(super) type CoverPlace = [i64; 3];
 
 /// A value with its cell, a tile's kind with its cells, or 0 with the two ends of an edge.
-pub(super) type Mark = (u32, Vec<Point>);
+pub(super) type Mark = (u32, Vec<CoverPlace>);
 
 /// Coordinate `i` of the image is `signs[i]` times coordinate `axes[i]`, both measured from the centre, plus `shift[i]`.
 #[derive(Clone)]
 pub(super) struct Move {
     axes: [usize; 3],
     signs: [i64; 3],
-    shift: Point,
+    shift: CoverPlace,
     /// Two values that change places.
     swap: [u32; 2],
 }
@@ -29,7 +29,7 @@ pub(super) struct Move {
 const STAY: Move = Move { axes: [0, 1, 2], signs: [1; 3], shift: [0; 3], swap: [0; 2] };
 
 impl Move {
-    fn point(&self, point: Point, sides: Point) -> Point {
+    fn point(&self, point: CoverPlace, sides: CoverPlace) -> CoverPlace {
         let doubled = |axis: usize| 2 * point[axis] - (sides[axis] - 1);
         [0, 1, 2].map(|axis| (self.signs[axis] * doubled(self.axes[axis]) + sides[axis] - 1) / 2 + self.shift[axis])
     }
@@ -37,7 +37,7 @@ impl Move {
     /// Returns the image of a configuration, in the form that [`in_order`] gives.
     pub(super) fn marks(&self, marks: &[Mark], grid: &PartialBoard) -> Vec<Mark> {
         let value = |value| self.swap.iter().position(|&other| other == value).map_or(value, |at| self.swap[1 - at]);
-        let points = |points: &[Point]| points.iter().map(|&point| self.point(point, grid.sides())).collect();
+        let points = |points: &[CoverPlace]| points.iter().map(|&point| self.point(point, grid.sides())).collect();
         in_order(marks.iter().map(|mark| (value(mark.0), points(&mark.1))), grid)
     }
 

@@ -20,7 +20,7 @@ use crate::sweep::{Goal, Probe};
 impl Counter {
     /// Does what [`Self::run`] does for classes of configurations, and also describes the group for the last term.
     /// Only the identity's count keeps to the query's strategy.
-    pub(in crate::counter) fn run_classes(
+    pub(crate) fn run_classes(
         &self,
         job: &Job,
         query: &Query,

@@ -16,7 +16,7 @@ pub(super) struct MotionGroup {
 }
 
 /// Returns the quotient whose configurations have a symmetry. The rule must be fitted to the topology's board.
-pub(in crate::counter) fn fixing_quotient(symmetry: &Symmetry, rule: &Rule, topology: &Topology) -> Result<Quotient> {
+pub(crate) fn fixing_quotient(symmetry: &Symmetry, rule: &Rule, topology: &Topology) -> Result<Quotient> {
     symmetry.expect_only_turns()?;
     let group = MotionGroup::new(symmetry, rule.movable(topology.board())?, topology)?;
     Ok(Quotient { generators: group.generators.into_iter().map(Action::from).collect(), compared: None })

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::alike::{AlikeValues, Renamer};
 use super::layout::Layout;
 use super::plugs::Plugs;
 use super::site::{Account, SiteRule};
@@ -12,8 +13,9 @@ use super::sums::PartialSums;
 use super::symbol::{CONFLICT, ColumnMove, Symbol, Symbols, table_entry};
 use crate::error::Result;
 use crate::intern::{Interner, States};
-use crate::lower::automaton::{Automaton, Detail, Lowering, Moves};
+use crate::lower::automaton::{Automaton, Lowering, Moves};
 use crate::lower::label::{Label, Labels, Pick};
+use crate::model::CellRule;
 
 /// The most that is wanted of a grade. If the grade never falls, the states that only larger values reach are left out.
 ///
@@ -48,6 +50,7 @@ pub(crate) struct Columns {
     sums: PartialSums,
     plugs: Option<Plugs>,
     cap: Option<Cap>,
+    renamer: Option<Renamer>,
 }
 
 impl Columns {
@@ -58,7 +61,7 @@ impl Columns {
         let seam = waits_beyond.map(|span| (span as i32 + 1) * width as i32);
         let number_steps =
             |sites: &Vec<u32>| sites.iter().copied().enumerate().map(|step| steps.number(step)).collect();
-        let pick = (detail == Detail::Picks).then_some(Pick::Nothing);
+        let pick = detail.has_picks().then_some(Pick::Nothing);
         Self {
             width,
             kinds: layout.kinds.values().iter().map(number_steps).collect(),
@@ -70,6 +73,7 @@ impl Columns {
             sums: PartialSums::new(layout.accumulators),
             plugs: layout.slots.map(|slots| Plugs::new(slots, layout.demands, detail)),
             cap: None,
+            renamer: None,
         }
     }
 
@@ -82,6 +86,27 @@ impl Columns {
     /// Applies a cap, unless its grade can fall.
     pub(crate) fn capped(self, cap: Option<Cap>) -> Self {
         Self { cap: cap.filter(|cap| self.range(Account::Grade(cap.index as u32)).0 >= 0), ..self }
+    }
+
+    /// Has [`Automaton::expand`] merge the states that differ by a renaming of values, if the rule treats some alike.
+    pub(crate) fn merging_values(mut self, rule: &CellRule) -> Self {
+        let (width, arity) = (self.width, self.symbols.functions.arity);
+        self.renamer = self.alike_values(rule).map(|alike| Renamer::new(alike, width, arity));
+        self
+    }
+
+    pub(crate) fn has_alike_values(&mut self, rule: &CellRule) -> bool {
+        self.alike_values(rule).is_some()
+    }
+
+    fn alike_values(&mut self, rule: &CellRule) -> Option<AlikeValues> {
+        let functions = &self.symbols.functions;
+        let is_too_late = functions.context.journal.as_ref().is_some_and(|journal| journal.predates_renaming());
+        if is_too_late || rule.values < 3 || rule.connectivity.on_edges || !rule.tiles.is_empty() {
+            return None;
+        }
+        self.sums.accumulators.share_conditions(&mut self.sites);
+        AlikeValues::find(&self.sites, &self.sums.accumulators, functions)
     }
 
     /// Returns a range that contains 0 and the value of every term of a grade or a feature.
@@ -151,7 +176,11 @@ impl Automaton for Columns {
     fn expand(&mut self, kind: usize, column: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
         let table = self.table(kind, column, state[column], &mut moves.labels)?;
         let (table, plugs_from) = (&self.tables[table], self.width + self.sums.words());
+        self.renamer.iter_mut().for_each(|renamer| renamer.start(state, &self.symbols));
         for step in table.moves[usize::from(state[column])].iter().flatten() {
+            if self.renamer.as_ref().is_some_and(|renamer| renamer.weight(step.pick) == 0) {
+                continue;
+            }
             let start = moves.states.len();
             moves.states.extend_from_slice(state);
             let next = &mut moves.states[start..];
@@ -170,13 +199,19 @@ impl Automaton for Columns {
                 None => Some(step.label),
                 Some(plugs) => plugs.step(&step.plugs, &mut next[plugs_from..], step.label, &mut moves.labels),
             };
-            if let (Some(cap), [.., so_far, _, _, _]) = (self.cap, next) {
+            if let (Some(cap), [.., so_far, _, _, _]) = (self.cap, &mut *next) {
                 let grade = moves.labels[step.label].grades[cap.index].saturating_add((*so_far).into());
                 (*so_far, is_allowed) = (grade as u16, grade <= cap.most.into());
             }
+            let label = match (label.filter(|_| is_allowed), &mut self.renamer) {
+                (Some(label), Some(renamer)) => {
+                    renamer.rename(next, &mut self.symbols)?.then(|| renamer.label(label, step.pick, &mut moves.labels))
+                }
+                (label, _) => label,
+            };
             match label {
-                Some(label) if is_allowed => moves.marks.push(label),
-                _ => moves.states.truncate(start),
+                Some(label) => moves.marks.push(label),
+                None => moves.states.truncate(start),
             }
         }
         Ok(())
@@ -189,7 +224,11 @@ impl Automaton for Columns {
     }
 
     fn bytes(&self) -> usize {
-        self.table_bytes + self.symbols.bytes() + self.sums.bytes() + self.plugs.as_ref().map_or(0, Plugs::bytes)
+        self.table_bytes
+            + self.renamer.as_ref().map_or(0, Renamer::bytes)
+            + self.symbols.bytes()
+            + self.sums.bytes()
+            + self.plugs.as_ref().map_or(0, Plugs::bytes)
     }
 
     fn effort(&self) -> u64 {

@@ -337,6 +337,44 @@ impl Functions {
         result
     }
 
+    /// Returns the function that asks of the letter `names[l]` what this one asks of `l`. `known` must start empty.
+    pub(super) fn renamed(
+        &mut self,
+        function: Function,
+        names: &[u8],
+        known: &mut HashMap<Function, Function>,
+    ) -> Function {
+        let Branch(variable, children) = self.nodes[function].clone() else { return function };
+        if let Some(&known) = known.get(&function) {
+            return known;
+        }
+        let mut images = children.clone();
+        children
+            .iter()
+            .zip(names)
+            .for_each(|(&child, &name)| images[usize::from(name)] = self.renamed(child, names, known));
+        let result = self.paid_branch(variable, |_, letter| images[letter]);
+        *known.entry(function).or_insert(result)
+    }
+
+    /// Like [`Self::renamed`], but it gives up as soon as it would have to store a new branch.
+    pub(super) fn find_renamed(
+        &self,
+        function: Function,
+        names: &[u8],
+        known: &mut HashMap<Function, Function>,
+    ) -> Option<Function> {
+        let Branch(variable, children) = &self.nodes[function] else { return Some(function) };
+        if let Some(&known) = known.get(&function) {
+            return Some(known);
+        }
+        let mut images = children.clone();
+        for (&child, &name) in children.iter().zip(names) {
+            images[usize::from(name)] = self.find_renamed(child, names, known)?;
+        }
+        Some(*known.entry(function).or_insert(self.nodes.find(&Branch(*variable, images))?))
+    }
+
     /// Returns the cells at which a constraint rules some letter out, in order. Each comes with the mask of the letters
     /// that remain. The constraint must not be [`FALSE`], and there must be at most 64 letters.
     pub(super) fn domains(&mut self, constraint: Function) -> Arc<[(Variable, u64)]> {

@@ -62,8 +62,8 @@ pub(crate) fn board_order(rule: &CellRule, topology: &Topology) -> Result<SweepO
 /// Returns the part of the board that a motion does not map to itself, if there is one.
 pub(crate) fn lopsided_part(rule: &CellRule, topology: &Topology, motion: Motion) -> Result<Option<&'static str>> {
     let board = topology.board();
-    if !motion.keeps_outline(board) {
-        return Ok(Some(if motion.keeps_outline(&board.clone().with_wrap(Wrap::None)) { "wraps" } else { "sides" }));
+    if !board.has_outline_after(motion) {
+        return Ok(Some(if board.clone().with_wrap(Wrap::None).has_outline_after(motion) { "wraps" } else { "sides" }));
     }
     if topology.is_empty() || (board.is_uniform() && rule.region.is_none()) {
         return Ok(None);

@@ -10,16 +10,17 @@
 //! If the rows are proved to repeat ([`period`]), only a short board is laid out. For a sweep that stores no edges, the
 //! same layout is turned into programs on packed states instead ([`registers`]).
 //! Where a symmetry is asked for, the layout is first divided by it ([`quotient`]). A ring may be [`unrolled`].
+//! States that differ only in the names of values that are [`alike`] are merged.
 
+mod alike;
 mod coefficients;
 mod columns;
 mod compile;
+mod condition;
 mod features;
 mod function;
 mod interval;
 mod junctions;
-
-mod condition;
 mod layout;
 mod linking;
 mod lowering;

@@ -16,9 +16,9 @@ use super::condition::{Condition, is_input};
 use super::function::{FALSE, Function, Functions};
 use super::interval::Interval;
 use super::period::{Bands, span_of};
-use super::site::Tally;
+use super::site::{Account, SiteRule, Tally};
 use crate::error::Result;
-use crate::intern::Interner;
+use crate::intern::{Classes, Interner};
 use crate::lower::automaton::{pair, read_pair};
 use crate::lower::label::grade_overflow;
 use crate::model::Sum;
@@ -106,6 +106,22 @@ impl Accumulators {
     pub(super) fn new_accumulator(&mut self) -> u32 {
         self.count += 1;
         self.count - 1
+    }
+
+    /// Gives conditions that ask the same one number, here and in the sites.
+    pub(super) fn share_conditions(&mut self, sites: &mut [SiteRule]) {
+        let Classes { class_of, firsts } =
+            Classes::of(self.conditions.iter().map(|own| (own.spelling(), own.can_fall, own.can_rise)));
+        let share = |tally: &mut Tally| tally.condition = firsts[class_of[tally.condition as usize] as usize];
+        self.finals.iter_mut().for_each(share);
+        for site in sites {
+            site.closes.iter_mut().for_each(share);
+            for (account, _) in &mut site.terms {
+                if let Account::Sum(tally) = account {
+                    share(tally);
+                }
+            }
+        }
     }
 
     /// Adds a total that counts the copies of a tile, and must come to `uses`.
@@ -218,7 +234,7 @@ impl Accumulators {
 /// The accumulators as a part of the state of [`Columns`](super::Columns). Each takes two words, for the number of its
 /// partial sum.
 pub(super) struct PartialSums {
-    accumulators: Accumulators,
+    pub(super) accumulators: Accumulators,
     /// The partial sums by number, starting with 0. `None` stands for all that meet their condition whatever is added.
     values: Interner<Option<i64>>,
     /// The results of [`Self::add`] so far.

@@ -33,7 +33,7 @@ const SYMBOL_WORK: u64 = 4;
 const RESIDUAL_WORK: u64 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum ResidualRole {
+pub(super) enum ResidualRole {
     /// A tile covers the cell, and gives it a letter.
     Covered,
     /// The function must come to 1.
@@ -44,16 +44,16 @@ enum ResidualRole {
 
 /// Something unfinished that waits in a column. Its function is seen from the cell that it waits for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Residual {
+pub(super) struct Residual {
     /// The number of unread cells of the column that come before that cell.
-    depth: u32,
-    role: ResidualRole,
+    pub(super) depth: u32,
+    pub(super) role: ResidualRole,
     /// Whether it reads both the first rows of a ring and the last. Such a residual is never combined with one that
     /// does not. The result could hand its far cells on from row to row, and the body would have to know how far they
     /// are.
-    straddles: bool,
+    pub(super) straddles: bool,
     /// The letter of a covered cell, or else the function.
-    content: u32,
+    pub(super) content: u32,
 }
 
 type FunctionList = SmallVec<[Function; 8]>;
@@ -67,6 +67,8 @@ pub(super) struct ColumnMove {
     /// What the move adds to the sums.
     pub(super) additions: Vec<(Tally, i64)>,
     pub(super) label: u32,
+    /// As in [`Choice::pick`].
+    pub(super) pick: Option<u32>,
     pub(super) plugs: SlotChanges,
 }
 
@@ -116,6 +118,10 @@ impl Symbols {
         self.functions.bytes() + 256 * self.sets.values().len() + self.join_bytes
     }
 
+    pub(super) fn residuals(&self, symbol: Symbol) -> &[Residual] {
+        &self.sets[symbol.into()]
+    }
+
     /// Returns the symbol for the residuals of both, which may be [`CONFLICT`].
     #[inline]
     pub(super) fn join(&mut self, symbol: Symbol, deposit: Symbol) -> Result<Symbol> {
@@ -134,7 +140,7 @@ impl Symbols {
     }
 
     /// Simplifies a set of residuals and returns its symbol, which may be [`CONFLICT`].
-    fn number(&mut self, mut residuals: Vec<Residual>) -> Result<Symbol> {
+    pub(super) fn number(&mut self, mut residuals: Vec<Residual>) -> Result<Symbol> {
         self.functions.charge(SYMBOL_WORK + RESIDUAL_WORK * residuals.len() as u64);
         residuals.sort_unstable();
         let mut merged = Vec::with_capacity(residuals.len());
@@ -286,6 +292,7 @@ impl Symbols {
             }
         }
         label.payments.sort_unstable();
-        Ok(Some(ColumnMove { symbol, deposits, additions, label: labels.number(label), plugs: SlotChanges::default() }))
+        let (label, pick) = (labels.number(label), choice.pick);
+        Ok(Some(ColumnMove { symbol, deposits, additions, label, pick, plugs: SlotChanges::default() }))
     }
 }

@@ -58,7 +58,7 @@ struct CellEdit<'a> {
 /// The states that can occur at every site of a board.
 pub(crate) struct ReachableStates {
     pub(super) diagram: Diagram,
-    pub(super) columns: Columns,
+    pub(crate) columns: Columns,
     pub(super) moves: Moves,
     pub(super) grades: Vec<usize>,
     pub(super) width: usize,

@@ -23,7 +23,7 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Method>> {
         Arc::new(stored::Stored::Cells),
         Arc::new(template::TemplateStrategy),
         Arc::new(ranked::Ranked),
-        Arc::new(trace::Trace),
+        Arc::new(trace::TraceStrategy),
         Arc::new(long::Long::Series),
         Arc::new(long::Long::Recurrence),
         Arc::new(stored::Stored::Rows),

@@ -115,7 +115,7 @@ impl CommonRows {
         if is_local && rows.body.is_empty() {
             context.require(places(job) * 48.0, "the list of pieces")?;
             let pieces = Pieces::new(&columns, &rows);
-            match Graph::of_pieces(columns, &pieces, &grades, budget) {
+            match Graph::of_pieces(columns.merging_values(rule), &pieces, &grades, budget) {
                 Err(error) if is_forced && error.kind() == ErrorKind::TooLarge && !error.gave_up() => {
                     (columns, rows, _) = lower()?
                 }
@@ -123,7 +123,8 @@ impl CommonRows {
             }
         }
         let repeats = u64::try_from(rows.repeats(job.length())).unwrap_or(u64::MAX);
-        let lowered = Lowered { automaton: Box::new(columns), schedule: rows, shares_states: false };
+        let lowered =
+            Lowered { automaton: Box::new(columns.merging_values(rule)), schedule: rows, shares_states: false };
         with_coefficients(CommonStates::Stored(Graph::build(lowered, &grades, repeats, budget)?.into()))
     }
 

@@ -21,9 +21,9 @@ use crate::plan::ranges::list_ranges;
 use crate::plan::row_symmetries::RowSymmetries;
 use crate::sweep::{runs_side_by_side, sweep};
 
-pub(super) struct Trace;
+pub(super) struct TraceStrategy;
 
-impl Method for Trace {
+impl Method for TraceStrategy {
     fn name(&self) -> &str {
         "trace"
     }

@@ -9,7 +9,7 @@ use super::images::Images;
 use super::joining::Joining;
 use super::picks::OrbitPicks;
 use super::polynomial::{Expansions, SiteTerm};
-use super::substitution::Substitution;
+use super::substitution::CellSubstitution;
 use super::totals::{self, CoverTotal};
 use crate::error::Result;
 use crate::intern::Interner;
@@ -40,7 +40,7 @@ pub(crate) struct Differences {
 }
 
 /// Lays a rule out on the quotient of the places of `order`.
-pub(in crate::lower::cells) fn lay_out(
+pub(crate) fn lay_out(
     rule: &CellRule,
     order: SweepOrder,
     quotient: &Quotient,
@@ -61,7 +61,7 @@ pub(in crate::lower::cells) fn lay_out(
         order: &picks.order,
         cover: rule_at.iter().map(|&site| &cover_sites[site]).collect(),
         choices: &choices,
-        substitution: Substitution::new(cover_functions, functions, &choices),
+        substitution: CellSubstitution::new(cover_functions, functions, &choices),
         sites: choices
             .choices
             .iter()
@@ -76,7 +76,8 @@ pub(in crate::lower::cells) fn lay_out(
         assembly.cover.iter().map(|site| site.terms.iter().find(|term| matches!(term.0, Account::Feature { .. })));
     let members = members.map(|term| term.map_or(FALSE, |term| term.1)).collect();
 
-    let Assembly { substitution: Substitution { cover, mut functions, .. }, mut sites, mut differences, .. } = assembly;
+    let Assembly { substitution: CellSubstitution { cover, mut functions, .. }, mut sites, mut differences, .. } =
+        assembly;
     let mut conditions = accumulators.conditions;
     // The edges of one cell may now lie at two sites, and a term over those pays its least value first.
     conditions.iter_mut().for_each(|condition| condition.can_rise |= rule.connectivity.on_edges);
@@ -152,7 +153,7 @@ struct Assembly<'a> {
     /// The site rule at each place of the cover.
     cover: Vec<&'a SiteRule>,
     choices: &'a OrbitChoices,
-    substitution: Substitution<'a>,
+    substitution: CellSubstitution<'a>,
     sites: Vec<SiteRule>,
     differences: Differences,
 }

@@ -9,19 +9,19 @@ use crate::lower::cells::function::{DiagramNode, FALSE, Function, Functions, Var
 use crate::model::expr::Binary;
 
 /// For each cell that a function reads, its summands by their distances from the first site of any.
-type Pattern = SmallVec<[SmallVec<[(Variable, u32); 2]>; 4]>;
+type SummandPattern = SmallVec<[SmallVec<[(Variable, u32); 2]>; 4]>;
 
-pub(super) struct Substitution<'a> {
+pub(super) struct CellSubstitution<'a> {
     /// The functions of the cover, and those of the quotient.
     pub(super) cover: Functions,
     pub(super) functions: Functions,
     choices: &'a OrbitChoices,
     /// Most functions recur with the same pattern, and then cost only a lookup.
-    known: HashMap<(Function, Pattern), Function>,
+    known: HashMap<(Function, SummandPattern), Function>,
     selected: HashMap<(Function, Vec<Function>), Function>,
 }
 
-impl<'a> Substitution<'a> {
+impl<'a> CellSubstitution<'a> {
     pub(super) fn new(cover: Functions, functions: Functions, choices: &'a OrbitChoices) -> Self {
         Self { cover, functions, choices, known: HashMap::new(), selected: HashMap::new() }
     }
@@ -32,7 +32,7 @@ impl<'a> Substitution<'a> {
         let (support, choices) = (self.cover.support(function), self.choices);
         let summands = support.iter().map(|&variable| &choices.summands[copy][site + variable as usize]);
         let base = summands.clone().flatten().map(|&(site, _)| site).min().unwrap_or(0);
-        let pattern: Pattern =
+        let pattern: SummandPattern =
             summands.map(|all| all.iter().map(|&(site, table)| ((site - base) as Variable, table)).collect()).collect();
         let key = (function, pattern);
         let result = self.known.get(&key).copied().unwrap_or_else(|| {

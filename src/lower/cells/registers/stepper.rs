@@ -93,7 +93,13 @@ impl Registers {
     ) -> Result<Self> {
         rule.mistake.clone().map_or(Ok(()), Err)?;
         let order = with_region(rule, SweepOrder::whole(topology)?)?;
-        let lowering = Lowering { topology, grades: &tracked.grades, detail: Detail::Picks, context, most_work };
+        let lowering = Lowering {
+            topology,
+            grades: &tracked.grades,
+            detail: Detail::Picks { are_literal: true },
+            context,
+            most_work,
+        };
         let mut layout = lay_out(rule, order, Purpose::Registers, lowering)?;
         if rule.tiles.is_empty() {
             forced::fix_forced_cells(&mut layout, context)?;
