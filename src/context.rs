@@ -163,6 +163,11 @@ impl Context {
         }
     }
 
+    /// Whether states that differ by a renaming of values may be merged. A checkpoint goes on as it was begun.
+    pub(crate) fn merges_values(&self) -> bool {
+        self.journal.as_ref().is_none_or(|journal| !journal.predates_renaming())
+    }
+
     /// Tells a benchmark that the building has ended, with an operator of this size.
     pub(crate) fn built(&self, states: usize, edges: usize) {
         if let Some(statistics) = &self.statistics {

@@ -11,7 +11,7 @@ from ._configurations import Configuration, Samples
 from ._errors import BadInput, Error, TooLarge
 from ._native import Mask
 from ._problem import Problem, catalogue
-from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Plot, Report, merge
+from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Plot, Report, SymmetryClass, SymmetryGroup, merge
 
 __version__ = _native.VERSION
 
@@ -33,6 +33,8 @@ __all__ = [
     "Problem",
     "Report",
     "Samples",
+    "SymmetryClass",
+    "SymmetryGroup",
     "TooLarge",
     "catalogue",
     "merge",

@@ -22,7 +22,7 @@ from ._errors import BadInput, Error
 from ._integers import Integer, integer, natural, span, word
 from ._native import Mask
 from ._request import Observer, Options, Request, each_option
-from ._results import Counts, Drawable, Formula, Growth, Marginals, Optimum, Report
+from ._results import Counts, Drawable, Formula, Growth, Marginals, Optimum, Report, SymmetryGroup
 
 _Result = TypeVar("_Result")
 
@@ -85,7 +85,8 @@ class Problem:
 
     A question takes a `Board` or its shape, unless the problem has none or `data` gives its size. It takes the options
     of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `graph`, `wrap`, `legend`,
-    `data`, `plot_data`, `plot_regions`, `strategy`, `exact`, `threads`, `memory`, `checkpoint` and `checkpoint_every`.
+    `data`, `symmetric`, `up_to_symmetry`, `plot_data`, `plot_regions`, `strategy`, `exact`, `threads`, `memory`,
+    `checkpoint` and `checkpoint_every`.
     `progress=True` shows progress on standard error, and a callable is given the stage and the part that is done.
     Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
 
@@ -228,6 +229,12 @@ class Problem:
     def table(self, board: Grid = None, **options: Unpack[Options]) -> Counts:
         """The counts that are not 0, by grade, or with several names in `by`, by a tuple of grades."""
         return self._ask("table", board, options, _results.table)
+
+    def burnside(self, board: Grid = None, **options: Unpack[Options]) -> tuple[int, SymmetryGroup]:
+        """The count up to symmetry, by default "all", and the group with the configurations that its members fix."""
+        counts = self._ask("count", board, options | {"up_to_symmetry": options.get("up_to_symmetry") or True}, _results.table)
+        assert counts.symmetry is not None
+        return counts[()], counts.symmetry
 
     def sequence(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
         """The count for each N in `n`. N stands for a side, as in "4xN", or for a parameter whose value is "N"."""

@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ class Options(TypedDict, total=False):
     at: str | None
     graph: Any
     wrap: str | None
+    symmetric: bool | str | Sequence[str] | None
+    up_to_symmetry: bool | str | Sequence[str] | None
     data: Mapping[str, Any] | None
     legend: Mapping[Any, str | int] | str | None
     plot_data: str | None
@@ -71,6 +73,16 @@ def _grades(value: Integer | range) -> int | str:
     return word(span(value, "k"), "..") if isinstance(value, range) else integer(value, "k")
 
 
+def _motions(value: object, name: str) -> Iterator[str]:
+    """Yields a list of motions as the command line writes it, or nothing for False."""
+    if isinstance(value, Iterable):
+        yield value if isinstance(value, str) else ",".join(map(str, value))
+    elif not isinstance(value, bool):
+        raise BadInput(f'`{name}` is {value!r:.60}: give names such as "half-turn", or True for "all"')
+    elif value:
+        yield "all"
+
+
 def each_option(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yields the keyword and the value of each option for the engine."""
     for name, value in options.items():
@@ -85,6 +97,8 @@ def each_option(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, _grades(value)
         elif name == "by" and not isinstance(value, str):
             yield from (("by", grade) for grade in value)
+        elif name in ("symmetric", "up_to_symmetry"):
+            yield from ((name, motions) for motions in _motions(value, name))
         elif name in ("mod", "up_to", "threads", "memory"):
             yield name, integer(value, name)
         else:

@@ -54,11 +54,34 @@ class Drawable:
         return {name: value for name, value in vars(self).items() if name != "_picture"}
 
 
+@dataclass(frozen=True)
+class SymmetryClass:
+    """`size` members of a group, each of which leaves `fixed` configurations as they are: a number, or a dict for a table.
+
+    `motion` is that of one member. If values are renamed, `cycles` has the lengths of the cycles that divide its order.
+    """
+
+    motion: str
+    cycles: tuple[int, ...] | None
+    size: int
+    fixed: Any
+
+
+@dataclass(frozen=True)
+class SymmetryGroup:
+    """The group that a result is counted up to. The identity is the first of its `classes`."""
+
+    order: int
+    classes: tuple[SymmetryClass, ...]
+
+
 class Counts(Drawable, dict[Any, int]):
     """A table or a sequence: counts by grade, by a tuple of grades, or by N."""
 
     grades: tuple[str, ...] = ()
     """The names of a table's grades."""
+    symmetry: SymmetryGroup | None = None
+    """The group, if this is a table up to symmetry and was not merged from shards."""
 
 
 class Report(Drawable, dict[str, Any]):
@@ -158,11 +181,23 @@ class Marginals(Drawable):
         return np.vectorize(share, otypes=[float])(counts)
 
 
-def table(reply: tuple[list[str], list[tuple[list[int], int]]]) -> Counts:
+def _by_grade(entries: list[tuple[list[int], int]]) -> dict[Any, int]:
+    return {grades[0] if len(grades) == 1 else tuple(grades): count for grades, count in entries}
+
+
+def table(reply: tuple[Any, ...]) -> Counts:
     """Makes a table of the engine's reply. A plain count has no grades, and so the key `()`."""
-    names, entries = reply
-    counts = Counts((grades[0] if len(grades) == 1 else tuple(grades), count) for grades, count in entries)
+    names, entries, group = reply
+    counts = Counts(_by_grade(entries))
     counts.grades = tuple(names)
+
+    def symmetry_class(motion: str, cycles: list[int] | None, size: int, fixed: Any) -> SymmetryClass:
+        fixed = _by_grade(fixed) if names else _by_grade(fixed).get((), 0)
+        return SymmetryClass(motion, None if cycles is None else tuple(cycles), size, fixed)
+
+    if group is not None:
+        order, classes = group
+        counts.symmetry = SymmetryGroup(order, tuple(symmetry_class(*each) for each in classes))
     return counts
 
 

@@ -37,6 +37,8 @@ _MARGIN = 64 << 20
 
 def _need(problem: Problem, board: Board, question: str, is_given: bool, **options: Unpack[Options]) -> int:
     """Returns the bytes that a task should take: the limit if the user gave one. It runs on a worker, whose memory counts."""
+    # The plain count is the largest of those that a count up to symmetry takes.
+    options["up_to_symmetry"] = None
     report = problem.explain(board, for_=question, **options)
     keys = ("strategy", "turned", "axis", "as_graph", "sums_as_grades")
     chosen = [route["estimate"] for route in report["routes"] if all(route[key] == report[key] for key in keys)]
@@ -50,6 +52,10 @@ def _need(problem: Problem, board: Board, question: str, is_given: bool, **optio
 def _needs(workers: Workers, jobs: dict[int, tuple[Problem, Board]], question: str, options: Options) -> dict[int, int]:
     is_given = options.get("memory") is not None
     return workers.estimates({key: partial(_need, *job, question, is_given) for key, job in jobs.items()})
+
+
+def _can_shard(problem: Problem, board: Board, **options: Unpack[Options]) -> bool:
+    return not options.get("up_to_symmetry") and problem.explain(board, **options | {"up_to_symmetry": None})["can_shard"]
 
 
 def _digest(problem: Problem, question: str, board: Board, options: Options) -> str:
@@ -147,14 +153,14 @@ def count(
 
     Finished shards are kept in `folder`, on the client's side, and a later call computes only those that are missing.
     `threads` and `memory` are for each task: by default 1, and twice the planner's estimate.
-    A count with `mod` cannot be split, so it is one task, and nothing is kept.
+    A count with `mod` can be split only on a torus. Elsewhere it is one task, and nothing is kept.
     """
-    if options.get("mod") is None:
+    board, options = with_board_options(board, options)
+    workers = Workers(client, options)
+    if options.get("mod") is None or workers.estimates({0: partial(_can_shard, problem, board)})[0]:
         total: int = _sharded("count", client, problem, board, parts, folder, options)
         return total
     logging.getLogger("rowsweep").warning("a single residue cannot be split into shards: it runs as one task")
-    board, options = with_board_options(board, options)
-    workers = Workers(client, options)
     need = _needs(workers, {0: (problem, board)}, "count", options)[0]
     residues: dict[int, int] = dict(workers.results({0: Task(partial(problem.count, board), need)}))
     return residues[0]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use pyo3::{IntoPyObjectExt, prelude::*};
 use rowsweep::bindings::{Render, Reply, in_keywords};
-use rowsweep::{Answer, Coefficient, Count, Growth};
+use rowsweep::{Answer, Coefficient, Count, Entry, Growth};
 use serde_json::Value;
 
 use crate::convert::Int;
@@ -66,10 +66,14 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
     }
 }
 
-/// Returns the names of an answer's grades, and its entries as pairs of grades and a count.
+/// Returns the names of an answer's grades, its entries as pairs of grades and a count, and its group if it has one.
 pub(crate) fn counts(py: Python, answer: &Answer) -> PyResult<Py<PyAny>> {
-    let entries = answer.entries.iter().map(|entry| (&entry.grades, Int::from(&entry.count)));
-    (&answer.grades, Vec::from_iter(entries)).into_py_any(py)
+    let pairs = |entries: &[Entry]| Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), Int::from(&entry.count))));
+let group = answer.symmetry.as_ref().map(|group| {
+    let classes = group.classes.iter().map(|class| (&class.motion, &class.cycles, Int::from(&class.size), pairs(&class.fixed)));
+    (Int::from(&group.order), Vec::from_iter(classes))
+});
+    (&answer.grades, pairs(&answer.entries), group).into_py_any(py)
 }
 
 /// Returns the dicts and lists of a report, which by contract has the shape of the command's JSON.

@@ -111,7 +111,8 @@ impl Counter {
         query.expect_no_classes()?;
         let (goal, _) = query.goal(question, &self.rule)?;
         let methods = self.settings.allowed(query.strategy.as_deref())?;
-        Plan::full_preview(&self.starting_job().job(board, &goal, query)?, methods)?.explain()
+        let can_shard = self.obstacle_to_shards(question, board, query).is_none();
+        Plan::full_preview(&self.starting_job().job(board, &goal, query)?, methods)?.explain(can_shard)
     }
 
     /// Returns why the query's strategy does not apply, if it does not.

@@ -130,7 +130,13 @@ impl<'a> Explorer<'a> {
 
         let (compiling_work, compiling_bytes) = (self.automaton.effort(), self.automaton.bytes() as f64);
         let work = self.edges + self.moves.rejected / 16 + compiling_work;
-        let effort = Effort { work, bytes: self.bytes(), compiling_work, compiling_bytes };
+        let effort = Effort {
+            work,
+            merges_values: self.automaton.merges_values(),
+            bytes: self.bytes(),
+            compiling_work,
+            compiling_bytes,
+        };
 
         // Two more ports, of one state each, and two more rows make the start and the acceptance ordinary edges.
         let ports: Vec<usize> = [1].into_iter().chain(self.ports.iter().map(States::len)).chain([1]).collect();

@@ -54,6 +54,8 @@ pub(crate) struct Graph {
 pub(crate) struct Effort {
     /// The work, counted in edges.
     pub(crate) work: u64,
+    /// Whether it was cut down by merging the states that differ by a renaming of values.
+    pub(crate) merges_values: bool,
     pub(crate) bytes: f64,
     /// The shares of `work` and `bytes` that went on compiling the rule. They hardly grow with the board.
     pub(crate) compiling_work: u64,

@@ -74,6 +74,11 @@ pub(crate) trait Automaton {
         0
     }
 
+    /// Whether it merges the states that differ by a renaming of values.
+    fn merges_values(&self) -> bool {
+        false
+    }
+
     /// Whether the number of states is known to stay bounded, however long the board is.
     fn is_finite(&self) -> bool;
 }

@@ -266,6 +266,11 @@ impl CellRule {
         itertools::chain!(&self.region, &self.required, sums, grades, &self.features, &self.connectivity.members)
     }
 
+    /// Whether its cells take enough plain values that merging those which it treats alike could pay.
+    pub(crate) fn may_have_alike_values(&self) -> bool {
+        self.values > 2 && self.tiles.is_empty() && !self.connectivity.on_edges
+    }
+
     /// Returns the same expressions, to be changed.
     pub(super) fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let sums = self.sums.iter_mut().flat_map(|sum| [&mut sum.of, &mut sum.is].into_iter().chain(&mut sum.per));

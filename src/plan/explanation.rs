@@ -39,6 +39,8 @@ pub struct Explanation {
     pub reason: String,
     /// For a graph, the most vertices on the frontier, in the order that was found.
     pub frontier_width: Option<u64>,
+    /// Whether [`Counter::shard`](crate::Counter::shard) can split the job.
+    pub can_shard: bool,
     /// The instruction set that the kernel would use.
     pub simd: Simd,
     /// The most threads that it would use.
@@ -68,7 +70,7 @@ impl<T> Plan<'_, T> {
         open
     }
 
-    pub(crate) fn explain(&self) -> Result<Explanation> {
+    pub(crate) fn explain(&self, can_shard: bool) -> Result<Explanation> {
         let (open, limits) = (self.likeliest(), &self.variants[0].job.context.limits);
         let (topology, board) = (&self.variants[0].job.topology, self.variants[0].job.topology.board());
         let chosen = open.first().copied().or_else(|| self.most_hopeful());
@@ -111,6 +113,7 @@ impl<T> Plan<'_, T> {
             chosen,
             reason,
             frontier_width,
+            can_shard,
             simd,
             threads: limits.threads(),
             memory: limits.memory(),

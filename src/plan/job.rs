@@ -3,12 +3,12 @@
 use std::{fmt, sync::Arc};
 
 use super::cache::{BuiltGraph, Cache, GraphKey, GraphKind};
-use super::calibration::ranked;
+use super::calibration::{estimating, ranked};
 use crate::arith::Count;
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Budget, Cycle, Graph};
-use crate::lower::{Cap, Demands, Detail, Lowered, Lowering, Periodicity, Source, lower_cycle};
+use crate::lower::{Cap, Demands, Detail, Lowered, Lowering, Periodicity, Source, lower_columns, lower_cycle};
 use crate::model::{CellRule, Grade, GradeTerm, Rule};
 use crate::operator::partitions::PartitionTables;
 use crate::sweep::{Goal, Probe, SweepTask};
@@ -191,6 +191,16 @@ impl<'a> Job<'a> {
         Some(Cap { index: self.goal.grades().binary_search(&axis.grade).ok()?, most })
     }
 
+    /// Whether a stored graph would merge states by renaming values. A rule that is slow to compile is taken not to.
+    pub(super) fn has_alike_values(&self) -> bool {
+        let Some(rule) = self.cell_rule().filter(|rule| rule.may_have_alike_values()) else { return false };
+        let (grades, most_work) = (&self.goal.grades(), estimating::FIRST_WORK);
+        let lowering =
+            Lowering { topology: &self.topology, grades, detail: Detail::Counts, context: self.context, most_work };
+        !self.topology.is_empty()
+            && lower_columns(rule, lowering).is_ok_and(|(mut columns, _)| columns.has_alike_values(rule))
+    }
+
     /// The grades that a graph's labels carry. A rule's only grade comes along unasked where it costs no states,
     /// so that one graph serves all questions.
     fn carried_grades(&self, kind: GraphKind, source: Source) -> Vec<usize> {
@@ -198,6 +208,8 @@ impl<'a> Job<'a> {
             Source::Rows(_) => true,
             _ if matches!(kind, GraphKind::Rows | GraphKind::Plugs | GraphKind::Cycle) => false,
             Source::Machine(_) => true,
+            // A grade that counts the cells which are not 0 would set that value apart from those like it.
+            Source::Cells(rule, _) if rule.may_have_alike_values() && self.context.merges_values() => false,
             Source::Cells(rule, None) => {
                 matches!(rule.named_grades[..], [] | [Grade { term: GradeTerm::EachTile, .. }])
             }

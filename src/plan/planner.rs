@@ -433,12 +433,12 @@ impl<'a, T> Plan<'a, T> {
     }
 
     /// Why the trials ran out, if they have, and a route's graph would have about as many states as they had.
-    /// It has fewer if they kept grades in their states, or met the same states in very many rows.
+    /// It has fewer if they kept grades in their states, or met the same states in very many rows, or if it merges values.
     fn end_of_trials(&self, index: usize) -> Option<Error> {
         let job = &self.variant(index).job;
         let may_settle = !job.topology.is_graph() && job.longest().0.to_f64().value() >= policy::SETTLING_ROWS;
         let is_alike = is_hopeless(job) || (job.goal.axes.is_empty() && !may_settle);
-        self.failed_trial().filter(|_| is_alike)?.obstacle()
+        self.failed_trial().filter(|_| is_alike && !job.has_alike_values())?.obstacle()
     }
 
     /// The route that only an extrapolation rules out, and least clearly. A stored graph takes far more memory for
@@ -463,10 +463,10 @@ fn is_hopeless(job: &Job) -> bool {
     job.topology.is_graph() && job.topology.frontier_width() > policy::HOPELESS_VERTICES.into()
 }
 
-/// How likely a stored graph is to beat a trial. It gains by taking rows again, or by lanes.
+/// How likely a stored graph is to beat a trial. It gains by taking rows again, by lanes, or by merging values.
 fn chance_of_graph(job: &Job) -> f64 {
     let rows = job.longest().0.to_f64().value();
-    if !job.goal.axes.is_empty() {
+    if !job.goal.axes.is_empty() || (job.has_totals() && job.has_alike_values()) {
         1.0
     } else if job.has_totals() {
         // The totals keep the states of different rows apart, at least for a while.

@@ -61,6 +61,8 @@ pub(super) struct GraphSize {
     compiling_bytes: f64,
     /// Whether its states hold partitions, which slows the building.
     has_partitions: bool,
+    /// Whether its states are merged by renaming values.
+    merges_values: bool,
     /// About the binary digits of the total.
     pub(super) bits: f64,
     pub(super) ranges: Vec<GradeRange>,
@@ -104,6 +106,7 @@ impl GraphSize {
             compiling_work: graph.effort.compiling_work as f64,
             compiling_bytes: graph.effort.compiling_bytes,
             has_partitions: job.has_plugs() && partitions.is_none(),
+            merges_values: graph.effort.merges_values,
             bits: schedule.total(repeats, |row| bits[row]),
             ranges: grading.grades.iter().enumerate().map(range).collect(),
         }
@@ -220,11 +223,18 @@ fn bits_of_rows(graph: &Graph) -> Vec<f64> {
 /// The factor by which a figure grows from the last of some narrower boards to `width`.
 ///
 /// Growth is taken to be exponential in the width, unless boards of 12 columns or more show it to follow a power.
+/// Where values are merged, a wider row has room for more of them, so the rate itself goes on rising as that of the Bell numbers does.
 fn trend(narrow: &[NarrowSize], width: f64, figure: impl Fn(&NarrowSize) -> f64) -> f64 {
     let rise = |a: &NarrowSize, b: &NarrowSize| (figure(b).max(1.0).ln() - figure(a).max(1.0).ln()).max(0.0);
     let power = |a: &NarrowSize, b: &NarrowSize| rise(a, b) / (b.width / a.width).ln();
     let logarithm = match narrow {
         [.., a, b, c] if power(b, c) <= power(a, b) * 1.05 && c.width >= 12.0 => power(b, c) * (width / c.width).ln(),
+        [.., a, b, c] if c.size.merges_values => {
+            let rate = |a: &NarrowSize, b: &NarrowSize| (rise(a, b) / (b.width - a.width)).exp();
+            let slope = (rate(b, c) - rate(a, b)).max(0.0) / (c.width - a.width) * 2.0;
+            let middle = (width - b.width) / 2.0;
+            (rate(b, c) + slope * middle).ln() * (width - c.width)
+        }
         [.., b, c] => rise(b, c) / (c.width - b.width) * (width - c.width),
         _ => 0.0,
     };

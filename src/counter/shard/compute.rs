@@ -15,6 +15,21 @@ use crate::sweep::{Goal, Optimum, Point, Probe};
 const MOST_PARTS_BY_MODULUS: u64 = 8;
 
 impl Counter {
+    /// Returns why a question cannot be split into shards, if there is a reason.
+    pub(crate) fn obstacle_to_shards(&self, question: Question, board: &Board, query: &Query) -> Option<&'static str> {
+        match question {
+            Question::Count
+                if query.modulus.is_some() && (query.up_to_symmetry.is_some() || !self.has_seam_to_split(board)) =>
+            {
+                Some(
+                    "a single residue cannot be split into shards, but for a plain count on a torus: drop --shard, or drop --mod",
+                )
+            }
+            Question::Max | Question::Min => Some("only a count or a table can be split into shards"),
+            Question::Count | Question::Table => None,
+        }
+    }
+
     /// Computes part `part`, from 1, of `parts` of an exact count, of a table, or of a residue on a torus.
     /// [`Shard::merge`] gives the answer.
     ///
@@ -22,17 +37,12 @@ impl Counter {
     pub fn shard(&self, question: Question, board: &Board, query: &Query, part: u64, parts: u64) -> Result<Shard> {
         let (goal, grades) = query.goal(question, &self.rule)?;
         let is_residue = question == Question::Count && query.modulus.is_some();
-        let complaint = match question {
-            _ if !(1..=parts).contains(&part) => Some("a shard is part I of N, with I from 1 to N, as in --shard 2/8"),
-            Question::Count if is_residue && (query.up_to_symmetry.is_some() || !self.has_seam_to_split(board)) => {
-                Some(
-                    "a single residue cannot be split into shards, but for a plain count on a torus: drop --shard, or drop --mod",
-                )
-            }
-            Question::Max | Question::Min => Some("only a count or a table can be split into shards"),
-            Question::Count | Question::Table => None,
-        };
-        complaint.map_or(Ok(()), |complaint| Err(Error::bad_input(complaint)))?;
+        let is_misnumbered = !(1..=parts).contains(&part);
+        let complaint = is_misnumbered.then_some("a shard is part I of N, with I from 1 to N, as in --shard 2/8");
+        complaint
+            .or(self.obstacle_to_shards(question, board, query))
+            .map_or(Ok(()), |complaint| Err(Error::bad_input(complaint)))?;
+
         let describe = || Description::new(question.name(), &self.rule, board, query);
         let job = describe()?.identity();
         let compute = |counter: &Self| {

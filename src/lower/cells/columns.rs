@@ -101,8 +101,7 @@ impl Columns {
 
     fn alike_values(&mut self, rule: &CellRule) -> Option<AlikeValues> {
         let functions = &self.symbols.functions;
-        let is_too_late = functions.context.journal.as_ref().is_some_and(|journal| journal.predates_renaming());
-        if is_too_late || rule.values < 3 || rule.connectivity.on_edges || !rule.tiles.is_empty() {
+        if !rule.may_have_alike_values() || !functions.context.merges_values() {
             return None;
         }
         self.sums.accumulators.share_conditions(&mut self.sites);
@@ -205,7 +204,7 @@ impl Automaton for Columns {
             }
             let label = match (label.filter(|_| is_allowed), &mut self.renamer) {
                 (Some(label), Some(renamer)) => {
-                    renamer.rename(next, &mut self.symbols)?.then(|| renamer.label(label, step.pick, &mut moves.labels))
+                    renamer.finish(next, step, label, &mut self.symbols, &mut moves.labels)?
                 }
                 (label, _) => label,
             };
@@ -233,6 +232,10 @@ impl Automaton for Columns {
 
     fn effort(&self) -> u64 {
         self.symbols.functions.effort()
+    }
+
+    fn merges_values(&self) -> bool {
+        self.renamer.is_some()
     }
 
     fn is_finite(&self) -> bool {

@@ -187,7 +187,7 @@ mod tests {
 
     fn member(plugs: u16, splices: &[(u16, u16, u16)]) -> PartitionUpdate {
         let splices = splices.iter().map(|&(at, taken, given)| Splice { at, taken, given, drops: false }).collect();
-        PartitionUpdate { plugs, splices, is_member: true, has_loop: false }
+        PartitionUpdate { plugs, splices, is_member: true, has_loop: false, further: Vec::new() }
     }
 
     #[test]

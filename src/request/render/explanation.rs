@@ -68,6 +68,7 @@ impl Render for Explanation {
             "axis": chosen.and_then(|route| route.axis),
             "as_graph": chosen.map(|route| route.as_graph),
             "frontier_width": self.frontier_width,
+            "can_shard": self.can_shard,
             "reason": self.reason,
             "simd": self.simd.to_string(),
             "threads": self.threads,

@@ -1,7 +1,9 @@
 //! Configurations that have a symmetry, counts up to one, and the speed that symmetries give.
 
+mod alike;
 mod classes;
 mod fixed;
+mod trace;
 
 use itertools::Itertools;
 use proptest::{option, prelude::*, sample::select};

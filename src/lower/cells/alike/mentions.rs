@@ -2,6 +2,7 @@
 //! changing it. So the new names of the mentioned values decide its image under a renaming, which is remembered.
 
 use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -12,10 +13,13 @@ use super::signature::{account_seed, grouped, mix};
 use crate::error::Result;
 use crate::lower::cells::function::Function;
 use crate::lower::cells::site::Account;
-use crate::lower::cells::symbol::{Residual, ResidualRole, Symbol, Symbols, table_entry};
+use crate::lower::cells::symbol::{CONFLICT, Residual, ResidualRole, Symbol, Symbols};
 
-/// The images of symbols with several mentions are forgotten when there are this many.
-const MOST_IMAGES: usize = 1 << 20;
+/// A symbol has a table of its images if its mentions can be named in at most this many ways.
+const MOST_TABLED: usize = 1 << 10;
+
+/// The other images are forgotten when there are this many.
+const MOST_HASHED: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
@@ -24,34 +28,57 @@ pub(super) struct Mention {
     pub(super) role: u8,
 }
 
+/// Where a symbol's mentions lie in the list of all, and where its table of images starts, if it has one.
+#[derive(Clone, Copy)]
 struct SymbolMentions {
-    mentions: SmallVec<[Mention; 8]>,
-    /// If there is one mention, the image for each of its new names, as far as they are known.
-    images: Vec<Option<Symbol>>,
+    start: u32,
+    end: u32,
+    table: Option<u32>,
 }
 
 pub(super) struct Mentions {
     pub(super) alike: AlikeValues,
-    of_symbols: Vec<Option<SymbolMentions>>,
-    images: HashMap<(Symbol, SmallVec<[u8; 16]>), Symbol>,
-    table_bytes: usize,
+    of_symbols: Vec<SymbolMentions>,
+    all: Vec<Mention>,
+    /// A table is indexed by the new names of the mentions, as the digits of a number.
+    tabled: Vec<Option<Symbol>>,
+    hashed: HashMap<(Symbol, SmallVec<[u8; 16]>), Symbol>,
+    arity: usize,
+    images: Vec<Symbol>,
 }
 
 impl Mentions {
-    pub(super) fn new(alike: AlikeValues) -> Self {
-        Self { alike, of_symbols: Vec::new(), images: HashMap::new(), table_bytes: 0 }
-    }
-
-    pub(super) fn bytes(&self, letters: usize) -> usize {
-        self.table_bytes + 48 * self.images.capacity() + self.alike.signatures.bytes(letters)
-    }
-
-    #[inline]
-    pub(super) fn of(&mut self, symbol: Symbol, symbols: &Symbols) -> &[Mention] {
-        if self.of_symbols.get(usize::from(symbol)).is_none_or(Option::is_none) {
-            self.find(symbol, symbols);
+    pub(super) fn new(alike: AlikeValues, arity: usize) -> Self {
+        Self {
+            alike,
+            of_symbols: Vec::new(),
+            all: Vec::new(),
+            tabled: Vec::new(),
+            hashed: HashMap::new(),
+            arity,
+            images: Vec::new(),
         }
-        self.of_symbols[usize::from(symbol)].as_ref().map_or(&[], |known| &known.mentions)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let images = 2 * size_of_val(&*self.tabled) + 48 * self.hashed.capacity();
+        size_of_val(&*self.of_symbols) + size_of_val(&*self.all) + images + self.alike.signatures.bytes(self.arity)
+    }
+
+    /// Finds the mentions of those symbols that are new.
+    #[inline]
+    pub(super) fn learn(&mut self, symbols: &Symbols, wanted: &[Symbol]) {
+        let last = wanted.iter().copied().fold(0, Symbol::max);
+        while self.of_symbols.len() <= usize::from(last) {
+            self.find(self.of_symbols.len() as Symbol, symbols);
+        }
+    }
+
+    /// The symbol must have been learnt.
+    #[inline]
+    pub(super) fn of(&self, symbol: Symbol) -> &[Mention] {
+        let SymbolMentions { start, end, .. } = self.of_symbols[usize::from(symbol)];
+        &self.all[start as usize..end as usize]
     }
 
     #[cold]
@@ -84,14 +111,15 @@ impl Mentions {
             let is_rest = are_interchangeable(&groups[0], functions.arity, keeps);
             roles.extend(groups.into_iter().skip(is_rest.into()));
         }
-        let mentions = (0..=u8::MAX)
-            .zip(roles)
-            .flat_map(|(role, letters)| letters.into_iter().map(move |letter| Mention { letter, role }));
-        let mentions: SmallVec<_> = mentions.collect();
-        let images = vec![None; if mentions.len() == 1 { functions.arity } else { 0 }];
-        self.table_bytes += size_of_val(&*images) + size_of_val(&*mentions);
-        *table_entry(&mut self.of_symbols, symbol, || None, &mut self.table_bytes) =
-            Some(SymbolMentions { mentions, images });
+        let start = self.all.len() as u32;
+        for (role, letters) in (0..=u8::MAX).zip(roles) {
+            self.all.extend(letters.into_iter().map(|letter| Mention { letter, role }));
+        }
+        let end = self.all.len() as u32;
+        let size = functions.arity.checked_pow(end - start).filter(|&size| size <= MOST_TABLED);
+        let table = size.map(|_| self.tabled.len() as u32);
+        self.tabled.resize(self.tabled.len() + size.unwrap_or(0), None);
+        self.of_symbols.push(SymbolMentions { start, end, table });
     }
 
     fn renamed(&self, residual: &Residual, content: Function, names: &[u8]) -> Residual {
@@ -102,25 +130,80 @@ impl Mentions {
         Residual { role, content, ..*residual }
     }
 
-    /// Returns a symbol with its letters renamed, which may be a conflict. Its mentions must have been asked for, and `names`
-    /// need be right only for those.
+    /// Renames the letters of some symbols, which must have been learnt. `names` need be right only for their mentions.
+    /// Returns false if a symbol turns out to be a conflict.
     #[inline]
-    pub(super) fn image(&mut self, symbol: Symbol, names: &[u8], symbols: &mut Symbols) -> Result<Symbol> {
-        let Some(known) = &self.of_symbols[usize::from(symbol)] else {
-            unreachable!("the mentions have been asked for")
-        };
-        let name = |mention: &Mention| names[usize::from(mention.letter)];
-        let image = match &known.mentions[..] {
-            [only] => known.images[usize::from(name(only))],
-            mentions if mentions.iter().all(|mention| name(mention) == mention.letter) => Some(symbol),
-            mentions => self.images.get(&(symbol, mentions.iter().map(name).collect())).copied(),
-        };
-        image.map_or_else(|| self.compute_image(symbol, names, symbols), Ok)
+    pub(super) fn rename(&mut self, columns: &mut [Symbol], names: &[u8], symbols: &mut Symbols) -> Result<bool> {
+        for symbol in columns {
+            let digits = self.of(*symbol).iter().map(|mention| names[usize::from(mention.letter)]);
+            *symbol = match self.of_symbols[usize::from(*symbol)].table {
+                None => self.hashed_image((*symbol, digits.collect()), names, symbols)?,
+                Some(table) => {
+                    let index =
+                        table as usize + digits.fold(0, |number, digit| number * names.len() + usize::from(digit));
+                    match self.tabled[index] {
+                        Some(image) => image,
+                        None => self
+                            .compute_image(*symbol, names, symbols)
+                            .inspect(|&image| self.tabled[index] = Some(image))?,
+                    }
+                }
+            };
+            if *symbol == CONFLICT {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Renames the letters of a single class in the order of their first mentions, in one pass. It changes nothing and returns
+    /// false if that order has a tie, or an image is not in the tables yet.
+    pub(super) fn rename_by_tables(&mut self, columns: &mut [Symbol]) -> bool {
+        let [class] = &self.alike.classes[..] else { return false };
+        self.images.resize(columns.len(), 0);
+        // A letter's rank is its place in that order, from 1.
+        let (mut ranks, mut count, mut has_tie) = ([0u16; 256], 0, false);
+        for (&symbol, image) in columns.iter().zip(&mut self.images) {
+            let Some(&SymbolMentions { start, end, table: Some(table) }) = self.of_symbols.get(usize::from(symbol))
+            else {
+                return false;
+            };
+            let (mut index, mut new_role) = (0, u16::MAX);
+            // It does not branch, since no processor could predict which letters are new.
+            for &Mention { letter, role } in &self.all[start as usize..end as usize] {
+                let rank = &mut ranks[usize::from(letter)];
+                let is_new = *rank == 0;
+                (count, has_tie) = (count + u16::from(is_new), has_tie | (is_new & (new_role == u16::from(role))));
+                (*rank, new_role) = select_unpredictable(is_new, (count, role.into()), (*rank, new_role));
+                index = index * self.arity + usize::from(class[usize::from(*rank) - 1]);
+            }
+            let Some(known @ ..CONFLICT) = self.tabled[table as usize + index] else { return false };
+            *image = known;
+        }
+        if !has_tie {
+            columns.copy_from_slice(&self.images);
+        }
+        !has_tie
+    }
+
+    fn hashed_image(
+        &mut self,
+        key: (Symbol, SmallVec<[u8; 16]>),
+        names: &[u8],
+        symbols: &mut Symbols,
+    ) -> Result<Symbol> {
+        if let Some(&image) = self.hashed.get(&key) {
+            return Ok(image);
+        }
+        if self.hashed.len() >= MOST_HASHED {
+            self.hashed.clear();
+        }
+        self.compute_image(key.0, names, symbols).inspect(|&image| _ = self.hashed.insert(key, image))
     }
 
     #[cold]
     fn compute_image(&mut self, symbol: Symbol, names: &[u8], symbols: &mut Symbols) -> Result<Symbol> {
-        let mentioned = self.of(symbol, symbols).iter().map(|mention| mention.letter).collect_vec();
+        let mentioned = self.of(symbol).iter().map(|mention| mention.letter).collect_vec();
         let (names, mut known, mut residuals) = (&self.completed(names, &mentioned), HashMap::new(), Vec::new());
         for residual in symbols.residuals(symbol).to_vec() {
             residuals.push(self.renamed(
@@ -130,19 +213,7 @@ impl Mentions {
             ));
         }
         symbols.functions.check()?;
-        let (image, key) = (
-            symbols.number(residuals)?,
-            mentioned.iter().map(|&letter| names[usize::from(letter)]).collect::<SmallVec<_>>(),
-        );
-        if let ([name], Some(known)) = (&key[..], &mut self.of_symbols[usize::from(symbol)]) {
-            known.images[usize::from(*name)] = Some(image);
-        } else {
-            if self.images.len() >= MOST_IMAGES {
-                self.images.clear();
-            }
-            self.images.insert((symbol, key), image);
-        }
-        Ok(image)
+        symbols.number(residuals)
     }
 
     /// Returns the permutation that gives some letters their `names`, and the others of each class the names that are left, in order.

@@ -51,7 +51,9 @@ impl Owners {
                 let alone = grouped(group.iter().copied(), parts).into_iter().filter(|letters| letters.len() == 1);
                 Some((number, alone.exactly_one().ok()?[0]))
             };
-            if let Some((group, owner)) = groups.iter().enumerate().find_map(odd_one) {
+            if let Some((group, owner)) =
+                groups.iter().enumerate().filter(|(_, group)| group.len() > 2).find_map(odd_one)
+            {
                 candidates.entry((group, parts[usize::from(owner)])).or_default().push((accumulator, owner));
             }
         }
