@@ -15,7 +15,7 @@ use super::row_symmetries::RowSymmetries;
 use super::size::{Basis, GraphSize, NarrowSize};
 use crate::arith::Count;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lower::{Detail, Lowering, lower_columns};
+use crate::lower::{Detail, Lowering, Source, lower_columns};
 use crate::model::CellRule;
 use crate::operator::ranked::{MOST_COLUMNS, MOST_WORK, ReachableStates};
 
@@ -126,7 +126,10 @@ impl<'a> Estimator<'a> {
 
     /// The size of the job's graph of this kind, which must have a source.
     pub(super) fn size(&mut self, kind: GraphKind) -> Result<GraphSize> {
-        let outgrown = self.outgrown.get(&kind).copied().unwrap_or(0);
+        // Whole rows are composed from the graph of cells, unless the rule has rows of its own.
+let is_composed = kind == GraphKind::Rows && !matches!(self.job.source(kind), Some(Source::Rows(_)));
+let outgrown_by = |kind| self.outgrown.get(&kind).copied().unwrap_or(0);
+let outgrown = outgrown_by(kind).max(if is_composed { outgrown_by(GraphKind::Cells) } else { 0 });
         if let Some(size) = self.built(kind, 0)? {
             return Ok(size);
         }

@@ -90,8 +90,7 @@ impl Columns {
 
     /// Has [`Automaton::expand`] merge the states that differ by a renaming of values, if the rule treats some alike.
     pub(crate) fn merging_values(mut self, rule: &CellRule) -> Self {
-        let (width, arity) = (self.width, self.symbols.functions.arity);
-        self.renamer = self.alike_values(rule).map(|alike| Renamer::new(alike, width, arity));
+        self.renamer = self.alike_values(rule).map(|alike| Renamer::new(alike, self.width));
         self
     }
 
@@ -131,7 +130,9 @@ impl Columns {
     #[cold]
     fn fill_table(&mut self, table: usize, column: usize, symbol: Symbol, labels: &mut Labels) -> Result<()> {
         let table = &mut self.tables[table];
-        let moves = self.symbols.moves(&self.sites[table.site as usize], column, symbol, labels)?;
+        let site = &self.sites[table.site as usize];
+        let narrowed = self.renamer.as_ref().map(|renamer| renamer.narrowed(site));
+        let moves = self.symbols.moves(narrowed.as_ref().unwrap_or(site), column, symbol, labels)?;
         self.table_bytes += 2 * size_of_val(&*moves);
         *table_entry(&mut table.moves, symbol, || None, &mut self.table_bytes) = Some(moves.into());
         Ok(())
@@ -173,11 +174,14 @@ impl Automaton for Columns {
     }
 
     fn expand(&mut self, kind: usize, column: usize, state: &[u16], moves: &mut Moves) -> Result<()> {
+        if self.renamer.as_mut().is_some_and(|renamer| renamer.start(state, &self.symbols)) {
+            self.tables.iter_mut().for_each(|table| table.moves.clear());
+        }
         let table = self.table(kind, column, state[column], &mut moves.labels)?;
         let (table, plugs_from) = (&self.tables[table], self.width + self.sums.words());
-        self.renamer.iter_mut().for_each(|renamer| renamer.start(state, &self.symbols));
+
         for step in table.moves[usize::from(state[column])].iter().flatten() {
-            if self.renamer.as_ref().is_some_and(|renamer| renamer.weight(step.pick) == 0) {
+            if self.renamer.as_ref().is_some_and(|renamer| !renamer.takes(step.pick)) {
                 continue;
             }
             let start = moves.states.len();

@@ -17,9 +17,18 @@ const FEWEST_VALUES: usize = 3;
 /// If letters of one signature are not all alike, their swaps are tried one by one, unless they are more than this.
 const MOST_TRIED_IN_PAIRS: usize = 32;
 
+/// The number of a letter's class, and its index there.
+#[derive(Clone, Copy)]
+pub(super) struct Membership {
+    pub(super) class: u8,
+    pub(super) index: u8,
+}
+
 pub(crate) struct AlikeValues {
     /// Each has at least two letters, in ascending order.
     pub(super) classes: Vec<Arc<[u8]>>,
+    /// For each letter.
+    pub(super) memberships: Vec<Option<Membership>>,
     pub(super) owners: Owners,
     pub(super) signatures: Signatures,
 }
@@ -84,11 +93,18 @@ impl AlikeValues {
             }
         }
         classes.iter().find(|class| class.len() >= FEWEST_VALUES)?;
-        Some(Self {
-            classes: classes.into_iter().filter(|class| class.len() > 1).map_into().collect(),
-            owners,
-            signatures,
-        })
+        classes.retain(|class| class.len() > 1);
+        let mut memberships = vec![None; arity];
+        for (class, letters) in (0..=u8::MAX).zip(&classes) {
+            (0..=u8::MAX)
+                .zip(letters)
+                .for_each(|(index, &letter)| memberships[usize::from(letter)] = Some(Membership { class, index }));
+        }
+        Some(Self { classes: classes.into_iter().map_into().collect(), memberships, owners, signatures })
+    }
+
+    pub(super) fn membership(&self, letter: u8) -> Option<Membership> {
+        self.memberships[usize::from(letter)]
     }
 }
 

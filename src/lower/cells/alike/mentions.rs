@@ -2,21 +2,22 @@
 //! changing it. So the new names of the mentioned values decide its image under a renaming, which is remembered.
 
 use std::cmp::Reverse;
-use std::hint::select_unpredictable;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::classes::{AlikeValues, are_interchangeable, is_permuted};
+use super::letters::LetterSet;
 use super::signature::{account_seed, grouped, mix};
 use crate::error::Result;
 use crate::lower::cells::function::Function;
 use crate::lower::cells::site::Account;
 use crate::lower::cells::symbol::{CONFLICT, Residual, ResidualRole, Symbol, Symbols};
 
-/// A symbol has a table of its images if its mentions can be named in at most this many ways.
-const MOST_TABLED: usize = 1 << 10;
+/// A symbol with at most so many mentions has a table of its images, for the names that are among the first of their class.
+const MOST_TABLED: u32 = 2;
+const TABLED_NAMES: u8 = 15;
 
 /// The other images are forgotten when there are this many.
 const MOST_HASHED: usize = 1 << 20;
@@ -34,35 +35,42 @@ struct SymbolMentions {
     start: u32,
     end: u32,
     table: Option<u32>,
+    /// If it has a table: a byte for each mentioned letter with its index in its class, and whether their roles are the same.
+    indices: u16,
+    has_tie: bool,
 }
 
 pub(super) struct Mentions {
     pub(super) alike: AlikeValues,
     of_symbols: Vec<SymbolMentions>,
     all: Vec<Mention>,
-    /// A table is indexed by the new names of the mentions, as the digits of a number.
-    tabled: Vec<Option<Symbol>>,
+    sets: Vec<LetterSet>,
+    /// An entry's number has a hexadecimal digit for each mention: one more than the index of its new name. An image that is
+    /// not known yet is [`CONFLICT`].
+    tabled: Vec<Symbol>,
     hashed: HashMap<(Symbol, SmallVec<[u8; 16]>), Symbol>,
-    arity: usize,
     images: Vec<Symbol>,
 }
 
 impl Mentions {
-    pub(super) fn new(alike: AlikeValues, arity: usize) -> Self {
+    pub(super) fn new(alike: AlikeValues) -> Self {
         Self {
             alike,
             of_symbols: Vec::new(),
             all: Vec::new(),
             tabled: Vec::new(),
             hashed: HashMap::new(),
-            arity,
+            sets: Vec::new(),
             images: Vec::new(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
         let images = 2 * size_of_val(&*self.tabled) + 48 * self.hashed.capacity();
-        size_of_val(&*self.of_symbols) + size_of_val(&*self.all) + images + self.alike.signatures.bytes(self.arity)
+        64 * self.of_symbols.len()
+            + size_of_val(&*self.all)
+            + images
+            + self.alike.signatures.bytes(self.alike.memberships.len())
     }
 
     /// Finds the mentions of those symbols that are new.
@@ -116,10 +124,17 @@ impl Mentions {
             self.all.extend(letters.into_iter().map(|letter| Mention { letter, role }));
         }
         let end = self.all.len() as u32;
-        let size = functions.arity.checked_pow(end - start).filter(|&size| size <= MOST_TABLED);
-        let table = size.map(|_| self.tabled.len() as u32);
-        self.tabled.resize(self.tabled.len() + size.unwrap_or(0), None);
-        self.of_symbols.push(SymbolMentions { start, end, table });
+        let (own, is_tabled) = (&self.all[start as usize..], end - start <= MOST_TABLED);
+        let index = |mention: &Mention| self.alike.membership(mention.letter).map_or(0, |own| u16::from(own.index));
+        self.of_symbols.push(SymbolMentions {
+            start,
+            end,
+            table: is_tabled.then_some(self.tabled.len() as u32),
+            indices: own.iter().rfold(0, |indices, mention| indices << 8 | index(mention)),
+            has_tie: own.iter().map(|mention| mention.role).all_equal(),
+        });
+        self.sets.push(own.iter().map(|mention| mention.letter).collect());
+        self.tabled.resize(self.tabled.len() + if is_tabled { 1 << (4 * own.len()) } else { 0 }, CONFLICT);
     }
 
     fn renamed(&self, residual: &Residual, content: Function, names: &[u8]) -> Residual {
@@ -130,24 +145,30 @@ impl Mentions {
         Residual { role, content, ..*residual }
     }
 
+    pub(super) fn set(&self, symbol: Symbol) -> LetterSet {
+        self.sets[usize::from(symbol)]
+    }
+
     /// Renames the letters of some symbols, which must have been learnt. `names` need be right only for their mentions.
     /// Returns false if a symbol turns out to be a conflict.
-    #[inline]
     pub(super) fn rename(&mut self, columns: &mut [Symbol], names: &[u8], symbols: &mut Symbols) -> Result<bool> {
         for symbol in columns {
-            let digits = self.of(*symbol).iter().map(|mention| names[usize::from(mention.letter)]);
-            *symbol = match self.of_symbols[usize::from(*symbol)].table {
-                None => self.hashed_image((*symbol, digits.collect()), names, symbols)?,
-                Some(table) => {
-                    let index =
-                        table as usize + digits.fold(0, |number, digit| number * names.len() + usize::from(digit));
-                    match self.tabled[index] {
-                        Some(image) => image,
-                        None => self
-                            .compute_image(*symbol, names, symbols)
-                            .inspect(|&image| self.tabled[index] = Some(image))?,
-                    }
+            let new_names = self.of(*symbol).iter().map(|mention| names[usize::from(mention.letter)]);
+            let digit = |name| self.alike.membership(name).map(|own| own.index).filter(|&index| index < TABLED_NAMES);
+            let entry = self.of_symbols[usize::from(*symbol)].table.and_then(|table| {
+                Some(
+                    table as usize
+                        + new_names
+                            .clone()
+                            .try_fold(0, |number, name| Some(number << 4 | usize::from(digit(name)? + 1)))?,
+                )
+            });
+            *symbol = match entry.map(|entry| (entry, self.tabled[entry])) {
+                None => self.hashed_image((*symbol, new_names.collect()), names, symbols)?,
+                Some((entry, CONFLICT)) => {
+                    self.compute_image(*symbol, names, symbols).inspect(|&image| self.tabled[entry] = image)?
                 }
+                Some((_, image)) => image,
             };
             if *symbol == CONFLICT {
                 return Ok(false);
@@ -156,34 +177,39 @@ impl Mentions {
         Ok(true)
     }
 
-    /// Renames the letters of a single class in the order of their first mentions, in one pass. It changes nothing and returns
-    /// false if that order has a tie, or an image is not in the tables yet.
+    /// Renames the letters of a single class in the order of their first mentions, in one pass that stays in registers.
+    /// It changes nothing and returns false if that order has a tie, or an image is not in the tables.
+    #[inline]
     pub(super) fn rename_by_tables(&mut self, columns: &mut [Symbol]) -> bool {
-        let [class] = &self.alike.classes[..] else { return false };
+        if self.alike.classes.len() > 1 {
+            return false;
+        }
         self.images.resize(columns.len(), 0);
-        // A letter's rank is its place in that order, from 1.
-        let (mut ranks, mut count, mut has_tie) = ([0u16; 256], 0, false);
+        // `ranks` has four bits for each letter: its place in that order from 1, or 0 before its first mention.
+        let (mut ranks, mut count, mut has_failed) = (0u64, 0, false);
         for (&symbol, image) in columns.iter().zip(&mut self.images) {
-            let Some(&SymbolMentions { start, end, table: Some(table) }) = self.of_symbols.get(usize::from(symbol))
+            let Some(&SymbolMentions { start, end, table: Some(table), mut indices, has_tie }) =
+                self.of_symbols.get(usize::from(symbol))
             else {
                 return false;
             };
-            let (mut index, mut new_role) = (0, u16::MAX);
+            let (mut entry, before) = (0, count);
             // It does not branch, since no processor could predict which letters are new.
-            for &Mention { letter, role } in &self.all[start as usize..end as usize] {
-                let rank = &mut ranks[usize::from(letter)];
-                let is_new = *rank == 0;
-                (count, has_tie) = (count + u16::from(is_new), has_tie | (is_new & (new_role == u16::from(role))));
-                (*rank, new_role) = select_unpredictable(is_new, (count, role.into()), (*rank, new_role));
-                index = index * self.arity + usize::from(class[usize::from(*rank) - 1]);
+            for _ in start..end {
+                let (shift, is_tabled) = (4 * (indices & 15), (indices as u8) < TABLED_NAMES);
+                let is_new = u64::from(ranks >> shift & 15 == 0);
+                count += is_new;
+                ranks |= ((count * is_new) & 15) << shift;
+                (entry, indices, has_failed) =
+                    (entry << 4 | (ranks >> shift & 15), indices >> 8, has_failed | !is_tabled);
             }
-            let Some(known @ ..CONFLICT) = self.tabled[table as usize + index] else { return false };
-            *image = known;
+            *image = self.tabled[table as usize + entry as usize];
+            has_failed |= (*image == CONFLICT) | (has_tie & (count > before + 1));
         }
-        if !has_tie {
-            columns.copy_from_slice(&self.images);
+        if !has_failed {
+            columns.iter_mut().zip(&self.images).for_each(|(symbol, &image)| *symbol = image);
         }
-        !has_tie
+        !has_failed
     }
 
     fn hashed_image(

@@ -10,6 +10,7 @@
 
 mod canonical;
 mod classes;
+mod letters;
 mod mentions;
 mod owners;
 mod signature;
