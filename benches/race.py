@@ -33,6 +33,8 @@ RACES = [
     ("count paths 13x13", "graphillion_paths.py 13"),
     (f"count dominoes 4x4x1000 {MOD}", f"rowsweep count benches/baselines/flat_tower.toml 16x1000 {MOD}"),
     ("count dominoes 100x4x4", "rowsweep count benches/baselines/flat_tower.toml 16x100"),
+    (f"count hard-squares 18x18 --wrap torus {MOD}", "torus_orbits 18 18"),
+    (f"count colourings 11x11 colours=20 {MOD}", "colour_partitions 11 11 20"),
     # Graphillion is given the quickest of its traversals, or on the shuffled grid the one that needs least memory.
     ("count hamiltonian-cycles --graph GRAPHS/king", "graphillion_cycles.py GRAPHS/king as-is hamiltonian"),
     ("count knight-tours 6x6", "graphillion_cycles.py GRAPHS/knight greedy hamiltonian"),

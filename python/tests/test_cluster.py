@@ -90,6 +90,16 @@ def test_a_residue_is_one_task(client):
     assert cluster.count(client, KNIGHTS, (4, 4), mod=1000) == 365
 
 
+def test_a_residue_on_a_torus_is_split(client, tmp_path):
+    residue = cluster.count(client, KNIGHTS, (7, 7), wrap="torus", mod=1000, parts=3, folder=tmp_path)
+    assert residue == KNIGHTS.count((7, 7), wrap="torus") % 1000 and len(os.listdir(tmp_path)) == 3
+
+
+def test_counts_may_be_up_to_symmetry(client):
+    assert cluster.count(client, KNIGHTS, (4, 4), up_to_symmetry=True) == 218
+    assert cluster.count(client, KNIGHTS, (4, 4), up_to_symmetry=True, mod=100) == 18
+
+
 def test_data_gives_the_size_and_k_may_be_a_range(client):
     heavy = Problem(grades={"g": "v * w"})
     assert cluster.count(client, heavy, data={"w": "12\n48\n"}, k=range(3, 9)) == 6

@@ -16,5 +16,5 @@ pub(crate) use self::growth::radius;
 pub(crate) use self::perron::Radius;
 pub(crate) use self::power::by_power;
 pub(crate) use self::recurrence::{by_recurrence, integer_recurrence};
-pub(crate) use self::recurrent::Recurrent;
+pub(crate) use self::recurrent::{Recurrent, far_residues};
 pub(crate) use self::series::by_series;

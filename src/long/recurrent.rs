@@ -66,6 +66,24 @@ impl<N: Clone + Default + PartialEq> Recurrent<N> {
     }
 }
 
+/// Returns `count` terms from number `first` on, of a sequence modulo a prime. It must obey a recurrence whose order is at most
+/// half the number of its `known` first terms, which then prove the shortest one.
+pub(crate) fn far_residues(
+    known: Vec<u64>,
+    prime: u64,
+    first: &UBig,
+    count: usize,
+    context: &Context,
+) -> Result<Vec<u64>> {
+    let mut search = Berlekamp::new(prime);
+    for &term in &known {
+        context.report("sweeping", None)?;
+        search.push(term);
+    }
+    let recurrent = Recurrent { polynomial: search.polynomial(), sequences: vec![known] };
+    Ok(recurrent.terms(&Modulo(prime), first, &vec![vec![0]; count], context)?.concat())
+}
+
 impl Recurrent<IBig> {
     /// Gives each sequence this many terms at least.
     pub(crate) fn extend(&mut self, terms: usize, context: &Context) -> Result<()> {

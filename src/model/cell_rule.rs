@@ -120,6 +120,8 @@ pub(crate) struct Connectivity {
     /// Whether the rule has been fitted to a flat board on which its links are the sides of squares. On edges, a cell's
     /// value is then 1 for a chosen edge to the right, plus 2 for one downward.
     pub(crate) is_square: bool,
+    /// Where fitting has spelt the edges out as values, the constraints as they were before, which still speak of `degree`.
+    pub(crate) stated_constraints: Vec<Expr>,
     pub(crate) is_connected: bool,
     pub(crate) is_acyclic: bool,
     /// On cells, this picks the cells that must be connected. On edges, it picks the terminals.

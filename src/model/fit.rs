@@ -208,6 +208,7 @@ impl CellRule {
         if rule.connectivity.on_edges && !rule.connectivity.is_square {
             rule.expect_no_values(board)?;
         } else if rule.connectivity.on_edges && !board.wrap.is_twisted() {
+            rule.connectivity.stated_constraints.clone_from(&rule.required);
             rule.expressions_mut().for_each(|expr| expr.node = expr.node.substitute(&mut square::read_from_values));
         }
         Ok(rule)

@@ -99,6 +99,8 @@ pub(super) mod ranked {
     /// The diagram may take this share of the time of the best route, and always this many operations.
     pub(crate) const DIAGRAM_SHARE: f64 = 1.0 / 12.0;
     pub(crate) const FEWEST_OPERATIONS: f64 = 1e4;
+    /// The glued rows of a halved board make the diagram costly, but they do not make ranks any less likely to win.
+    pub(crate) const GLUED_DIAGRAM_SHARE: f64 = 1.0;
     /// One state at one cell: with one word in a state, and for each vector of grades.
     pub(crate) const WORD_SECONDS: f64 = 0.25e-9;
     pub(crate) const VECTOR_SECONDS: f64 = 3.3e-9;
@@ -144,6 +146,10 @@ pub(super) mod trace {
     /// A trace is likely to win on a ring that is at least so wide, and shorter than so many rows.
     pub(crate) const WIDE_COLUMNS: u64 = 6;
     pub(crate) const LONG_ROWS: u64 = 100_000;
+    /// Finding a recurrence and jumping by it, for the square of the number of states.
+    pub(crate) const JUMP_SECONDS: f64 = 20e-9;
+    /// A ring of so many rows is over twice as long as any rule reaches.
+    pub(crate) const MOST_FIRST_ROWS: u64 = 260;
 }
 
 /// `template`. Fit by `rowsweep explain` against the time of the jobs on long maps and data in `docs/any-rule.md`.

@@ -127,9 +127,9 @@ impl<'a> Estimator<'a> {
     /// The size of the job's graph of this kind, which must have a source.
     pub(super) fn size(&mut self, kind: GraphKind) -> Result<GraphSize> {
         // Whole rows are composed from the graph of cells, unless the rule has rows of its own.
-let is_composed = kind == GraphKind::Rows && !matches!(self.job.source(kind), Some(Source::Rows(_)));
-let outgrown_by = |kind| self.outgrown.get(&kind).copied().unwrap_or(0);
-let outgrown = outgrown_by(kind).max(if is_composed { outgrown_by(GraphKind::Cells) } else { 0 });
+        let is_composed = kind == GraphKind::Rows && !matches!(self.job.source(kind), Some(Source::Rows(_)));
+        let outgrown_by = |kind| self.outgrown.get(&kind).copied().unwrap_or(0);
+        let outgrown = outgrown_by(kind).max(if is_composed { outgrown_by(GraphKind::Cells) } else { 0 });
         if let Some(size) = self.built(kind, 0)? {
             return Ok(size);
         }
@@ -240,8 +240,8 @@ let outgrown = outgrown_by(kind).max(if is_composed { outgrown_by(GraphKind::Cel
 
     /// The operations that the diagram of the states is worth.
     fn diagram_operations(&self) -> u64 {
-        let quick =
-            (self.rival_seconds * ranked::DIAGRAM_SHARE / ranked::OPERATION_SECONDS).max(ranked::FEWEST_OPERATIONS);
+        let share = if self.job.topology.is_halved() { ranked::GLUED_DIAGRAM_SHARE } else { ranked::DIAGRAM_SHARE };
+        let quick = (self.rival_seconds * share / ranked::OPERATION_SECONDS).max(ranked::FEWEST_OPERATIONS);
         quick.min(ranked::CACHED_OPERATIONS + quick / ranked::UNCACHED_FACTOR) as u64
     }
 

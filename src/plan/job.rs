@@ -274,7 +274,9 @@ impl<'a> Job<'a> {
             return Ok(BuiltGraph::new(Graph::build(lowered, &grades, repeats, budget)?, None));
         };
         let mut graph = Graph::unmerged(lowered, &grades, repeats, budget)?;
-        let partitions = PartitionTables::attach(&mut graph, Demands::of(rule), budget)?;
+        // The middle row of an odd length is folded, so the row above it is glued too.
+        let glued_rows = if topology.is_halved() { 1 + (topology.length() % 2) as usize } else { 0 };
+        let partitions = PartitionTables::attach(&mut graph, Demands::of(rule), glued_rows, budget)?;
         Ok(BuiltGraph::new(graph, Some(partitions)))
     }
 

@@ -75,7 +75,7 @@ fn connectivity(file: &TomlTable, scope: Scope) -> Result<Connectivity> {
         refuse(file, "terminals", "`terminals` are cells of the connected piece: add connected = true")?;
     }
     let members = file.optional("terminals", |field| members(field, Role::Terminal))?;
-    Ok(Connectivity { on_edges, links, is_connected, is_acyclic, members, is_square: false })
+    Ok(Connectivity { on_edges, links, is_connected, is_acyclic, members, ..Connectivity::default() })
 }
 
 fn tiles(tables: &[TomlTable], scope: Scope) -> Result<Vec<Tile>> {

@@ -124,6 +124,18 @@ mod passes_and_vectors_are_used {
         assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/boards-1/checkpoints"), "");
     }
 
+    /// These also pin the orbits of a quotient and of a seam, and the names that merged values get.
+    #[test]
+    fn with_symmetries() {
+        assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/symmetry-1/checkpoints"), "");
+    }
+
+    /// Release 0.1.0 merged no values, so its work must go on without that.
+    #[test]
+    fn with_values_kept_apart() {
+        assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/symmetry-1/released"), "");
+    }
+
     #[test]
     fn by_cells() {
         assert_work_is_used("cells-");
@@ -157,10 +169,12 @@ fn assert_transcript_holds(name: &str) {
 #[test]
 fn shards_merge_with_new_ones() {
     assert_transcript_holds("merges.txt");
+    assert_transcript_holds("../symmetry-1/merges.txt");
 }
 
 #[test]
 fn seeds_give_the_same_samples() {
     assert_transcript_holds("seeds.txt");
     assert_transcript_holds("../boards-1/seeds.txt");
+    assert_transcript_holds("../symmetry-1/seeds.txt");
 }

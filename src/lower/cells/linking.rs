@@ -30,7 +30,7 @@ pub(super) struct Linking<'a> {
 
 /// Whether the rule is shown to allow no cell this degree.
 fn rules_out(rule: &CellRule, degree: usize) -> bool {
-    rule.required.iter().any(|required| {
+    rule.required.iter().chain(&rule.connectivity.stated_constraints).any(|required| {
         let node =
             required.node.substitute(&mut |node| matches!(node, Node::Degree).then_some(Node::Int(degree as i64)));
         Interval::of(&node, rule.values).truth() == Some(false)

@@ -1,14 +1,17 @@
 //! The strategy `trace`: for rings, with one run round the ring for each orbit of the seam's states.
+//!
+//! The traces of the powers of an S × S matrix obey a recurrence of order S. So modulo a prime, a long ring takes only 2 S rows.
 
 use itertools::Itertools;
 
 use super::stored::stored_estimate;
-use crate::arith::Count;
+use crate::arith::{Count, is_prime};
 use crate::checkpoint::digest;
 use crate::error::{Error, Result};
 use crate::graph::SeamRun;
+use crate::long::far_residues;
 use crate::lower::{Images, obstacle_to_unrolling};
-use crate::model::CellRule;
+use crate::model::{CellRule, Entry};
 use crate::operator::stored::TracedOperator;
 use crate::plan::cache::GraphKind;
 use crate::plan::calibration::trace;
@@ -19,7 +22,8 @@ use crate::plan::load::Load;
 use crate::plan::method::{Method, Proposal, Terms};
 use crate::plan::ranges::list_ranges;
 use crate::plan::row_symmetries::RowSymmetries;
-use crate::sweep::{runs_side_by_side, sweep};
+use crate::sweep::{Goal, runs_side_by_side, sweep};
+use crate::topology::Topology;
 
 pub(super) struct TraceStrategy;
 
@@ -30,13 +34,19 @@ impl Method for TraceStrategy {
 
     fn goes_first(&self, job: &Job) -> bool {
         *job.width() >= trace::WIDE_COLUMNS.into()
-            && job.longest() < trace::LONG_ROWS.into()
+            && (job.longest() < trace::LONG_ROWS.into() || shortest_ring(job).is_some())
             && unrolled_rule(job).is_ok()
     }
 
     fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
         let rule = unrolled_rule(job)?;
         let size = estimator.size(GraphKind::Cycle)?;
+        let jumps = shortest_ring(job).is_some() && is_long(job, size.states);
+        let (size, jump_seconds) = if jumps {
+            (size.swept_for(2.0 * size.states), size.states.powi(2) * trace::JUMP_SECONDS)
+        } else {
+            (size, 0.0)
+        };
         let symmetries = estimator.row_symmetries(rule)?;
         let (load, runs) = (
             Load::of(job, &size),
@@ -45,8 +55,8 @@ impl Method for TraceStrategy {
         let side_by_side = runs_side_by_side(load.lanes as usize) as f64;
         let passes = load.passes * (runs / side_by_side).ceil();
         let sweeps = stored_estimate(job, &size, Load { lanes: load.lanes * side_by_side, passes, ..load });
-        let estimate = Estimate { seconds: sweeps.seconds + size.edges * trace::EDGE_SECONDS, ..sweeps };
-        Ok(Proposal::new(estimate, move |job| sweep_runs(job, &symmetries, |runs| runs)))
+        let estimate = Estimate { seconds: sweeps.seconds + size.edges * trace::EDGE_SECONDS + jump_seconds, ..sweeps };
+        Ok(Proposal::new(estimate, move |job| count_runs(job, &symmetries, |runs| runs)))
     }
 }
 
@@ -55,7 +65,39 @@ fn unrolled_rule<'a>(job: &'a Job) -> Result<&'a CellRule> {
     obstacle_to_unrolling(rule, &job.topology, job.terms).map_or(Ok(rule), |reason| Err(Error::declining(reason)))
 }
 
-/// Sweeps those of the runs that `select` returns.
+/// Returns the same question about the shortest ring that can be unrolled, if a recurrence leads from there to the job.
+fn shortest_ring<'a>(job: &Job<'a>) -> Option<Job<'a>> {
+    let is_residue = job.modulus.is_some_and(is_prime) && job.goal == Goal::default();
+    let rule = job
+        .cell_rule()
+        .filter(|_| is_residue && job.periodicity().is_none_or(|periodicity| periodicity.period == 1))?;
+    let mut rings = (1..=trace::MOST_FIRST_ROWS).map(|length| job.topology.with_length(length.into()));
+    let applies = |ring: &Topology| obstacle_to_unrolling(rule, ring, 2).is_none();
+    applies(&job.topology).then(|| rings.find(applies))?.map(|ring| job.on(ring))
+}
+
+/// Whether the recurrence saves enough rows, for a seam of so many states.
+fn is_long(job: &Job, states: f64) -> bool {
+    job.length().0.to_f64().value() > 4.0 * states + trace::MOST_FIRST_ROWS as f64
+}
+
+/// Counts the closed walks of those runs that `select` returns.
+fn count_runs(
+    job: &Job,
+    symmetries: &RowSymmetries,
+    select: impl FnOnce(Vec<SeamRun>) -> Vec<SeamRun>,
+) -> Result<Terms> {
+    let states = job.graph(GraphKind::Cycle, u64::MAX)?.graph.ports[0];
+    let Some((short, prime)) = shortest_ring(job).zip(job.modulus).filter(|_| is_long(job, states as f64)) else {
+        return sweep_runs(job, symmetries, select);
+    };
+    let (first, short) = (&job.length().0 - &short.length().0, short.with_terms(2 * states.max(1)));
+    let residue = |entries: &Vec<Entry>| entries.first().map_or(0, |entry| &entry.count % prime);
+    let known = sweep_runs(&short, symmetries, select)?.iter().map(residue).collect();
+    let entry = |residue: u64| vec![Entry { grades: Vec::new(), count: residue.into() }];
+    Ok(far_residues(known, prime, &first, job.terms, job.context)?.into_iter().map(entry).collect())
+}
+
 fn sweep_runs(
     job: &Job,
     symmetries: &RowSymmetries,
@@ -84,6 +126,6 @@ pub(crate) fn part_of_trace(job: &Job, part: u64, parts: u64) -> Result<Option<(
         ));
         runs.into_iter().zip(0..).filter(|&(_, index)| index % parts + 1 == part).map(|(run, _)| run).collect()
     };
-    let entries = sweep_runs(&job, &RowSymmetries::of(&job, unrolled_rule(&job)?)?, select)?.concat();
+    let entries = count_runs(&job, &RowSymmetries::of(&job, unrolled_rule(&job)?)?, select)?.concat();
     Ok(Some((split, entries.iter().map(|entry| &entry.count).sum::<Count>().reduced(job.modulus))))
 }

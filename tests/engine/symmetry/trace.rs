@@ -67,6 +67,15 @@ proptest! {
         }
     }
 
+        #[test]
+    fn long_rings_follow_their_recurrence(text in rules(), width in 1..=3u64, length in 300..=2000u64, prime in select(&[2, 3, 1_000_000_007, (1 << 61) - 1][..])) {
+        let counter = Counter::new(rule(&text)).with_settings(Settings::new().memory(4 << 20));
+        let board = Board::new(width, length).with_wrap(Wrap::XY);
+        if let Ok(expected) = counter.count(&board, &by("cells").modulo(prime)) && let Ok(count) = counter.count(&board, &by("trace").modulo(prime)) {
+            prop_assert_eq!(count, expected);
+        }
+    }
+
     #[test]
     fn residues_on_a_torus_are_split_into_shards(text in rules(), board in rings(), parts in 1..=5u64, (_, _, modulus) in conditions()) {
         let board = if board.height().is_some() { board.with_wrap(Wrap::XYZ) } else { board.with_wrap(Wrap::XY) };
