@@ -11,7 +11,19 @@ from ._configurations import Configuration, Samples
 from ._errors import BadInput, Error, TooLarge
 from ._native import Mask
 from ._problem import Problem, catalogue
-from ._results import Counts, Formula, Growth, Marginals, Optimum, Placement, Plot, Report, SymmetryClass, SymmetryGroup, merge
+from ._results import (
+    Counts,
+    Formula,
+    Growth,
+    Marginals,
+    Optimum,
+    Placement,
+    Plot,
+    Report,
+    SymmetryClass,
+    SymmetryGroup,
+    merge,
+)
 
 __version__ = _native.VERSION
 

@@ -232,7 +232,9 @@ class Problem:
 
     def burnside(self, board: Grid = None, **options: Unpack[Options]) -> tuple[int, SymmetryGroup]:
         """The count up to symmetry, by default "all", and the group with the configurations that its members fix."""
-        counts = self._ask("count", board, options | {"up_to_symmetry": options.get("up_to_symmetry") or True}, _results.table)
+        counts = self._ask(
+            "count", board, options | {"up_to_symmetry": options.get("up_to_symmetry") or True}, _results.table
+        )
         assert counts.symmetry is not None
         return counts[()], counts.symmetry
 

@@ -55,7 +55,9 @@ def _needs(workers: Workers, jobs: dict[int, tuple[Problem, Board]], question: s
 
 
 def _can_shard(problem: Problem, board: Board, **options: Unpack[Options]) -> bool:
-    return not options.get("up_to_symmetry") and problem.explain(board, **options | {"up_to_symmetry": None})["can_shard"]
+    return (
+        not options.get("up_to_symmetry") and problem.explain(board, **options | {"up_to_symmetry": None})["can_shard"]
+    )
 
 
 def _digest(problem: Problem, question: str, board: Board, options: Options) -> str:

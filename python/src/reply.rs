@@ -68,11 +68,15 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
 
 /// Returns the names of an answer's grades, its entries as pairs of grades and a count, and its group if it has one.
 pub(crate) fn counts(py: Python, answer: &Answer) -> PyResult<Py<PyAny>> {
-    let pairs = |entries: &[Entry]| Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), Int::from(&entry.count))));
-let group = answer.symmetry.as_ref().map(|group| {
-    let classes = group.classes.iter().map(|class| (&class.motion, &class.cycles, Int::from(&class.size), pairs(&class.fixed)));
-    (Int::from(&group.order), Vec::from_iter(classes))
-});
+    let pairs =
+        |entries: &[Entry]| Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), Int::from(&entry.count))));
+    let group = answer.symmetry.as_ref().map(|group| {
+        let classes = group
+            .classes
+            .iter()
+            .map(|class| (&class.motion, &class.cycles, Int::from(&class.size), pairs(&class.fixed)));
+        (Int::from(&group.order), Vec::from_iter(classes))
+    });
     (&answer.grades, pairs(&answer.entries), group).into_py_any(py)
 }
 

@@ -130,10 +130,10 @@ mod passes_and_vectors_are_used {
         assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/symmetry-1/checkpoints"), "");
     }
 
-    /// Release 0.1.0 merged no values, so its work must go on without that.
+    /// Work that was begun with no values merged must go on in that way.
     #[test]
     fn with_values_kept_apart() {
-        assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/symmetry-1/released"), "");
+        assert_work_is_used_in(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/symmetry-1/apart"), "");
     }
 
     #[test]

@@ -132,7 +132,7 @@ impl OrbitChoices {
             }
         }
         self.letters = if is_tiling { lists.values().len().max(1) } else { self.letters };
-        for site in 0..order.sites() {
+        for (site, fillings) in of_values.iter().enumerate() {
             let cells = order.cells(site);
             self.choices[site].extend(cells.is_empty().then(Choice::default));
             for (index, (copy, &cell)) in iproduct!(0..self.summands.len(), cells).enumerate() {
@@ -140,7 +140,7 @@ impl OrbitChoices {
                 for (letter, list) in lists.values().iter().enumerate() {
                     table[letter] = list[if list.len() == cells.len() * self.summands.len() { index } else { 0 }];
                 }
-                of_values[site].iter().for_each(|list: &Vec<u32>| table[list[0] as usize] = list[index]);
+                fillings.iter().for_each(|list: &Vec<u32>| table[list[0] as usize] = list[index]);
                 let motion = compared.filter(|_| copy == 1).map(|images| images.action.motion);
                 let cell = motion.map_or(cell, |motion| order.cover.moved_site(cell, motion));
                 self.summands[copy][cell] = smallvec![(site as u32, self.tables.number(table))];
