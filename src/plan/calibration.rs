@@ -144,6 +144,7 @@ pub(super) mod trace {
     /// There are this many times more orbits than if every one were as large as the group.
     pub(crate) const ORBIT_FACTOR: f64 = 1.3;
     /// A trace is likely to win on a ring that is at least so wide, and shorter than so many rows.
+    /// The second also decides how a torus is split into shards, so it must not change.
     pub(crate) const WIDE_COLUMNS: u64 = 6;
     pub(crate) const LONG_ROWS: u64 = 100_000;
     /// Finding a recurrence and jumping by it, for the square of the number of states.
@@ -227,6 +228,8 @@ pub(super) mod frontier {
     pub(crate) const PACKED_STATE_BYTES: f64 = 32.0;
     pub(crate) const UNPACKED_EDGE_SECONDS: f64 = 1e-7;
     pub(crate) const UNPACKED_STATE_BYTES: f64 = 500.0;
+    /// An edge of an unpacked state whose values are renamed.
+    pub(crate) const RENAMED_EDGE_SECONDS: f64 = 2.5e-7;
     /// Each further word of an exact count, on an edge and in a state.
     pub(crate) const LIMB_SECONDS: f64 = 1e-9;
     pub(crate) const LIMB_BYTES: f64 = 16.0;
@@ -271,6 +274,8 @@ pub(super) mod estimating {
     pub(crate) const FIRST_WORK: u64 = 12_000;
     /// No estimate spends more than this on one board. A job is tried this far before it is refused on an estimate.
     pub(crate) const LAST_WORK: u64 = 1 << 20;
+    /// Compiling a rule may take this much, to see whether it has values that are alike.
+    pub(crate) const ALIKE_WORK: u64 = 1 << 18;
     /// One narrower board may take this share of the real build, or of the time of the best route.
     pub(crate) const PROBE_SHARE: f64 = 1.0 / 40.0;
     /// A build of more work than this is hopeless, and needs no fine estimate.
@@ -291,6 +296,8 @@ pub(super) mod estimating {
 pub(super) mod policy {
     /// Once a route is this quick, weighing the others would take longer than taking it.
     pub(crate) const QUICK_SECONDS: f64 = 4e-3;
+    /// With so many values that are alike, even a state that mentions one has as many images as merging is slower.
+    pub(crate) const MANY_ALIKE_VALUES: usize = 8;
     /// Nor does weighing go on once it has taken this share of the time of the best route.
     pub(crate) const WEIGHING_SHARE: f64 = 0.1;
     /// Before anything is known, estimates are made as if there were a route this quick.

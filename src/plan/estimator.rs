@@ -198,13 +198,18 @@ impl<'a> Estimator<'a> {
 
     /// The size of a large graph of cells, if its states are quickly counted.
     fn size_by_states(&mut self) -> Result<Option<GraphSize>> {
-        let Some(rule) = self.job.local_rule().ok().filter(|_| self.job.is_wide() && self.job.terms <= 1).cloned()
+        let Some(rule) = self
+            .job
+            .local_rule()
+            .ok()
+            .filter(|_| self.job.is_wide() && self.job.terms <= 1 && !self.job.has_many_alike_values())
+            .cloned()
         else {
             return Ok(None);
         };
         match self.reachable_within(self.diagram_operations().min(ranked::CACHED_OPERATIONS as u64)) {
             // The graph then has far fewer states than the diagram.
-            Ok(states) if states.borrow_mut().columns.has_alike_values(&rule) => Ok(None),
+            Ok(states) if states.borrow_mut().columns.most_alike_values(&rule) > 0 => Ok(None),
             Ok(states) if states.borrow().steps(0.0).1 > estimating::FIRST_WORK as f64 => {
                 Ok(Some(self.sketch()?.with_states(&states.borrow(), &self.job)))
             }

@@ -2,8 +2,10 @@
 
 use std::{fmt, sync::Arc};
 
+use std::sync::OnceLock;
+
 use super::cache::{BuiltGraph, Cache, GraphKey, GraphKind};
-use super::calibration::{estimating, ranked};
+use super::calibration::{estimating, policy, ranked};
 use crate::arith::Count;
 use crate::context::Context;
 use crate::error::Result;
@@ -26,6 +28,8 @@ pub struct Job<'a> {
     pub(crate) context: &'a Context,
     /// It is private, so that only the constructors here can make a job.
     cache: &'a Cache,
+    /// It is found once for all directions and terms.
+    alike_values: Arc<OnceLock<usize>>,
 }
 
 impl<'a> Job<'a> {
@@ -38,7 +42,16 @@ impl<'a> Job<'a> {
         context: &'a Context,
         cache: &'a Cache,
     ) -> Self {
-        Self { rule: rule.clone(), topology, terms: 1, goal: goal.clone(), modulus, context, cache }
+        Self {
+            rule: rule.clone(),
+            topology,
+            terms: 1,
+            goal: goal.clone(),
+            modulus,
+            context,
+            cache,
+            alike_values: Arc::default(),
+        }
     }
 
     /// The same question about so many boards, each a period longer than the last. The rows must repeat.
@@ -71,7 +84,13 @@ impl<'a> Job<'a> {
 
     /// The same job, restated as a rule and a goal in which its sums are grades.
     pub(super) fn with_sums_as_grades(&self, rule: &Rule, goal: &Goal) -> Self {
-        Self { rule: rule.clone(), goal: goal.clone(), cache: self.cache.with_sums_as_grades(), ..self.clone() }
+        Self {
+            rule: rule.clone(),
+            goal: goal.clone(),
+            cache: self.cache.with_sums_as_grades(),
+            alike_values: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// The same question, put as another rule on another board. It must not build graphs, since it shares the cache.
@@ -191,14 +210,26 @@ impl<'a> Job<'a> {
         Some(Cap { index: self.goal.grades().binary_search(&axis.grade).ok()?, most })
     }
 
-    /// Whether a stored graph would merge states by renaming values. A rule that is slow to compile is taken not to.
+    /// The size of the largest class of values that a stored graph would merge. It is 0 if the rule is slow to compile.
+    fn most_alike_values(&self) -> usize {
+        let find = || {
+            let rule = self.cell_rule().filter(|rule| rule.may_have_alike_values() && !self.topology.is_empty())?;
+            let (grades, most_work) = (&self.goal.grades(), estimating::ALIKE_WORK);
+            let lowering =
+                Lowering { topology: &self.topology, grades, detail: Detail::Counts, context: self.context, most_work };
+            Some(lower_columns(rule, lowering).ok()?.0.most_alike_values(rule))
+        };
+        *self.alike_values.get_or_init(|| find().unwrap_or(0))
+    }
+
     pub(super) fn has_alike_values(&self) -> bool {
-        let Some(rule) = self.cell_rule().filter(|rule| rule.may_have_alike_values()) else { return false };
-        let (grades, most_work) = (&self.goal.grades(), estimating::FIRST_WORK);
-        let lowering =
-            Lowering { topology: &self.topology, grades, detail: Detail::Counts, context: self.context, most_work };
-        !self.topology.is_empty()
-            && lower_columns(rule, lowering).is_ok_and(|(mut columns, _)| columns.has_alike_values(rule))
+        self.most_alike_values() > 0
+    }
+
+    /// Whether so many values are alike that a route which keeps them apart stands no chance.
+    pub(super) fn has_many_alike_values(&self) -> bool {
+        let most = self.cell_rule().map_or(0, |rule| rule.values as usize);
+        most >= policy::MANY_ALIKE_VALUES && self.most_alike_values() >= policy::MANY_ALIKE_VALUES
     }
 
     /// The grades that a graph's labels carry. A rule's only grade comes along unasked where it costs no states,

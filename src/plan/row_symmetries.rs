@@ -26,6 +26,11 @@ pub(super) struct RowSymmetries {
 
 impl RowSymmetries {
     pub(super) fn of(job: &Job, rule: &CellRule) -> Result<Self> {
+        Self::of_motions(job, rule)?.with_swaps(job, rule)
+    }
+
+    /// Finds the least shift along each axis that wraps, and then the turns and reflections.
+    fn of_motions(job: &Job, rule: &CellRule) -> Result<Self> {
         let (board, axis) = (job.topology.board(), job.topology.direction().axis());
         let is_round = |other: usize| other != axis && board.wrap.joins(other);
         let periods = [X, Y, Z].map(|other| board.side(other).to_usize().filter(|_| is_round(other)).unwrap_or(1));
@@ -52,8 +57,10 @@ impl RowSymmetries {
             }
         }
 
-        let mut found =
-            Self { order: members(&motions).len() as f64, generators: motions.into_iter().map_into().collect() };
+        Ok(Self { order: members(&motions).len() as f64, generators: motions.into_iter().map_into().collect() })
+    }
+
+    fn with_swaps(mut self, job: &Job, rule: &CellRule) -> Result<Self> {
         // Each class of values that can be swapped is known by its first value and its size.
         let mut classes: Vec<(u32, f64)> = Vec::new();
         for value in 0..if rule.connectivity.on_edges || rule.values > MOST_VALUES { 0 } else { rule.values } {
@@ -64,10 +71,10 @@ impl RowSymmetries {
             };
             let size = &mut classes[swaps.iter().position(|other| *other == swap).unwrap_or(0)].1;
             *size += 1.0;
-            found.order *= *size;
-            found.generators.push(swap);
+            self.order *= *size;
+            self.generators.push(swap);
         }
-        Ok(found)
+        Ok(self)
     }
 }
 

@@ -61,7 +61,7 @@ impl Operands {
     pub(super) fn set_board(&mut self, input: &Input) -> Result<()> {
         if self.outline.is_some() {
             return Err(Error::bad_input(format!(
-                "`{input:.60}` is one word too many: give one board, and write parameters as name=value"
+                "`{input:.60}` is one word too many: give one board, write parameters as name=value, and join a list to --up-to-symmetry with `=`"
             )));
         }
         (self.outline, self.varied_side) = match (input, size(input)) {

@@ -33,6 +33,7 @@ pub(crate) fn sweep(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<
     let scheduler = graded.scheduler(if goal.optimum.is_some() { ScoreMode::Best } else { ScoreMode::Unscored });
     let is_whole_table = graded.wanted[0].len() > LANES
         && terms == 1
+        && goal.optimum.is_none()
         && goal.axes.iter().all(|axis| (axis.least, axis.most) == (i64::MIN, i64::MAX));
     readout.entries(if is_whole_table && modulus.is_none() && matches!(goal.probe, Probe::Counts) {
         // The total is little more than the largest entry, and takes one lane to bound.

@@ -13,6 +13,7 @@ mod lanes;
 mod limbs;
 mod operator;
 mod optimum;
+mod pass;
 mod points;
 mod readout;
 mod rows;

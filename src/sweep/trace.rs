@@ -5,19 +5,17 @@
 //! that of a cylinder, and the threads never wait for each other within a batch.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use dashu_int::UBig;
 use itertools::Itertools;
 
-use super::counts::Residues;
 use super::lanes::runs_side_by_side;
 use super::operator::SweepWord;
 use super::rows::{REPORTED_WORK, ROW_WORK, Sweep};
 use super::runner::{Runner, RunnerSetup};
 use super::saved::SavedPass;
-use super::scheduler::{Computation, Pass};
+use super::scheduler::Pass;
 use crate::error::Result;
 use crate::graph::SeamRun;
 use crate::kernel::Effect;
@@ -80,7 +78,6 @@ impl Sweep<'_> {
         report: &dyn Fn(f64) -> Result<()>,
     ) -> Result<Vec<Vec<W>>> {
         let (body, side_by_side) = (&self.operator.schedule().body, runs_side_by_side(self.lanes.count()));
-
         let (rises, lowest) = (self.rises(), self.lowest_wanted());
         let (mut to_come, mut unreported, mut found) = (self.no_progress().to_come, 0.0, vec![Vec::new(); batch.len()]);
         for (term, wanted) in self.wanted.iter().enumerate() {
@@ -107,17 +104,5 @@ impl Sweep<'_> {
             (pass.semiring.kernel(&mut effects, 1, self.processor), vec![W::zeroed(); lists[0].len()]);
         (0..).zip(&lists).for_each(|(label, words)| kernel.add_term(label, &mut sums, words));
         sums
-    }
-}
-
-impl Computation for Sweep<'_> {
-    type Output = Residues;
-
-    fn run<W: SweepWord>(&self, pass: Pass<W>) -> Result<Vec<Residues>> {
-        let words = match self.operator.seam_runs() {
-            Some((states, runs)) => self.run_round(pass, states, runs)?,
-            None => self.run_inspected(pass, &mut |_, _| ControlFlow::Continue(()))?,
-        };
-        Ok(Residues::of_pass(pass, &words))
     }
 }

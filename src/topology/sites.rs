@@ -6,7 +6,7 @@ use super::gluing::{Gluing, Place, Position};
 use super::swept::Topology;
 use crate::error::Result;
 use crate::model::Cell;
-use crate::model::offset::{X, Y};
+use crate::model::offset::X;
 
 /// A *site* is an index in the sweep order. A cell is known by its first site, and has more only if it holds many edges.
 #[derive(Debug, Clone)]
@@ -81,14 +81,13 @@ impl Sites {
 
     /// The first site of the cell at a position.
     #[inline]
-    pub(crate) fn site(&self, mut position: Position) -> usize {
+    pub(crate) fn site(&self, position: Position) -> usize {
         if let Some(vertices) = &self.topology.vertices {
             return vertices.sites(position[X]).start;
         }
-        if self.topology.is_folded() {
-            position[Y] = (2 * position[Y]).min(2 * (self.rows - 1 - position[Y]) + 1);
-        }
-        position.iter().zip(self.strides).map(|(at, stride)| at * stride).sum()
+        let [x, y, z] = position;
+        let y = if self.topology.is_folded() { (2 * y).min(2 * (self.rows - 1 - y) + 1) } else { y };
+        [x, y, z].iter().zip(self.strides).map(|(at, stride)| at * stride).sum()
     }
 
     /// All the sites of the cell that a site belongs to. Those that only fill up a graph's last row are in no such range.

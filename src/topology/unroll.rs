@@ -14,19 +14,19 @@ impl Topology {
     /// board is uniform, those must be all its rows. The grid [`POSITION_DATA`] gives the row of the ring at each place.
     pub(crate) fn unrolled(&self, rows: usize, margin: usize) -> Self {
         let (axis, [ring, open]) = (self.axes[2], [rows, rows + 2 * margin].map(|rows| self.gluing(rows)));
-        let on_ring = |mut position: Position| {
-            position[axis] = (position[axis] + margin * (rows - 1)) % rows;
-            position
+        // No closure here may change its argument in place: rustc 1.95, when it optimises, lets that change the caller's copy.
+        let along = |position: Position| (position[axis] + margin * (rows - 1)) % rows;
+        let index = |position: Position| {
+            let (x, row) =
+                ring.place([X, Y, Z].map(|other| if other == axis { along(position) } else { position[other] }));
+            [row, x]
         };
         let mut board = Board { wrap: self.board().wrap.without(axis), ..self.board().clone() };
         board.set_side(axis, (open.sides[axis] as u64).into());
-        let place = |position| ring.place(on_ring(position));
-        board.map = board.map.map(|map| grid(open, |position| map[(place(position).1, place(position).0)]));
-        board
-            .data
-            .values_mut()
-            .for_each(|data| *data = grid(open, |position| data[(place(position).1, place(position).0)]));
-        board.data.insert(POSITION_DATA[axis].to_owned(), grid(open, |position| on_ring(position)[axis] as i64));
+
+        board.map = board.map.map(|map| grid(open, |position| map[index(position)]));
+        board.data.values_mut().for_each(|data| *data = grid(open, |position| data[index(position)]));
+        board.data.insert(POSITION_DATA[axis].to_owned(), grid(open, |position| along(position) as i64));
         self.with_board(board)
     }
 }

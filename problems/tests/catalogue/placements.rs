@@ -21,7 +21,7 @@ fn every_strategy_gives_the_table_that_search_does() {
             let cells: Vec<_> = (0..width).flat_map(|x| (0..length).map(move |y| (x, y))).collect();
             let mut expected = Vec::new();
             place(&cells, 0, squared_distances, &mut expected);
-            for strategy in Settings::new().strategies() {
+            for strategy in Settings::new().strategies().into_iter().filter(|&strategy| strategy != "trace") {
                 let board = Board::new(width as u64, length as u64);
                 let table = match counter.table(&board, &Query::new().strategy(strategy)) {
                     // The strategies for long boards decline those that are too short for their rows to repeat.

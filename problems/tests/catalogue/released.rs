@@ -48,6 +48,12 @@ impl Stored {
 
 /// A copy of a file for each piece of work in it, with wrong numbers in that piece, and the piece's name.
 fn forgeries(file: &Stored) -> Vec<(String, Stored)> {
+    // A trace keeps no vector, but only the number of its finished batches and their sum.
+    if file.name != LEDGER && file.body.is_empty() {
+        let mut forged = file.clone();
+        forged.header["contents"][1] = json!("00000000");
+        return vec![(file.name.clone(), forged)];
+    }
     if file.name != LEDGER {
         return vec![(file.name.clone(), Stored { body: vec![0; file.body.len()], ..file.clone() })];
     }

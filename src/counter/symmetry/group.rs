@@ -1,5 +1,6 @@
 //! This module turns the names in a [`Symmetry`] into generators of a group that acts on one board.
 
+use dashu_int::UBig;
 use itertools::Itertools;
 
 use crate::error::{Error, Result};
@@ -48,9 +49,9 @@ impl MotionGroup {
         if symmetry.has(SymmetryName::Shifts) && !topology.is_empty() {
             let axes =
                 [X, Y, Z].into_iter().filter(|&axis| board.wrap.joins(axis) && board.side(axis) != 1).collect_vec();
-            if !axes.is_empty() && board.places() > (MOST_CELLS as u64).into() {
+            if axes.iter().map(|&axis| board.side(axis).0).product::<UBig>() > MOST_CELLS.into() {
                 return Err(Error::too_large(format!(
-                    "`shifts` takes a board of at most {MOST_CELLS} cells: try a smaller one"
+                    "`shifts` may have at most {MOST_CELLS} members: try shorter sides where the board wraps"
                 )));
             }
             for axis in axes {

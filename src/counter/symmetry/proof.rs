@@ -4,6 +4,9 @@
 //! permutes finitely many things, so it keeps the rule exactly if asking for the rule's image as well loses no configuration.
 //! It keeps a grade exactly if the difference between the two is always 0.
 
+use itertools::iproduct;
+
+use super::group::MotionGroup;
 use crate::arith::Count;
 use crate::counter::counting::{Counter, only_count};
 use crate::counter::query::Query;
@@ -35,6 +38,40 @@ impl<'a> SymmetryProof<'a> {
         Self { counter, job, rule, total: None }
     }
 
+    /// Fails unless the group takes the configurations that have the board's own symmetry to others that have it.
+    pub(super) fn expect_normal(&mut self, group: &MotionGroup) -> Result<()> {
+        let Some(quotient) = self.job.topology.quotient() else { return Ok(()) };
+        let own = MotionGroup {
+            generators: quotient.generators.iter().map(|action| action.motion).collect(),
+            periods: group.periods,
+        };
+        let members = own.members();
+        for (&mover, &motion) in iproduct!(&group.generators, &own.generators) {
+            let image = group.conjugate(motion, mover);
+            if members.contains(&image) {
+                continue;
+            }
+            // The configurations may all have that further symmetry, as they do on a very thin board.
+            self.expect_one_board()?;
+            let generators = quotient.generators.iter().cloned().chain([image.into()]).collect();
+            if !self.loses_none(&self.job.topology.divided(Quotient { generators, compared: None }))? {
+                return Err(Error::bad_input(format!(
+                    "the motion `{mover}` takes a configuration that is symmetric under `{motion}` to one that is not: name other motions"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// A count proves nothing about other boards. A sequence that is refused in this way asks again for fewer terms.
+    fn expect_one_board(&self) -> Result<()> {
+        if self.job.terms > 1 {
+            Err(Error::too_large("each board of this sequence needs a proof of its own"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Fails unless the action keeps the rule and the job's grades. `name` stands for it in errors.
     pub(super) fn expect_symmetry(&mut self, action: &Action, name: &str) -> Result<()> {
         let Job { topology, goal, context, .. } = self.job;
@@ -43,8 +80,8 @@ impl<'a> SymmetryProof<'a> {
             (&topology.divided(Quotient { generators, compared: Some(action.clone()) }), goal.grades());
         let lowering = Lowering { topology, grades: &grades, detail: Detail::Counts, context, most_work: u64::MAX };
         let found = differences(self.rule, lowering)?;
-        if found != Default::default() && self.job.terms > 1 {
-            return Err(Error::too_large("each board of this sequence needs a proof of its own"));
+        if found != Default::default() {
+            self.expect_one_board()?;
         }
 
         let explained = |error: Error| match error.kind() {
@@ -54,16 +91,17 @@ impl<'a> SymmetryProof<'a> {
         };
         let breaks = |what: &str| Error::bad_input(format!("{name} takes some configuration to one that {what}"));
         const BREAKS_RULE: &str = "breaks the rule: name only symmetries that the rule has";
-        if found.in_constraints && !self.keeps_constraints(topology).map_err(explained)? {
+        if found.in_constraints && !self.loses_none(topology).map_err(explained)? {
             return Err(breaks(BREAKS_RULE));
         }
-        match found.in_components.then(|| self.keeps_listing(action)).transpose().map_err(explained)? {
-            None | Some(Some(true)) => {}
-            Some(Some(false)) => return Err(breaks(BREAKS_RULE)),
-            Some(None) => {
-                return Err(Error::bad_input(format!(
+        if found.in_components {
+            let unproved = || {
+                Error::bad_input(format!(
                     "{name} changes the links, the terminals or the cells that must be connected: name only symmetries that keep those"
-                )));
+                ))
+            };
+            if !self.keeps_listing(action).map_err(explained)?.ok_or_else(unproved)? {
+                return Err(breaks(BREAKS_RULE));
             }
         }
         for grade in found.in_grades.into_iter().map(|index| grades[index]) {
@@ -82,14 +120,14 @@ impl<'a> SymmetryProof<'a> {
         Ok(self.counter.run(self.counter.job_on(&self.job.rule, topology.clone(), goal, &query), &query)?.1.concat())
     }
 
-    /// `compared` is the board on which the image must obey the rule too.
-    fn keeps_constraints(&mut self, compared: &Topology) -> Result<bool> {
+    /// Whether a board that asks more of the configurations still has them all.
+    fn loses_none(&mut self, stricter: &Topology) -> Result<bool> {
         let count = |topology, modulus| self.ask(topology, &Goal::default(), modulus).map(only_count);
-        if self.job.modulus.is_some() && count(compared, Some(PRIME))? != count(&self.job.topology, Some(PRIME))? {
+        if self.job.modulus.is_some() && count(stricter, Some(PRIME))? != count(&self.job.topology, Some(PRIME))? {
             return Ok(false);
         }
         let total = self.total.clone().map_or_else(|| count(&self.job.topology, None), Ok)?;
-        let kept = count(compared, None)?;
+        let kept = count(stricter, None)?;
         Ok(*self.total.insert(total) == kept)
     }
 

@@ -94,8 +94,9 @@ impl Columns {
         self
     }
 
-    pub(crate) fn has_alike_values(&mut self, rule: &CellRule) -> bool {
-        self.alike_values(rule).is_some()
+    /// The size of the largest class of values that would be merged, or 0.
+    pub(crate) fn most_alike_values(&mut self, rule: &CellRule) -> usize {
+        self.alike_values(rule).map_or(0, |alike| alike.largest_class())
     }
 
     fn alike_values(&mut self, rule: &CellRule) -> Option<AlikeValues> {

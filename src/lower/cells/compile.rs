@@ -162,10 +162,11 @@ impl<'a> Compiler<'a> {
     }
 
     /// Has `count(hood, value) == 0` give a constraint for each neighbour. The diagram of the whole can be exponential in
-    /// the number of values. The hoods that checkpoints of flat boards know stay whole, since states would differ.
-    pub(super) fn for_constraints(self) -> Self {
+    /// the number of values. The hoods that checkpoints of flat boards know stay whole, since states would differ, unless it `splits_all`.
+    pub(super) fn for_constraints(self, splits_all: bool) -> Self {
         let Node::Binary(Binary::Equal, count, zero) = &self.expr.node else { return self };
-        let is_new = |&hood: &&Hood| *hood == Hood::Ahead || !self.order.topology().board().has_plain_rows();
+        let is_new =
+            |&hood: &&Hood| splits_all || *hood == Hood::Ahead || !self.order.topology().board().has_plain_rows();
         Self { by_neighbour: only_count(count).filter(is_new).filter(|_| matches!(**zero, Node::Int(0))), ..self }
     }
 

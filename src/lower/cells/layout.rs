@@ -27,6 +27,9 @@ use crate::topology::{SlotUse, Slots, SweepOrder};
 /// The limits are consulted after this many cells.
 const POLLED_CELLS: usize = 1 << 10;
 
+/// With so many values, a `count` that must be 0 is split whatever its hood. Checkpoints rely on this number.
+const MANY_VALUES: u32 = 5;
+
 /// The form of state that a layout is made for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -229,8 +232,12 @@ impl<'a> Clauses<'a> {
         let compiler = |expr| Compiler::new(expr, order, &alphabet.letters);
         let absence = |picture| PictureCompiler::new(picture, order, &alphabet.letters);
         clauses.pictures = rule.forbidden.iter().map(absence).try_collect()?;
-        clauses.required =
-            rule.required.iter().map(|expr| compiler(expr).map(Compiler::for_constraints)).try_collect()?;
+        let splits_all = rule.values >= MANY_VALUES && functions.context.merges_values();
+        clauses.required = rule
+            .required
+            .iter()
+            .map(|expr| compiler(expr).map(|compiler| compiler.for_constraints(splits_all)))
+            .try_collect()?;
         let features: Vec<_> = rule.features.iter().map(compiler).try_collect()?;
         clauses.members = rule.connectivity.members.as_ref().map(compiler).transpose()?;
         for (index, term) in (0..).zip(grades) {

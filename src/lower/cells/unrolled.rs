@@ -39,6 +39,7 @@ fn reach(rule: &CellRule, topology: &Topology) -> usize {
 /// Whether the rule tells the rows of a ring apart, or reads their number. The rows of a sum are only its groups.
 fn reads_rows(rule: &CellRule, topology: &Topology) -> bool {
     let is_along = |node: &Node| matches!(*node, Node::Position(axis) | Node::Side(axis) if topology.is_along(axis));
+    // The expressions include those that group the sums, so those are counted apart.
     let groups = rule.sums.iter().flat_map(|sum| &sum.per).filter(|per| per.node.contains(is_along)).count();
     !topology.is_uniform() || rule.expressions().filter(|expr| expr.node.contains(is_along)).count() > groups
 }

@@ -160,6 +160,7 @@ impl PartitionTables {
                     phases[0].extend(used);
                     continue;
                 }
+                // The two end rows have the picks 0 and 1.
                 let pick = Some(Pick::Number(1 + phases.len() as u32));
                 let own: HashMap<u32, u32> =
                     used.iter().map(|&label| (label, labels.number(Label { pick, ..labels[label].clone() }))).collect();

@@ -22,7 +22,7 @@ impl Method for Frontier {
     }
 
     fn trial(&self, job: &Job) -> Option<Trial<Terms>> {
-        Trial::new(job, None, |job, sweep| Ok(vec![finish_packed(job, sweep)?]))
+        Trial::new(job, None, |job, sweep| Ok(vec![finish_packed(job, sweep)?])).filter(|_| is_packed(job))
     }
 
     /// Without a trial it goes by the stored graph, whose states and edges it meets once for each value of the grades.
@@ -33,6 +33,7 @@ impl Method for Frontier {
         let size = estimator.size(job.finest_kind())?;
         let Load { lanes, active, bits, .. } = Load::of(job, &size);
         let (edge_seconds, state_bytes) = match packed_places(job, &job.longest()) {
+            _ if job.has_many_alike_values() => (frontier::RENAMED_EDGE_SECONDS, frontier::UNPACKED_STATE_BYTES),
             Some(_) => (frontier::PACKED_EDGE_SECONDS, frontier::PACKED_STATE_BYTES),
             None => (frontier::UNPACKED_EDGE_SECONDS, frontier::UNPACKED_STATE_BYTES),
         };
@@ -54,9 +55,14 @@ impl Method for Frontier {
     }
 }
 
+/// Whether the job is swept on packed states. Only the automaton's states are merged by renaming values.
+fn is_packed(job: &Job) -> bool {
+    packed_places(job, job.length()).is_some() && !job.has_many_alike_values()
+}
+
 fn sweep_term(job: &Job, term: usize) -> Result<Vec<Entry>> {
     let job = &job.on(job.topology.with_length(job.length_of(term)));
-    if packed_places(job, job.length()).is_some() { finish_packed(job, None) } else { sweep_unpacked(job) }
+    if is_packed(job) { finish_packed(job, None) } else { sweep_unpacked(job) }
 }
 
 /// Finishes a sweep of packed states, or does all of one.

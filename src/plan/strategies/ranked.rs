@@ -37,6 +37,9 @@ impl Method for Ranked {
 
     fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
         let reason = match job.local_rule() {
+            Ok(_) if job.has_many_alike_values() && !estimator.is_forced => {
+                "it would keep apart the many values that are alike"
+            }
             Ok(_) => return by_diagram(job, estimator),
             Err(reason) if !job.has_plugs() => reason,
             _ if job.rule.cell_rule().is_some_and(|rule| !rule.connectivity.on_edges) => {

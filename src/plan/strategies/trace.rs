@@ -33,9 +33,7 @@ impl Method for TraceStrategy {
     }
 
     fn goes_first(&self, job: &Job) -> bool {
-        *job.width() >= trace::WIDE_COLUMNS.into()
-            && (job.longest() < trace::LONG_ROWS.into() || shortest_ring(job).is_some())
-            && unrolled_rule(job).is_ok()
+        *job.width() >= trace::WIDE_COLUMNS.into() && is_suited(job) && !job.has_many_alike_values()
     }
 
     fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
@@ -63,6 +61,11 @@ impl Method for TraceStrategy {
 fn unrolled_rule<'a>(job: &'a Job) -> Result<&'a CellRule> {
     let rule = job.cell_rule().ok_or_else(|| Error::declining("it needs a cell rule"))?;
     obstacle_to_unrolling(rule, &job.topology, job.terms).map_or(Ok(rule), |reason| Err(Error::declining(reason)))
+}
+
+/// Whether the strategy applies, and need not walk a great many rows. The split of shards depends on this.
+fn is_suited(job: &Job) -> bool {
+    unrolled_rule(job).is_ok() && (job.longest() < trace::LONG_ROWS.into() || shortest_ring(job).is_some())
 }
 
 /// Returns the same question about the shortest ring that can be unrolled, if a recurrence leads from there to the job.
@@ -111,10 +114,10 @@ fn sweep_runs(
 }
 
 /// Counts the closed walks of one part of the runs, where parts are numbered from 1. Also returns a digest of all the runs,
-/// on which the parts must agree. It is `None` if the strategy applies in no direction.
+/// on which the parts must agree. It is `None` unless the strategy is suited to the narrowest rows.
 pub(crate) fn part_of_trace(job: &Job, part: u64, parts: u64) -> Result<Option<(String, Count)>> {
     let jobs = job.directions().into_iter().map(|topology| list_ranges(&job.on(topology)).0);
-    let Some(job) = jobs.filter(|job| unrolled_rule(job).is_ok()).min_by_key(|job| job.width().clone()) else {
+    let Some(job) = jobs.min_set_by_key(|job| job.width().clone()).into_iter().find(is_suited) else {
         return Ok(None);
     };
     let mut split = String::new();

@@ -171,6 +171,19 @@ pub fn is_small(text: &str, board: &Board, most: u64) -> bool {
     }
 }
 
+/// The strategies that let rows repeat must agree with `frontier`, wherever they fit in so much memory.
+pub fn assert_rows_repeat(text: &str, board: &Board, memory: u64) {
+    let counter = Counter::new(rule(text)).with_settings(Settings::new().memory(memory));
+    let best = |strategy| counter.max(board, &Query::new().modulo(1_000_000_007).strategy(strategy)).ok();
+    let total = |strategy| -> Option<Count> { counter.count(board, &Query::new().strategy(strategy)).ok() };
+    if let Some(expected) = total("frontier") {
+        for strategy in ["cells", "ranked", "recurrence"] {
+            assert!(total(strategy).is_none_or(|count| count == expected), "{strategy}");
+        }
+        assert!(best("cells").zip(best("frontier")).is_none_or(|(stored, swept)| stored == swept));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
@@ -195,14 +208,6 @@ proptest! {
         let mut sides = across.clone();
         sides.insert(axis % (across.len() + 1), length);
         let board = sides.iter().join("x").parse::<Board>()?.with_wrap(if sides.len() == 2 { flat_wrap } else { wrap });
-        let counter = Counter::new(rule(&text)).with_settings(Settings::new().memory(16 << 20));
-        let best = |strategy| counter.max(&board, &Query::new().modulo(1_000_000_007).strategy(strategy)).ok();
-        let total = |strategy| -> Option<Count> { counter.count(&board, &Query::new().strategy(strategy)).ok() };
-        if let Some(expected) = total("frontier") {
-            for strategy in ["cells", "ranked", "recurrence"] {
-                prop_assert!(total(strategy).is_none_or(|count| count == expected), "{}", strategy);
-            }
-            prop_assert!(best("cells").zip(best("frontier")).is_none_or(|(stored, swept)| stored == swept));
-        }
+        assert_rows_repeat(&text, &board, 16 << 20);
     }
 }

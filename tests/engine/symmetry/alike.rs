@@ -112,6 +112,16 @@ fn many_colours_take_no_more_states_than_partitions() {
 }
 
 #[test]
+fn many_values_are_merged_on_every_route() {
+    let counter = Counter::new(rule("values = 30\nrequire = 'count(king, v) == 0'"));
+    // Each further column of a king's graph with two rows has (q - 2) (q - 3) colourings.
+    let expected = Count::from(30 * 29 * (28u64 * 27).pow(4));
+    for strategy in ["cells", "frontier", "rows"] {
+        assert_eq!(counter.count(&Board::new(5, 2), &Query::new().strategy(strategy)).unwrap(), expected);
+    }
+}
+
+#[test]
 fn sums_for_each_value_are_renamed_with_it() {
     let sum = |(value, per)| format!("[[sum]]\nof = 'v == {value}'\nper = '{per}'\nis = 's == 1'\n");
     let latin = rule(&format!("values = 6\n{}", (0..6).cartesian_product(["row", "column"]).map(sum).join("")));

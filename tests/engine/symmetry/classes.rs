@@ -72,6 +72,15 @@ proptest! {
 }
 
 #[test]
+fn a_symmetry_that_the_board_implies_may_be_moved() {
+    let (counter, query) =
+        (Counter::new(rule("values = 2")), Query::new().up_to_symmetry("quarter-turn".parse().unwrap()));
+    let mirrored = |side| Board::new(side, side).with_symmetry("mirror-y".parse().unwrap());
+    assert_eq!(counter.count(&mirrored(1), &query).unwrap(), 2);
+    assert!(counter.count(&mirrored(2), &query).unwrap_err().to_string().contains("to one that is not"));
+}
+
+#[test]
 fn published_counts() {
     let count = |text, board: Board, list| Counter::new(rule(text)).count(&board, &up_to(list)).unwrap().to_string();
     // OEIS A054247, A179043, A209077 and A198715.

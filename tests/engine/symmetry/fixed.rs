@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use proptest::{prelude::*, sample::select};
-use rowsweep::{Board, Count, Counter, ErrorKind, Query, Settings, Side, Wrap, brute_force};
+use rowsweep::{Board, Counter, ErrorKind, Query, Settings, Side, Wrap, brute_force};
 
 use super::{MOTIONS, board, has_pins, maps, rules};
 use crate::boards::looking::{assert_shows, queries};
-use crate::boards::{random::one_of, rule};
+use crate::boards::random::{assert_rows_repeat, one_of};
+use crate::boards::rule;
 use crate::common::{assert_matches_brute_force, conditions, seeded};
 
 /// Returns the board with a symmetry if both the engine and brute force take it, and it has few configurations.
@@ -51,15 +52,7 @@ proptest! {
         let mut sides = across.clone();
         sides.insert(axis % (across.len() + 1), length);
         let board = sides.iter().join("x").parse::<Board>()?.with_wrap(wrap).with_symmetry(list.parse()?);
-        let counter = Counter::new(rule(&text)).with_settings(Settings::new().memory(8 << 20));
-        let best = |strategy| counter.max(&board, &Query::new().modulo(1_000_000_007).strategy(strategy)).ok();
-        let total = |strategy| -> Option<Count> { counter.count(&board, &Query::new().strategy(strategy)).ok() };
-        if let Some(expected) = total("frontier") {
-            for strategy in ["cells", "ranked", "recurrence"] {
-                prop_assert!(total(strategy).is_none_or(|count| count == expected), "{}", strategy);
-            }
-            prop_assert!(best("cells").zip(best("frontier")).is_none_or(|(stored, swept)| stored == swept));
-        }
+        assert_rows_repeat(&text, &board, 8 << 20);
     }
 }
 

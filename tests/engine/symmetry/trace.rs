@@ -23,6 +23,8 @@ fn rules() -> impl Strategy<Value = String> {
         "require = 'v == 0 or count(knight, 1) == 0'",
         "require = 'v == at(0, 2) or v == at(1, 0)'\ngrades.g = 'v * (at(0, 1) - 2 * at(-1, 1))'",
         "require = 'v == at(1, 1)'",
+        "forbid = '11'\norient = 'all'\nsum = [{ of = 'v', is = 's != 2' }]",
+        "require = 'v == 0 or (x != 0 and y != 1 and count(king, 1) == 0)'",
         "require = 'v + at(0, 1) + at(1, 0) < 3 - (x == 0)'\ngrades.g = 'v * (y % 2)'",
         "forbid = '11'\norient = 'all'\nsum = [{ of = 'v', per = 'row', is = 's % 2 == 1' }]",
     ]);
@@ -31,7 +33,7 @@ fn rules() -> impl Strategy<Value = String> {
 
 /// Rings in the plane and in space, some with a hole or a pin.
 fn rings() -> impl Strategy<Value = Board> {
-    let flat = (1..=5usize, 3..=9usize, select(&[Wrap::XY, Wrap::XY, Wrap::Y][..]))
+    let flat = (1..=5usize, 3..=9usize, select(&[Wrap::XY, Wrap::XY, Wrap::Y, Wrap::X][..]))
         .prop_map(|(width, length, wrap)| (width, length, None, wrap));
     let boxes = (1..=2usize, 3..=6usize, select(&[Wrap::XYZ, Wrap::YZ][..]))
         .prop_map(|(width, length, wrap)| (width, length, Some(2), wrap));
@@ -86,6 +88,23 @@ proptest! {
             prop_assert_eq!(&Shard::merge(&(1..=parts).map(shard).collect_vec())?.entries[0].count, &expected);
         }
     }
+}
+
+#[test]
+fn a_maximum_may_have_a_sum_with_a_gap() {
+    let counter = Counter::new(rule("forbid = '11'\norient = 'all'\nsum = [{ of = 'v', is = 's != 1' }]"));
+    let best = counter.max(&Board::new(8, 8).with_wrap(Wrap::XY), &by("trace")).unwrap().unwrap();
+    // The two colours of the chessboard.
+    assert_eq!((best.grades, best.count), (vec![32], 2.into()));
+}
+
+#[test]
+fn a_very_long_torus_is_split_for_any_modulus() {
+    let (counter, query) =
+        (Counter::new(rule("forbid = '11'\norient = 'all'").named("rule")), Query::new().modulo(1_000_000));
+    let board = Board::new(4, 10u64.pow(18)).with_wrap(Wrap::XY);
+    let shards = [1, 2].map(|part| counter.shard(Question::Count, &board, &query, part, 2).unwrap());
+    assert_eq!(Shard::merge(&shards).unwrap().entries[0].count, counter.count(&board, &query).unwrap());
 }
 
 #[test]

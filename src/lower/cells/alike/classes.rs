@@ -103,6 +103,10 @@ impl AlikeValues {
         Some(Self { classes: classes.into_iter().map_into().collect(), memberships, owners, signatures })
     }
 
+    pub(crate) fn largest_class(&self) -> usize {
+        self.classes.iter().map(|class| class.len()).max().unwrap_or(0)
+    }
+
     pub(super) fn membership(&self, letter: u8) -> Option<Membership> {
         self.memberships[usize::from(letter)]
     }
