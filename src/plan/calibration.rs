@@ -296,7 +296,7 @@ pub(super) mod estimating {
 pub(super) mod policy {
     /// Once a route is this quick, weighing the others would take longer than taking it.
     pub(crate) const QUICK_SECONDS: f64 = 4e-3;
-    /// With so many values that are alike, even a state that mentions one has as many images as merging is slower.
+    /// Renaming a state costs about this many plain steps, and with so many alike values it merges at least so many states.
     pub(crate) const MANY_ALIKE_VALUES: usize = 8;
     /// Nor does weighing go on once it has taken this share of the time of the best route.
     pub(crate) const WEIGHING_SHARE: f64 = 0.1;

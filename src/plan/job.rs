@@ -1,8 +1,7 @@
 //! One question about one board, swept in one direction, and the graphs that answer it.
 
-use std::{fmt, sync::Arc};
-
-use std::sync::OnceLock;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use super::cache::{BuiltGraph, Cache, GraphKey, GraphKind};
 use super::calibration::{estimating, policy, ranked};
@@ -28,7 +27,7 @@ pub struct Job<'a> {
     pub(crate) context: &'a Context,
     /// It is private, so that only the constructors here can make a job.
     cache: &'a Cache,
-    /// It is found once for all directions and terms.
+    /// The result of `most_alike_values`, which is found once for all directions and terms.
     alike_values: Arc<OnceLock<usize>>,
 }
 
@@ -228,8 +227,9 @@ impl<'a> Job<'a> {
 
     /// Whether so many values are alike that a route which keeps them apart stands no chance.
     pub(super) fn has_many_alike_values(&self) -> bool {
-        let most = self.cell_rule().map_or(0, |rule| rule.values as usize);
-        most >= policy::MANY_ALIKE_VALUES && self.most_alike_values() >= policy::MANY_ALIKE_VALUES
+        // The number of values is asked first, to spare most rules the compiling.
+        let values = self.cell_rule().map_or(0, |rule| rule.values as usize);
+        values >= policy::MANY_ALIKE_VALUES && self.most_alike_values() >= policy::MANY_ALIKE_VALUES
     }
 
     /// The grades that a graph's labels carry. A rule's only grade comes along unasked where it costs no states,

@@ -7,11 +7,10 @@ fn bench_runs_each_strategy_and_says_what_it_skipped() {
     let bench = object("rowsweep bench kings Nx30 N=2..3 --mod 1e9+7");
     let (runs, skipped) = (bench["runs"].as_array().unwrap(), bench["skipped"].as_array().unwrap());
     assert_eq!((runs.len(), skipped.len(), &bench["agree"]), (16, 4, &true.into()));
-    assert!(skipped.iter().all(|skip| skip["reason"].to_string().contains(if skip["strategy"] == "series" {
-        "-k"
-    } else {
-        "joined"
-    })));
+    for (strategy, reason) in [("series", "-k"), ("trace", "joined")] {
+        let skips = skipped.iter().filter(|skip| skip["strategy"] == strategy);
+        assert_eq!(skips.filter(|skip| skip["reason"].to_string().contains(reason)).count(), 2, "{strategy}");
+    }
     for run in runs {
         let count = printed(&format!("rowsweep count kings {}x30 --mod 1e9+7", run["n"].as_str().unwrap()));
         assert!(run["count"] == count && run["states"].as_u64() > Some(1) && run["bytes"].as_u64() > Some(0), "{run}");

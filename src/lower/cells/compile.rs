@@ -162,12 +162,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// Has `count(hood, value) == 0` give a constraint for each neighbour. The diagram of the whole can be exponential in
-    /// the number of values. The hoods that checkpoints of flat boards know stay whole, since states would differ, unless it `splits_all`.
+    /// the number of values. Without `splits_all`, the hoods that checkpoints of flat boards know stay whole, since
+    /// their states would differ.
     pub(super) fn for_constraints(self, splits_all: bool) -> Self {
         let Node::Binary(Binary::Equal, count, zero) = &self.expr.node else { return self };
-        let is_new =
+        let is_split =
             |&hood: &&Hood| splits_all || *hood == Hood::Ahead || !self.order.topology().board().has_plain_rows();
-        Self { by_neighbour: only_count(count).filter(is_new).filter(|_| matches!(**zero, Node::Int(0))), ..self }
+        Self { by_neighbour: only_count(count).filter(is_split).filter(|_| matches!(**zero, Node::Int(0))), ..self }
     }
 
     /// On a graph, has a multiple of a `count` give a term for each neighbour, since a vertex may have very many.
