@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 use proptest::{collection::vec, prelude::*};
-use rowsweep::{Board, Cell, CellRule, Count, Counter, ErrorKind, Line, Problem, Query, Question, Rule, Side, Wrap};
+use rowsweep::{Board, Cell, CellRule, Count, Counter, ErrorKind, Line, Query, Question, Rule, Side, Wrap};
 
+use super::assert_mistake;
 use crate::boards::rule;
 use crate::common::{assert_matches_brute_force, conditions, seeded, strategies};
 
@@ -134,8 +135,7 @@ fn mistakes_show_their_lines() {
         ("per = 'v'\nmatches = '1'", 2, "before they have values"),
         ("per = 'row'", 1, "`matches` is missing"),
     ] {
-        let message = Problem::from_toml("p.toml", &format!("[[line]]\n{keys}")).unwrap_err().to_string();
-        assert!(message.contains(&format!("line {line}:")) && message.contains(cause), "{message}");
+        assert_mistake(&format!("[[line]]\n{keys}"), line, cause);
     }
     let (text, graph) =
         ("[[line]]\nper = 'row'\nof = 'at(1, 0)'\nmatches = '.*'", Board::from_edge_list("a b").unwrap());

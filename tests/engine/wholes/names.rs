@@ -2,6 +2,7 @@
 
 use rowsweep::{Board, Count, Counter, ErrorKind, Problem, Query, brute_force};
 
+use super::assert_mistake;
 use crate::boards::rule;
 
 fn count(text: &str, board: &Board) -> Count {
@@ -93,8 +94,7 @@ fn mistakes_show_their_lines() {
         ("require = 'sum(v)'", 1, "unknown neighbourhood"),
         ("on = 'edges'\nrequire = 'sum(orth, other)'", 2, "on edges"),
     ] {
-        let message = Problem::from_toml("p.toml", text).unwrap_err().to_string();
-        assert!(message.contains(&format!("line {line}:")) && message.contains(cause), "{message}");
+        assert_mistake(text, line, cause);
     }
     let outside = Counter::new(rule("require = 'other'")).count(&Board::new(1, 1), &Query::new()).unwrap_err();
     assert!(outside.to_string().contains("only inside sum"), "{outside}");

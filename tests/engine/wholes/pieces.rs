@@ -1,7 +1,8 @@
 //! Conditions on connected pieces, against published counts and against other ways to state the same.
 
-use rowsweep::{Board, CellRule, Component, Counter, ErrorKind, Problem, Query, Question, Rule, Side, Wrap};
+use rowsweep::{Board, CellRule, Component, Counter, ErrorKind, Query, Question, Rule, Side, Wrap};
 
+use super::assert_mistake;
 use crate::boards::rule;
 
 const GO: &str = "values = 3\n[[component]]\ntotals.liberties = 'count(orth, 0)'\nrequire = 'liberties > 0'";
@@ -91,8 +92,7 @@ fn mistakes_show_their_lines() {
         ("grades.g = 'v'\n[[component]]\nname = 'g'", 3, "two grades"),
         ("[[component]]\ntotal.size = 1", 2, "did you mean `totals`"),
     ] {
-        let message = Problem::from_toml("p.toml", text).unwrap_err().to_string();
-        assert!(message.contains(&format!("line {line}:")) && message.contains(cause), "{message}");
+        assert_mistake(text, line, cause);
     }
     let failure = |keys: &str| {
         Counter::new(rule(&format!("[[component]]\n{keys}"))).count(&Board::new(3, 3), &Query::new()).unwrap_err()
