@@ -38,6 +38,8 @@ enum Setback {
     Answer,
     /// A number of the answer is too long, as it would be on every route.
     Digits,
+    /// It divides by a weight that has no inverse modulo the modulus. The exact answer may still have a residue.
+    Inverse,
 }
 
 impl Error {
@@ -100,6 +102,14 @@ impl Error {
 
     pub(crate) fn out_of_digits(message: impl Into<String>) -> Self {
         Self { setback: Some(Setback::Digits), ..Self::too_large(message) }
+    }
+
+    pub(crate) fn lacking_inverse(message: impl Into<String>) -> Self {
+        Self { setback: Some(Setback::Inverse), ..Self::bad_input(message) }
+    }
+
+    pub(crate) fn lacks_inverse(&self) -> bool {
+        self.setback == Some(Setback::Inverse)
     }
 
     /// Whether a route has met a limit that another route may stay within.

@@ -38,15 +38,16 @@ mod plot;
 mod request;
 mod rulefile;
 mod sample;
+mod spectrum;
 mod sweep;
 mod topology;
 
-pub use arith::Count;
+pub use arith::{Count, Number, Weight};
 pub use brute::brute_force;
 pub use context::{ExactRoute, Progress};
 pub use counter::{
-    Answer, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side, SymmetryClass,
-    SymmetryGroup, Timing,
+    Answer, Approximation, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side,
+    Spectrum, SymmetryClass, SymmetryGroup, Timing,
 };
 pub use error::{Error, ErrorKind, Result};
 #[doc(hidden)]

@@ -4,6 +4,7 @@ use dashu_int::{UBig, ops::BitTest};
 
 use super::register::{Lanewise, Register};
 use super::semiring::Semiring;
+use super::weight::Power;
 
 /// Upper bounds on natural numbers. They are floats that always round up, so a pass in this semiring proves a bound.
 ///
@@ -97,6 +98,24 @@ impl Semiring for UpperBound {
         }
         let mantissa = (((weight << (self.fraction as usize + 1)) - 1u8) >> bits) + 1u8;
         self.round_up(bits.min(1 << 24) as u32, &mantissa & u32::MAX)
+    }
+
+    /// It bounds the absolute value, and takes a power that is less than 1 for 1.
+    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> u32 {
+        let bound = |power: &Power| {
+            if power.bits() == 0.0 {
+                return if power.base.is_zero() && !power.exponent.is_zero() { 0 } else { self.one(0) };
+            }
+            let (mantissa, twos) = power.magnitude().split();
+            // The margin covers the error of the power, and that of the double.
+            let mantissa = (mantissa * f64::from(1u32 << self.fraction) * (1.0 + 1e-12)).ceil() as u32;
+            if twos < -1 {
+                self.one(0)
+            } else {
+                self.round_up(twos.min(1 << 24).wrapping_add(1) as u32, mantissa).max(self.one(0))
+            }
+        };
+        powers.iter().map(bound).fold(self.factor(weight, 0), |product, power| self.product(product, power))
     }
 
     fn prepare(&self, number: &[u32]) -> u32 {

@@ -25,6 +25,11 @@ pub(crate) fn primes() -> impl Iterator<Item = u32> {
     (1 << 30..1 << 31).rev().filter(|&number: &u32| is_prime(number.into()))
 }
 
+/// Returns those of [`primes`] that do not divide a number, which so has an inverse modulo each. For 0 it returns them all.
+pub(crate) fn primes_beside(number: &UBig) -> impl Iterator<Item = u32> {
+    primes().filter(move |&prime| number.is_zero() || number % prime != 0)
+}
+
 /// Returns how many of [`primes`] have a product of at least 2^`bits`.
 pub(crate) fn primes_for(bits: u64) -> usize {
     // The first 600,000 exceed 2^30.99, and all exceed 2^30.
@@ -37,7 +42,7 @@ pub(crate) fn primes_for(bits: u64) -> usize {
 /// It joins two halves of the list by Garner's step ("The residue number system", 1959), along a balanced tree.
 pub(crate) struct Remainders {
     primes: usize,
-    pub(super) product: UBig,
+    product: UBig,
     /// It is `None` if there is one prime.
     halves: Option<Box<PrimeHalves>>,
 }
@@ -79,6 +84,17 @@ impl Remainders {
         let low = first.combine(low);
         let gap = second.combine(high) + &modulus - &low % &modulus;
         low + &first.product * (gap * inverse % modulus)
+    }
+
+    /// Does what [`Self::combine`] does, but returns the number of least magnitude.
+    pub(crate) fn combine_signed(&self, residues: &[u32]) -> IBig {
+        let (least, product) = (self.combine(residues), self.product_of(residues.len()));
+        if &least << 1 > product { IBig::from(least) - product } else { least.into() }
+    }
+
+    /// Does what [`Self::combine`] does, or [`Self::combine_signed`] if the number `may_be_negative`.
+    pub(crate) fn integer(&self, residues: &[u32], may_be_negative: bool) -> IBig {
+        if may_be_negative { self.combine_signed(residues) } else { self.combine(residues).into() }
     }
 
     fn product_of(&self, primes: usize) -> UBig {

@@ -4,6 +4,10 @@ use dashu_int::UBig;
 
 use super::register::{Register, wide_map};
 use super::semiring::Semiring;
+use super::weight::{Power, magnitude_of};
+
+/// One operation on doubles changes its result by at most this share of it.
+pub(crate) const DOUBLE_ROUNDING: f64 = f64::EPSILON / 2.0;
 
 /// A word is the bits of an `f64`. The caller must rescale its vectors, so that nothing overflows.
 ///
@@ -37,6 +41,10 @@ impl Semiring for Double {
 
     fn factor(&self, weight: &UBig, _: i64) -> f64 {
         weight.to_f64().value()
+    }
+
+    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> f64 {
+        magnitude_of(weight, powers).to_f64()
     }
 
     fn prepare(&self, number: &[u64]) -> f64 {

@@ -2,24 +2,30 @@
 
 use dashu_int::{IBig, UBig, ops::BitTest};
 
-use super::crt::{Remainders, primes};
+use super::crt::{Remainders, primes_beside};
 use super::polynomial::most_bits;
 
 /// The residues so far. Only the longest lists are kept, since a polynomial can lose degree modulo a prime, but never
 /// gain any.
 #[derive(Default)]
 pub(crate) struct Lift {
+    /// No prime that divides this is offered, unless it is 0.
+    avoided: UBig,
     last_offered: Option<u32>,
     primes: Vec<u32>,
     lists: Vec<Vec<u64>>,
 }
 
 impl Lift {
+    pub(crate) fn avoiding(avoided: UBig) -> Self {
+        Self { avoided, ..Self::default() }
+    }
+
     /// Returns primes that it has not offered before: half as many as it holds, rounded up to a multiple of `batch`.
     pub(crate) fn fresh_primes(&mut self, batch: usize) -> Vec<u32> {
         let wanted = (self.primes.len() / 2).max(1).next_multiple_of(batch);
-        let fresh: Vec<u32> =
-            primes().skip_while(|&prime| self.last_offered.is_some_and(|last| prime >= last)).take(wanted).collect();
+        let is_spent = |&prime: &u32| self.last_offered.is_some_and(|last| prime >= last);
+        let fresh: Vec<u32> = primes_beside(&self.avoided).skip_while(is_spent).take(wanted).collect();
         self.last_offered = fresh.last().copied();
         fresh
     }
@@ -44,8 +50,7 @@ impl Lift {
     pub(crate) fn integers(&self) -> Vec<IBig> {
         let remainders = Remainders::new(&self.primes);
         let integer = |index: usize| {
-            let least = remainders.combine(&self.lists.iter().map(|list| list[index] as u32).collect::<Vec<_>>());
-            if &least << 1 > remainders.product { IBig::from(least) - &remainders.product } else { least.into() }
+            remainders.combine_signed(&self.lists.iter().map(|list| list[index] as u32).collect::<Vec<_>>())
         };
         (0..self.lists[0].len()).map(integer).collect()
     }

@@ -7,6 +7,7 @@ use dashu_int::UBig;
 
 use super::register::{LANES, Lanewise, Register, wide_sum};
 use super::semiring::Semiring;
+use super::weight::{Power, residue_of};
 
 /// Reduces a number below 2m <= 2^32. If it is below m, the difference wraps to something larger.
 #[inline(always)]
@@ -45,6 +46,10 @@ impl Semiring for Mod32 {
 
     fn factor(&self, weight: &UBig, _: i64) -> (u32, u32) {
         self.prepare(&[weight % self.0])
+    }
+
+    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> (u32, u32) {
+        self.prepare(&[residue_of(weight, powers, self.0.into()) as u32])
     }
 
     fn prepare(&self, number: &[u32]) -> (u32, u32) {
@@ -88,6 +93,10 @@ impl Semiring for Mod64 {
         self.prepare(&[weight % self.0])
     }
 
+    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> (u64, u64) {
+        self.prepare(&[residue_of(weight, powers, self.0)])
+    }
+
     fn prepare(&self, number: &[u64]) -> (u64, u64) {
         (number[0], ((u128::from(number[0]) << 64) / u128::from(self.0)) as u64)
     }
@@ -123,6 +132,10 @@ impl Semiring for ModBatch {
 
     fn factor(&self, weight: &UBig, _: i64) -> Self::Factor {
         self.prepare(&self.0.map(|modulus| weight % modulus))
+    }
+
+    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> Self::Factor {
+        self.prepare(&self.0.map(|modulus| residue_of(weight, powers, modulus.into()) as u32))
     }
 
     fn prepare(&self, number: &[u32]) -> Self::Factor {

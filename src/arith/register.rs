@@ -128,6 +128,16 @@ pub(super) fn wide_map<V: Register>(a: V, b: V, combine: impl Fn(u64, u64) -> u6
     a.with_lanes(bytemuck::cast(words))
 }
 
+/// Does what [`wide_map`] does, for words of 16 bytes.
+#[inline(always)]
+pub(super) fn pair_map<V: Register, W: bytemuck::Pod>(a: V, b: V, combine: impl Fn(W, W) -> W) -> V {
+    let [mut words, others]: [[W; LANES / 4]; 2] = bytemuck::cast([a.lanes(), b.lanes()]);
+    for (word, other) in words.iter_mut().zip(others) {
+        *word = combine(*word, other);
+    }
+    a.with_lanes(bytemuck::cast(words))
+}
+
 /// Returns a register with `value` in each of its 64-bit words.
 #[inline(always)]
 pub(super) fn wide_constant<V: Register>(register: V, value: u64) -> V {

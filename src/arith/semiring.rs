@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use dashu_int::UBig;
 
 use super::register::{Register, wide_map};
+use super::weight::Power;
 
 /// What one lane of one state holds. It is 4, 8 or 16 bytes long, and all zero bytes are the semiring's zero.
 pub(crate) trait Word: Pod + PartialEq + Send + Sync {
@@ -88,6 +89,12 @@ pub(crate) trait Semiring: Copy + Send + Sync + Keyed + 'static {
 
     /// Prepares the factor that multiplies a count by `weight`, and raises a score by `score`.
     fn factor(&self, weight: &UBig, score: i64) -> Self::Factor;
+
+    /// Does what [`Self::factor`] does, for `weight` times some powers of the grades' weights. The default is for
+    /// semirings that no weighted question runs in.
+    fn weighted_factor(&self, _weight: &UBig, _powers: &[Power], _score: i64) -> Self::Factor {
+        unreachable!("an optimum takes no weights")
+    }
 
     /// Prepares multiplication by one of the semiring's own numbers, which is [`Self::BATCH`] words and is not zero.
     fn prepare(&self, number: &[Self::Word]) -> Self::Factor;

@@ -112,7 +112,7 @@ fn run(
     }
     if command == grammar::MERGE {
         let (format, paths) = (format()?, matches.get_many::<PathBuf>(grammar::FILE).into_iter().flatten());
-        return print(&Shard::merge(&paths.map(Shard::from_file).collect::<Result<Vec<_>>>()?)?, format, out);
+        return print(&Shard::weighted_merge(&paths.map(Shard::from_file).collect::<Result<Vec<_>>>()?)?, format, out);
     }
     let problem =
         find_problem(matches.get_one::<String>(grammar::PROBLEM).expect("clap requires a problem"), catalogue)?;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::counting::{Counter, only_count};
 use super::query::{Query, Question};
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::context::{Built, Statistics};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Board;
@@ -29,8 +29,10 @@ pub struct Timing {
     pub strategy: String,
     /// Whether it swept in another direction than the board is read in.
     pub turned: bool,
-    /// Its answer.
+    /// Its answer, or 0 if the query has weights.
     pub count: Count,
+    /// Its answer, with or without weights.
+    pub number: Number,
     /// The most states between two rows.
     pub states: u64,
     /// The edges that it stored.
@@ -63,9 +65,9 @@ pub struct Bench {
 }
 
 impl Bench {
-    /// Whether all the runs gave the same count.
+    /// Whether all the runs gave the same answer. Decimals may differ by their errors.
     pub fn agrees(&self) -> bool {
-        self.runs.iter().map(|run| &run.count).all_equal()
+        self.runs.iter().array_combinations().all(|[a, b]| a.number.agrees_with(&b.number))
     }
 }
 
@@ -73,7 +75,9 @@ impl Counter {
     /// Counts by each strategy in turn, or by the query's own, each from nothing and for no longer than `budget`.
     pub fn bench(&self, board: &Board, query: &Query, budget: Duration) -> Result<Bench> {
         query.expect_no_classes()?;
-        let mut bench = Bench::default();
+        let (mut bench, fresh) = (Bench::default(), self.afresh(None));
+        let job = fresh.job(board, &query.goal(Question::Count, &self.rule)?.0, query)?;
+        fresh.expect_powers_of_zero(&job, query)?;
         for strategy in self.settings.allowed(query.strategy.as_deref())? {
             let query = query.clone().strategy(strategy.name());
             let mut outcome = self.time(board, &query, budget)?;
@@ -91,8 +95,6 @@ impl Counter {
                 Err(reason) => bench.skipped.push((strategy.name().to_owned(), reason)),
             }
         }
-        let ((goal, _), fresh) = (query.goal(Question::Count, &self.rule)?, self.afresh(None));
-        let job = fresh.job(board, &goal, query)?;
         bench.chosen = Plan::preview(&job, &self.settings.strategies)?.strategy().map(str::to_owned);
         Ok(bench)
     }
@@ -126,12 +128,14 @@ impl Counter {
             let Finished { strategy, is_turned, terms } = plan.run()?;
             let Built { at: built, states, edges } =
                 statistics.built.get().copied().unwrap_or(Built { at: started, states: 0, edges: 0 });
+            let number = query.in_kind(only_count(terms.concat()));
             Ok(Ok(Timing {
                 run_seconds: built.elapsed().as_secs_f64(),
                 build_seconds: (built - started).as_secs_f64(),
                 strategy,
                 turned: is_turned,
-                count: only_count(terms.concat()),
+                count: if query.weights.is_empty() { number.clone().into_count() } else { Count::default() },
+                number,
                 states,
                 edges,
                 bytes: statistics.peak_bytes.load(Ordering::Relaxed),

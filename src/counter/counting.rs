@@ -2,11 +2,10 @@
 
 use std::{fmt, sync::Arc};
 
-use super::describe::Description;
 use super::query::{Answer, Query, Question};
 use super::settings::Settings;
 use super::symmetry::fixing_quotient;
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::error::{Error, Result};
 use crate::model::{Board, Entry, Rule};
 use crate::plan::{Cache, Explanation, Job, Plan, Terms};
@@ -59,7 +58,8 @@ impl Counter {
 
     /// The number of configurations.
     pub fn count(&self, board: &Board, query: &Query) -> Result<Count> {
-        Ok(only_count(self.answer(Question::Count, board, query)?.entries))
+        query.expect_no_weights("Counter::weighted_count")?;
+        self.weighted_count(board, query).map(Number::into_count)
     }
 
     /// The number of configurations for each value of the grades that the query lists, leaving out counts of 0.
@@ -79,36 +79,15 @@ impl Counter {
 
     /// Answers any of those questions, and also gives the names of the grades and of the strategy that was used.
     pub fn answer(&self, question: Question, board: &Board, query: &Query) -> Result<Answer> {
-        let (goal, grades) = query.goal(question, &self.rule)?;
-        let compute = |counter: &Self| {
-            let job = counter.job(board, &goal, query)?;
-            match &query.up_to_symmetry {
-                Some(symmetry) => counter
-                    .run_classes(&job, query, symmetry)
-                    .map(|(strategy, terms, group)| (strategy, terms, Some(group))),
-                None => counter.run(job, query).map(|(strategy, terms)| (strategy, terms, None)),
-            }
-        };
-        let (strategy, mut terms, mut symmetry) =
-            self.for_job(|| Description::new(question.name(), &self.rule, board, query), compute)?;
-        let mut entries = terms.pop().unwrap_or_default();
-        let fixed = symmetry.iter_mut().flat_map(|group| &mut group.classes).map(|class| &mut class.fixed);
-        for entries in fixed.chain([&mut entries]) {
-            match question {
-                Question::Count => {
-                    *entries = vec![Entry { grades: Vec::new(), count: only_count(std::mem::take(entries)) }]
-                }
-                Question::Table => entries.retain(|entry| !entry.count.is_zero()),
-                Question::Max | Question::Min => {}
-            }
-        }
-        Ok(Answer { grades, entries, strategy, symmetry })
+        query.expect_no_weights("Counter::weighted_answer")?;
+        self.weighted_answer(question, board, query).map(Answer::into_counted)
     }
 
     /// What each strategy would take along each axis, and which the planner would choose.
     /// It does a fixed amount of work, a second or two at most, and says where that was too little to know a time.
     pub fn explain(&self, question: Question, board: &Board, query: &Query) -> Result<Explanation> {
         query.expect_no_classes()?;
+        query.expect_weights_to_suit(question)?;
         let (goal, _) = query.goal(question, &self.rule)?;
         let methods = self.settings.allowed(query.strategy.as_deref())?;
         let can_shard = self.obstacle_to_shards(question, board, query).is_none();
@@ -170,7 +149,7 @@ impl Counter {
 }
 
 /// Returns the count in an answer that lists no grades. Such an answer has no entry if the count is 0.
-pub(super) fn only_count(mut entries: Vec<Entry>) -> Count {
+pub(super) fn only_count(mut entries: Vec<Entry<Number>>) -> Number {
     entries.pop().map(|entry| entry.count).unwrap_or_default()
 }
 

@@ -38,6 +38,7 @@ impl Description {
             .chain(query.by.iter().map(|name| format!("--by {name}")))
             .chain(query.up_to.map(|most| format!("--up-to {most}")))
             .chain(query.modulus.map(|modulus| format!("--mod {modulus}")))
+            .chain(query.weights.iter().map(|(name, weight)| format!("--weight {name}={weight}")).sorted())
             .chain(board.symmetry.iter().map(|symmetry| format!("--symmetric {symmetry}")))
             .chain(query.up_to_symmetry.iter().map(|symmetry| format!("--up-to-symmetry={symmetry}")))
             .filter(|word| !word.is_empty())
@@ -95,7 +96,7 @@ impl Side {
 }
 
 /// Returns the text that tells a goal from the other goals of the same job.
-pub(super) fn goal_in_words(Goal { axes, optimum, probe }: &Goal) -> String {
+pub(super) fn goal_in_words(Goal { axes, optimum, probe, weights, is_decimal }: &Goal) -> String {
     let axes = axes.iter().map(|axis| format!("{} {} {} {}", axis.grade, axis.least, axis.most, axis.is_listed));
     let optimum = optimum.map(|optimum| format!("{} {}", optimum.grade, optimum.sign)).unwrap_or_default();
     let probe = match probe {
@@ -107,5 +108,6 @@ pub(super) fn goal_in_words(Goal { axes, optimum, probe }: &Goal) -> String {
             values.map(|(prime, (grade, value))| format!("{prime} {grade} {value}")).join(",")
         }
     };
-    format!("{};{optimum};{probe}", axes.format(","))
+    let weights = weights.iter().map(|(grade, weight)| format!(";{grade} weighs {weight}")).join("");
+    format!("{};{optimum};{probe}{weights}{}", axes.format(","), if *is_decimal { ";decimal" } else { "" })
 }

@@ -6,15 +6,17 @@
 
 use std::fmt;
 
-use dashu_int::{IBig, ops::UnsignedAbs};
+use dashu_int::ops::{Gcd, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
 use itertools::Itertools;
 
 use super::counting::Counter;
 use super::periods::resized;
 use super::query::{Query, Side};
-use crate::arith::{Count, most_bits};
+use crate::arith::{Count, Number, most_bits};
 use crate::error::{Error, Result};
-use crate::long::Recurrent;
+use crate::long::{Recurrent, WeightedRecurrent};
 use crate::lower::Periodicity;
 use crate::model::Board;
 use crate::plan::recurrence_of;
@@ -22,24 +24,29 @@ use crate::plan::recurrence_of;
 /// The most lengths that may come before the rows repeat. Each of them is counted on its own.
 const MOST_SHORT_TERMS: u64 = 1 << 14;
 
-/// An integer of any size and either sign. It prints in decimal.
+/// An integer of any size and either sign, or under [weights](Query::weight) a fraction. It prints in decimal, as `a` or `a/b`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Coefficient(IBig);
+pub struct Coefficient(RBig);
 
 impl Coefficient {
     /// Whether it is below 0.
     pub fn is_negative(&self) -> bool {
-        self.0 < IBig::ZERO
+        self.0 < RBig::ZERO
     }
 
-    /// The value, if it fits.
+    /// The value, if it is an integer that fits.
     pub fn to_i64(&self) -> Option<i64> {
-        i64::try_from(&self.0).ok()
+        i64::try_from(self.0.numerator()).ok().filter(|_| self.0.is_int())
     }
 
-    /// Its absolute value.
+    /// Its absolute value, times the [denominator](Self::denominator).
     pub fn magnitude(&self) -> Count {
-        Count((&self.0).unsigned_abs())
+        Count(self.0.numerator().unsigned_abs())
+    }
+
+    /// Its denominator in lowest terms, which is 1 for an integer.
+    pub fn denominator(&self) -> Count {
+        Count(self.0.denominator().clone())
     }
 }
 
@@ -84,9 +91,10 @@ fn sum_in_words(coefficients: &[Coefficient], factor: impl Fn(usize) -> Option<S
     let mut text = String::new();
     for (at, coefficient) in coefficients.iter().enumerate().filter(|(_, coefficient)| !coefficient.0.is_zero()) {
         text += [[" + ", " - "], ["", "-"]][usize::from(text.is_empty())][usize::from(coefficient.is_negative())];
-        text += &match (coefficient.magnitude(), factor(at)) {
+        let magnitude = if coefficient.is_negative() { -&coefficient.0 } else { coefficient.0.clone() };
+        text += &match (magnitude, factor(at)) {
             (magnitude, None) => magnitude.to_string(),
-            (magnitude, Some(factor)) if magnitude == 1 => factor,
+            (magnitude, Some(factor)) if magnitude.is_one() => factor,
             (magnitude, Some(factor)) => format!("{magnitude}*{factor}"),
         };
     }
@@ -116,6 +124,9 @@ impl Counter {
         if query.modulus.is_some() {
             return Err(Error::bad_input("a formula is over the integers: drop the modulus"));
         }
+        if query.is_decimal() {
+            return Err(Error::bad_input("a formula is exact: write the weights as fractions, like 1/2"));
+        }
 
         let is_bare = self.growing(board, side)?.1.width().is_zero();
         // On a board with no cells only a condition on a total can see the length. Without one, all terms from the second on
@@ -126,27 +137,38 @@ impl Counter {
                 .cell_rule()
                 .is_none_or(|rule| rule.sums.is_empty() && rule.tagged_components().next().is_none());
         let counter = self.starting_job();
-        let terms = if is_constant {
-            counter.terms(board, side, query, &[0, 1, 1, 1])?
+        let (terms, stretch) = if is_constant {
+            (counter.terms(board, side, query, &[0, 1, 1, 1])?, UBig::ONE)
         } else {
             counter.deciding_terms(board, side, query)?
         };
-        let [mut numerator, denominator] = Recurrent::shortest(vec![terms], &counter.settings.context)?.fraction();
+        // With x stretched, and times a common denominator, the series has integer coefficients.
+        let powers = || std::iter::successors(Some(UBig::ONE), |power| Some(power * &stretch));
+        let terms = terms.into_iter().zip(powers()).map(|(term, power)| term.product(&power.into())).collect_vec();
+        let common = terms.iter().filter_map(Number::parts).fold(UBig::ONE, |common, (_, below)| lcm(common, below));
+        let integers = terms.iter().filter_map(Number::parts).map(|(above, below)| above * (&common / below)).collect();
+        let [mut numerator, denominator] = Recurrent::shortest(vec![integers], &counter.settings.context)?.fraction();
         numerator.resize(numerator.len().max(1), IBig::ZERO);
-        let [numerator, denominator] = [numerator, denominator].map(|all| all.into_iter().map(Coefficient).collect());
+        let [numerator, denominator] = [(numerator, common), (denominator, UBig::ONE)].map(|(all, common)| {
+            all.into_iter()
+                .zip(powers())
+                .map(|(above, power)| Coefficient(RBig::from_parts(above, power * &common)))
+                .collect()
+        });
         Ok(Formula { numerator, denominator })
     }
 
     /// Returns the counts for some sizes of `side`, each from a sweep of its own.
-    fn terms(&self, board: &Board, side: Side, query: &Query, sizes: &[u64]) -> Result<Vec<IBig>> {
-        sizes.iter().map(|&size| Ok(self.count(&resized(board, side, &size.into()), query)?.0.into())).collect()
+    fn terms(&self, board: &Board, side: Side, query: &Query, sizes: &[u64]) -> Result<Vec<Number>> {
+        sizes.iter().map(|&size| self.weighted_count(&resized(board, side, &size.into()), query)).collect()
     }
 
-    /// Returns enough terms to decide the formula: twice the order of some recurrence that all terms obey.
+    /// Returns enough terms to decide the formula: twice the order of some recurrence that all terms obey. Also returns a
+    /// number whose n-th power clears the denominator of term n, but for a constant.
     ///
     /// Past the short lengths, the terms of each residue class are annihilated by a polynomial in the shift by one period.
     /// So all terms are annihilated by the product of the distinct polynomials.
-    fn deciding_terms(&self, board: &Board, side: Side, query: &Query) -> Result<Vec<IBig>> {
+    fn deciding_terms(&self, board: &Board, side: Side, query: &Query) -> Result<(Vec<Number>, UBig)> {
         let (Periodicity { period, shortest }, context) = (self.periodicity(board, side)?, &self.settings.context);
         if shortest > MOST_SHORT_TERMS {
             return Err(Error::too_large(format!(
@@ -154,20 +176,39 @@ impl Counter {
             )));
         }
         let mut classes = self.each_residue_class(board, side, query, |first, job| {
+            self.expect_powers_of_zero(&job, query)?;
             let mut known = recurrence_of(&job, first)?;
-            if period == 1 {
-                return Ok(known);
+            if period > 1 {
+                known.integers.extend(2 * known.integers.order(), context)?;
+                known.integers = Recurrent::shortest(known.integers.sequences, context)?;
             }
-            known.extend(2 * known.order(), context)?;
-            Recurrent::shortest(known.sequences, context)
+            Ok(known)
         })?;
-        let degrees: usize = classes.iter().unique_by(|class| &class.polynomial).map(Recurrent::order).sum();
-        let each = 2 * degrees + (shortest as usize).div_ceil(period);
-        let bits = classes.iter().map(|class| most_bits(&class.sequences[0]) * each / class.sequences[0].len().max(1));
+        let distinct = classes.iter().unique_by(|class| (&class.integers.polynomial, &class.ratio));
+        let each =
+            2 * distinct.map(|class| class.integers.order()).sum::<usize>() + (shortest as usize).div_ceil(period);
+        let stretch =
+            classes.iter().filter_map(|class| class.ratio.parts()).fold(UBig::ONE, |all, (_, below)| lcm(all, below));
+        let bits = classes.iter().map(|WeightedRecurrent { integers, ratio, .. }| {
+            let known = &integers.sequences[0];
+            most_bits(known) * each / known.len().max(1) + (ratio.bits() - 1) * each * period
+        });
         context.require((each * period) as f64 * (64 + 4 * bits.max().unwrap_or(0)) as f64, "the formula")?;
-        classes.iter_mut().try_for_each(|class| class.extend(each, context))?;
+        classes.iter_mut().try_for_each(|class| class.integers.extend(each, context))?;
 
-        let long = (0..each).flat_map(|index| classes.iter().map(move |class| class.sequences[0][index].clone()));
-        Ok(self.terms(board, side, query, &Vec::from_iter(0..shortest))?.into_iter().chain(long).collect())
+        let mut terms = self.terms(board, side, query, &Vec::from_iter(0..shortest))?;
+        for index in 0..each {
+            context.report("sweeping", None)?;
+            for WeightedRecurrent { integers, start, ratio } in &mut classes {
+                terms.push(start.product(&std::mem::take(&mut integers.sequences[0][index]).into()));
+                *start = start.product(ratio);
+            }
+        }
+        Ok((terms, stretch))
     }
+}
+
+fn lcm(a: UBig, b: UBig) -> UBig {
+    let common = (&a).gcd(&b);
+    a / common * b
 }

@@ -4,6 +4,7 @@
 //! [`counting`] has the counter and its questions about one board. Each other kind of question adds its methods in a
 //! file of its own. A [`Query`] says what is asked, and [`Settings`] what may be used.
 
+mod approximation;
 mod bench;
 mod counting;
 mod describe;
@@ -18,11 +19,13 @@ mod sequence;
 mod settings;
 mod shard;
 mod symmetry;
+mod weighted;
 
+pub use self::approximation::Approximation;
 pub use self::bench::{Bench, Timing};
 pub use self::counting::Counter;
 pub use self::formula::{Coefficient, Formula};
-pub use self::growth::Growth;
+pub use self::growth::{Growth, Spectrum};
 pub use self::query::{Answer, Query, Question, Side, SymmetryClass, SymmetryGroup};
 pub use self::settings::Settings;
 pub use self::shard::Shard;

@@ -1,17 +1,18 @@
 //! This module has the types of questions and of their answers, and turns a question into the goal of a sweep.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
+use dashu_ratio::RBig;
 use itertools::Itertools;
 
-use crate::arith::Count;
+use crate::arith::{Count, Number, Power, Weight, no_inverse};
 use crate::error::{Error, Result, unknown};
 use crate::model::offset::{X, Y, Z};
 use crate::model::{Entry, Rule, Symmetry};
 use crate::sweep::{Axis, Goal, Optimum};
 use crate::topology::Direction;
 
-/// The conditions of a question: fixed grades, a modulus, a strategy.
+/// The conditions of a question: fixed grades, weights, a modulus, a strategy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Query {
@@ -24,6 +25,7 @@ pub struct Query {
     /// The best grade that samples, listings and marginals keep to: `Max` or `Min`.
     pub(crate) at: Option<Question>,
     pub(crate) up_to_symmetry: Option<Symmetry>,
+    pub(crate) weights: Vec<(String, Weight)>,
 }
 
 impl Query {
@@ -56,7 +58,7 @@ impl Query {
     }
 
     /// Adds a grade for a table to list, or names the one that a maximum or minimum is of.
-    /// The default is the first grade that is not fixed.
+    /// The default is the first grade that is neither fixed nor weighted, or else the first that is not fixed.
     pub fn by(mut self, name: &str) -> Self {
         self.by.push(name.to_owned());
         self
@@ -86,6 +88,66 @@ impl Query {
         Self { up_to_symmetry: Some(symmetry), ..self }
     }
 
+    /// Has each configuration count as `weight` to the power of the grade of this name.
+    ///
+    /// The results need not be natural numbers then, so they come from [`Counter::weighted_count`](crate::Counter::weighted_count)
+    /// and the other methods of that name, and from [`formula`](crate::Counter::formula) and [`spectrum`](crate::Counter::spectrum).
+    #[doc(alias("fugacity", "partition function"))]
+    pub fn weight(mut self, name: &str, weight: impl Into<Weight>) -> Self {
+        self.weights.push((name.to_owned(), weight.into()));
+        self
+    }
+
+    /// Whether the results are to be rounded.
+    pub(crate) fn is_decimal(&self) -> bool {
+        self.weights.iter().any(|(_, weight)| weight.is_decimal)
+    }
+
+    /// Refuses weights, for a method whose results are natural numbers. `instead` is the method that takes them.
+    pub(super) fn expect_no_weights(&self, instead: &str) -> Result<()> {
+        let complaint =
+            || Error::bad_input(format!("a query with weights need not give natural numbers: use `{instead}`"));
+        if self.weights.is_empty() { Ok(()) } else { Err(complaint()) }
+    }
+
+    pub(super) fn expect_weights_to_suit(&self, question: Question) -> Result<()> {
+        let is_optimum = matches!(question, Question::Max | Question::Min);
+        let complaint = "a maximum or minimum takes no weights: drop --weight, or ask for a `table`";
+        if is_optimum && !self.weights.is_empty() { Err(Error::bad_input(complaint)) } else { Ok(()) }
+    }
+
+    /// Refuses negative weights, for something that needs probabilities.
+    pub(super) fn expect_no_negative_weight(&self, what: &str) -> Result<()> {
+        let Some((name, _)) = self.weights.iter().find(|(_, weight)| *weight.value < RBig::ZERO) else { return Ok(()) };
+        Err(Error::bad_input(format!(
+            "the weight of `{name}` is negative, and {what} needs probabilities: give 0 or more"
+        )))
+    }
+
+    /// Returns each weight with the number of its grade, in ascending order of those.
+    pub(super) fn numbered_weights(&self, rule: &Rule) -> Result<Vec<(usize, Arc<RBig>)>> {
+        if let Some(name) = self.weights.iter().map(|(name, _)| name).duplicates().next() {
+            return Err(Error::bad_input(format!("the grade `{name}` has two weights: keep one")));
+        }
+        let numbered =
+            self.weights.iter().map(|(name, weight)| Ok((grade_number(rule, Some(name))?, weight.value.clone())));
+        Ok(numbered.collect::<Result<Vec<_>>>()?.into_iter().sorted_by_key(|weight| weight.0).collect())
+    }
+
+    /// Refuses weights that have no residue modulo the query's modulus.
+    fn expect_residues(&self) -> Result<()> {
+        let Some(modulus) = self.modulus else { return Ok(()) };
+        if self.is_decimal() {
+            return Err(Error::bad_input(
+                "a decimal weight is rounded, and so has no residue: write it as a fraction, or drop --mod",
+            ));
+        }
+        let has_residue =
+            |weight: &Weight| Power { base: weight.value.clone(), exponent: 1.into() }.residue(modulus).is_some();
+        let Some((name, _)) = self.weights.iter().find(|(_, weight)| !has_residue(weight)) else { return Ok(()) };
+        Err(no_inverse(modulus).within(format_args!("the grade `{name}`")))
+    }
+
     /// Refuses classes of configurations, for a question that is about single ones.
     pub(super) fn expect_no_classes(&self) -> Result<()> {
         let complaint = "only `count`, `table`, `max`, `min` and `sequence` count classes: drop --up-to-symmetry";
@@ -112,14 +174,8 @@ impl Query {
             )));
         }
         let names = rule.grades();
-        let find = |name: &String| names.iter().position(|known| known == name);
-        let number = |name: Option<&String>| match name {
-            _ if names.is_empty() => {
-                Err(Error::bad_input("this problem has no grade: ask for `count` or `sequence`, without -k"))
-            }
-            Some(name) => find(name).ok_or_else(|| unknown("grade", name, names.iter().map(String::as_str))),
-            None => Ok(0),
-        };
+        let (number, weights) = (|name| grade_number(rule, name), self.numbered_weights(rule)?);
+        self.expect_residues()?;
         let fixed = self.fixed.iter().map(|(name, values)| number(name.as_ref()).map(|grade| (grade, values)));
         let fixed: Vec<_> = fixed.try_collect()?;
         let mut shown: Vec<_> = self.by.iter().map(|name| number(Some(name))).try_collect()?;
@@ -139,11 +195,16 @@ impl Query {
         };
         complaint.map_or(Ok(()), |complaint| Err(Error::bad_input(complaint)))?;
         if shown.is_empty() && question != Question::Count {
-            let unfixed = (0..names.len()).find(|grade| fixed.iter().all(|(other, _)| other != grade));
+            let unfixed = (0..names.len()).filter(|grade| fixed.iter().all(|(other, _)| other != grade));
+            let unfixed = unfixed.min_by_key(|grade| weights.iter().any(|(other, _)| other == grade));
             shown.push(unfixed.map_or_else(|| number(None), Ok)?);
         }
 
-        let mut goal = Goal::default();
+        // The weight 0 keeps only the configurations of grade 0. Terms of both signs could cancel, so those are not rounded.
+        let (zeros, weights): (Vec<_>, Vec<_>) = weights.into_iter().partition(|(_, weight)| weight.is_zero());
+        let fixed = fixed.into_iter().chain(zeros.into_iter().map(|(grade, _)| (grade, &(0..=0))));
+        let is_decimal = self.is_decimal() && weights.iter().all(|(_, weight)| **weight > RBig::ZERO);
+        let mut goal = Goal { weights, is_decimal, ..Goal::default() };
         let open = |grade, is_listed| Axis { grade, least: i64::MIN, most: i64::MAX, is_listed };
         match question {
             Question::Count => {}
@@ -166,6 +227,21 @@ impl Query {
     }
 }
 
+/// Returns the number of a rule's grade. The name `None` stands for the first.
+fn grade_number(rule: &Rule, name: Option<&String>) -> Result<usize> {
+    let names = rule.grades();
+    match name {
+        _ if names.is_empty() => {
+            Err(Error::bad_input("this problem has no grade: ask for `count` or `sequence`, without -k or --weight"))
+        }
+        Some(name) => {
+            let found = names.iter().position(|known| known == name);
+            found.ok_or_else(|| unknown("grade", name, names.iter().map(String::as_str)))
+        }
+        None => Ok(0),
+    }
+}
+
 /// The kinds of question.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -180,35 +256,53 @@ pub enum Question {
     Min,
 }
 
-/// The answer to a [`Question`].
+/// The answer to a [`Question`]. An `Answer<Number>` has total weights in place of counts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Answer {
+pub struct Answer<N = Count> {
     /// The names of the grades that each entry gives; none for a count.
     pub grades: Vec<String>,
     /// A count has one entry. A table has those whose count is not 0, by ascending grades. A maximum or minimum has
     /// one, or none if there is no configuration.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Entry<N>>,
     /// The strategy that computed it.
     pub strategy: String,
     /// The group, if the answer is [up to symmetry](Query::up_to_symmetry) and was not merged from shards.
-    pub symmetry: Option<SymmetryGroup>,
+    pub symmetry: Option<SymmetryGroup<N>>,
+}
+
+impl Answer<Number> {
+    /// Returns an answer whose numbers are known to be natural.
+    pub(crate) fn into_counted(self) -> Answer {
+        let counted = |entries: Vec<Entry<Number>>| entries.into_iter().map(Entry::into_counted).collect();
+        let class = |SymmetryClass { motion, cycles, size, fixed }| SymmetryClass {
+            motion,
+            cycles,
+            size,
+            fixed: counted(fixed),
+        };
+        let symmetry = self.symmetry.map(|SymmetryGroup { order, classes }| SymmetryGroup {
+            order,
+            classes: classes.into_iter().map(class).collect(),
+        });
+        Answer { grades: self.grades, entries: counted(self.entries), strategy: self.strategy, symmetry }
+    }
 }
 
 /// The group that an [`Answer`] counts classes under.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct SymmetryGroup {
+pub struct SymmetryGroup<N = Count> {
     /// The number of its members. Two motions count apart even if the board is too thin to tell them apart.
     pub order: Count,
     /// Its members, in classes that each fix equally many configurations. The identity is first.
-    pub classes: Vec<SymmetryClass>,
+    pub classes: Vec<SymmetryClass<N>>,
 }
 
 /// Members of a [`SymmetryGroup`] that are conjugate, or powers of each other, and rename the values alike.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct SymmetryClass {
+pub struct SymmetryClass<N = Count> {
     /// The motion of one of them, such as `identity`, `mirror-x` or `half-turn and shift by (1, 0)`.
     pub motion: String,
     /// If values are renamed, the lengths of the cycles that divide the motion's order. A fixed configuration uses no others.
@@ -217,7 +311,7 @@ pub struct SymmetryClass {
     pub size: Count,
     /// The configurations that each member leaves as they are, as in [`Answer::entries`]. For a maximum or minimum they
     /// are those of the answer's grade.
-    pub fixed: Vec<Entry>,
+    pub fixed: Vec<Entry<N>>,
 }
 
 /// The side of a board that a sequence varies.

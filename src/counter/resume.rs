@@ -7,7 +7,7 @@ use super::counting::Counter;
 use super::describe::{Description, goal_in_words};
 use super::query::Query;
 use super::settings::Settings;
-use crate::arith::Count;
+use crate::arith::Number;
 use crate::checkpoint::{Bytes, Journal, SavedAnswer};
 use crate::error::{ErrorKind, Result};
 use crate::model::Entry;
@@ -47,11 +47,14 @@ impl Counter {
         // The text of a question is part of the format.
         let quotient = job.topology.quotient().map_or_else(String::new, |quotient| format!("\n{quotient}"));
         let question = format!("{}\n{} {}{quotient}", asked.meaning, job.terms, job.topology.direction());
+        let is_weighted = job.goal.is_weighted();
         if let Some(answer) = journal.ask(&question) {
             job.context.limits.keep(answer.bytes());
             let SavedAnswer { strategy, terms } = answer;
-            let entry = |(grades, count): (_, Bytes)| Entry { grades, count: Count::from_le_bytes(&count.0) };
-            return Ok((strategy, terms.into_iter().map(|entries| entries.into_iter().map(entry).collect()).collect()));
+            let entry =
+                |(grades, count): (_, Bytes)| Ok(Entry { grades, count: Number::from_bytes(&count.0, is_weighted)? });
+            let terms = terms.into_iter().map(|entries| entries.into_iter().map(entry).collect());
+            return Ok((strategy, terms.collect::<Result<_>>()?));
         }
 
         // The ledger holds every finished answer in memory, and a sequence may have any number of them.
@@ -61,7 +64,7 @@ impl Counter {
             None => None,
         };
         let Finished { strategy, terms, .. } = finished.map_or_else(|| Plan::new(&job, allowed).run(), Ok)?;
-        let stored = |entry: &Entry| (entry.grades.clone(), Bytes(entry.count.to_le_bytes()));
+        let stored = |entry: &Entry<Number>| (entry.grades.clone(), Bytes(entry.count.to_bytes(is_weighted)));
         let stored = terms.iter().map(|entries| entries.iter().map(stored).collect()).collect();
         let answer = SavedAnswer { strategy: strategy.clone(), terms: stored };
         job.context.limits.keep(answer.bytes());

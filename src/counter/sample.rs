@@ -2,7 +2,7 @@
 
 use super::counting::Counter;
 use super::query::{Query, Question};
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lower::placements;
 use crate::model::Board;
@@ -30,6 +30,20 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn sample(&self, board: &Board, query: &Query, seed: u64, count: u64) -> Result<Configurations> {
+        query.expect_no_weights("Counter::weighted_sample")?;
+        self.weighted_sample(board, query, seed, count).map(Configurations::into_counted)
+    }
+
+    /// Does what [`sample`](Self::sample) does, but draws each configuration exactly in proportion to its
+    /// [weight](Query::weight). No weight may be negative. A decimal gives the same samples as the equal fraction.
+    pub fn weighted_sample(
+        &self,
+        board: &Board,
+        query: &Query,
+        seed: u64,
+        count: u64,
+    ) -> Result<Configurations<Number>> {
+        query.expect_no_negative_weight("`sample`")?;
         let replay = self.replay(board, query, !IS_LISTED, 0.0)?;
         Configurations::new(replay, RankOrder::Random { seed, layout: self.rule.layout.clone() }, count)
     }
@@ -40,6 +54,16 @@ impl Counter {
     /// [orientation](crate::Placement::orientation), then by which cell of the shape lies there. On edges, a cell counts as the
     /// binary number whose digits are its edges to later cells, with the last of those as the highest.
     pub fn enumerate(&self, board: &Board, query: &Query, from: &Count, limit: u64) -> Result<Configurations> {
+        self.listing(board, query, from, limit).map(Configurations::into_counted)
+    }
+
+    pub(crate) fn listing(
+        &self,
+        board: &Board,
+        query: &Query,
+        from: &Count,
+        limit: u64,
+    ) -> Result<Configurations<Number>> {
         Configurations::new(self.in_reading_order(board, query)?, RankOrder::Ascending { from: from.0.clone() }, limit)
     }
 
@@ -54,6 +78,12 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn marginals(&self, board: &Board, query: &Query) -> Result<Marginals> {
+        query.expect_no_weights("Counter::weighted_marginals")?;
+        self.weighted_marginals(board, query).map(Marginals::into_counted)
+    }
+
+    /// Does what [`marginals`](Self::marginals) does, with the total [weights](Query::weight). No weight may be negative.
+    pub fn weighted_marginals(&self, board: &Board, query: &Query) -> Result<Marginals<Number>> {
         self.expect_cells()?;
         let replay = self.for_marginals(board, query)?;
         let rule = self.rule.fitted(board)?;
@@ -74,6 +104,12 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn marginals_of(&self, board: &Board, query: &Query, condition: &str) -> Result<Marginals> {
+        query.expect_no_weights("Counter::weighted_marginals_of")?;
+        self.weighted_marginals_of(board, query, condition).map(Marginals::into_counted)
+    }
+
+    /// Does what [`marginals_of`](Self::marginals_of) does, with the total [weights](Query::weight). No weight may be negative.
+    pub fn weighted_marginals_of(&self, board: &Board, query: &Query, condition: &str) -> Result<Marginals<Number>> {
         self.expect_cells()?;
         let expr = self.rule.condition("--of", condition)?.fitted(board)?;
         self.expect_values(board, "`marginals` without --of counts each edge")?;
@@ -84,12 +120,17 @@ impl Counter {
     }
 
     fn for_marginals(&self, board: &Board, query: &Query) -> Result<Replay> {
-        let copies = query.modulus.map_or(board.places().0.to_f64().value(), |_| 0.0);
+        query.expect_no_negative_weight("`marginals`")?;
+        let has_long_counts = query.modulus.is_none() && !query.is_decimal();
+        let copies = if has_long_counts { board.places().0.to_f64().value() } else { 0.0 };
         self.replay(board, query, !IS_LISTED, copies)
     }
 
     pub(super) fn in_reading_order(&self, board: &Board, query: &Query) -> Result<Replay> {
         self.expect_cells()?;
+        if !query.weights.is_empty() {
+            return Err(Error::bad_input("a listing has each configuration once: drop the weights"));
+        }
         self.replay(board, query, IS_LISTED, 0.0).map_err(|error| {
             if error.kind() != ErrorKind::TooLarge || board.width <= board.length || !board.has_plain_rows() {
                 return error;
@@ -118,7 +159,7 @@ impl Counter {
 
     /// Builds the graph of the configurations, and sweeps it backward once. The caller will hold `copies` numbers as
     /// large as the total, and is refused early if those cannot fit.
-    fn replay(&self, board: &Board, query: &Query, is_listed: bool, copies: f64) -> Result<Replay> {
+    pub(crate) fn replay(&self, board: &Board, query: &Query, is_listed: bool, copies: f64) -> Result<Replay> {
         self.settings.allowed(query.strategy.as_deref())?;
         query.expect_no_classes()?;
         if query.at.is_none() && !query.by.is_empty() {
@@ -129,6 +170,9 @@ impl Counter {
         let (goal, _) = Query { at: None, ..query.clone() }.goal(query.at.unwrap_or(Question::Count), &self.rule)?;
         let counter = self.starting_job();
         let job = counter.job(board, &goal, query)?;
-        Replay::new(layered_graph(&job, is_listed, query.strategy.as_deref() == Some("frontier"), copies)?)
+        counter.expect_powers_of_zero(&job, query)?;
+        Replay::new(
+            layered_graph(&job, is_listed, query.strategy.as_deref() == Some("frontier"), copies)?.weighted(&goal)?,
+        )
     }
 }

@@ -9,7 +9,7 @@ use super::describe::Description;
 use super::periods::{periodicity_of, resized};
 use super::query::{Query, Question, Side};
 use super::settings::Settings;
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lower::Periodicity;
 use crate::model::{Board, Form, Knapsack, Rule, SymmetryName};
@@ -36,7 +36,20 @@ impl Counter {
         side: Side,
         range: RangeInclusive<Count>,
         query: &Query,
-        each: impl FnMut(Count, Count) -> Result<()>,
+        mut each: impl FnMut(Count, Count) -> Result<()>,
+    ) -> Result<()> {
+        query.expect_no_weights("Counter::weighted_sequence")?;
+        self.weighted_sequence(board, side, range, query, |n, count| each(n, count.into_count()))
+    }
+
+    /// Does what [`sequence`](Self::sequence) does, with the total weights under the query's [weights](Query::weight).
+    pub fn weighted_sequence(
+        &self,
+        board: &Board,
+        side: Side,
+        range: RangeInclusive<Count>,
+        query: &Query,
+        each: impl FnMut(Count, Number) -> Result<()>,
     ) -> Result<()> {
         let describe = || {
             let description = Description::new("sequence", &self.rule, board, query)?;
@@ -52,7 +65,7 @@ impl Counter {
         side: Side,
         range: RangeInclusive<Count>,
         query: &Query,
-        mut each: impl FnMut(Count, Count) -> Result<()>,
+        mut each: impl FnMut(Count, Number) -> Result<()>,
     ) -> Result<()> {
         if !board.is_uniform() {
             return Err(Error::bad_input(
@@ -77,7 +90,7 @@ impl Counter {
             let is_short = rule.can_turn(topology) && Count(&next.0 + terms) <= (topology.strips() as u64).into();
             let shortest = topology.with_length(next.clone());
             let counts = match periodicity.filter(|periodicity| periodicity.contains(&next) && terms > 1 && !is_short) {
-                None => vec![self.count(&resized(board, side, &next), query)?],
+                None => vec![self.weighted_count(&resized(board, side, &next), query)?],
                 Some(Periodicity { period, .. }) => match self.sweep_terms(&shortest, period, terms, query) {
                     Err(error) if error.kind() == ErrorKind::TooLarge => {
                         most = terms / 2;
@@ -97,15 +110,15 @@ impl Counter {
 
     /// Returns the counts for `terms` consecutive lengths, from that of `shortest` on. Each residue modulo the period
     /// takes one sweep.
-    fn sweep_terms(&self, shortest: &Topology, period: usize, terms: usize, query: &Query) -> Result<Vec<Count>> {
-        let ((goal, _), mut counts) = (query.goal(Question::Count, &self.rule)?, vec![Count::default(); terms]);
+    fn sweep_terms(&self, shortest: &Topology, period: usize, terms: usize, query: &Query) -> Result<Vec<Number>> {
+        let ((goal, _), mut counts) = (query.goal(Question::Count, &self.rule)?, vec![Number::default(); terms]);
         for residue in 0..period.min(terms) {
             let (rule, topology) =
                 self.fitted(shortest.with_length(Count(&shortest.length().0 + residue)).board(), shortest.direction())?;
             let job = self.job_on(&rule, topology, &goal, query);
-            let (_, answers) = self.run(job.with_terms((terms - residue).div_ceil(period)), query)?;
+            let answers = self.run_weighted(&job.with_terms((terms - residue).div_ceil(period)), query)?.terms;
             for (count, entries) in counts[residue..].iter_mut().step_by(period).zip(answers) {
-                *count = only_count(entries);
+                *count = query.in_kind(only_count(entries));
             }
         }
         Ok(counts)
@@ -117,7 +130,7 @@ impl Counter {
         settings: &Settings,
         board: &Board,
         query: &Query,
-        mut each: impl FnMut(Count) -> Result<()>,
+        mut each: impl FnMut(Number) -> Result<()>,
     ) -> Result<()> {
         let mut rules = rules.peekable();
         while let Some(rule) = rules.next() {
@@ -134,7 +147,7 @@ impl Counter {
             let counter = |rule: &Rule| Self::new(rule.clone()).with_settings(settings.clone());
             match Self::all_totals(&alike, settings, board, query)? {
                 Some(counts) => counts.into_iter().try_for_each(&mut each)?,
-                None => alike.iter().try_for_each(|rule| each(counter(rule).count(board, query)?))?,
+                None => alike.iter().try_for_each(|rule| each(counter(rule).weighted_count(board, query)?))?,
             }
         }
         Ok(())
@@ -142,7 +155,7 @@ impl Counter {
 
     /// Returns the counts of knapsacks that differ only in their totals, from one table of all totals. It returns `None` if
     /// they are too few or too far apart for that to pay, or if the table does not fit.
-    fn all_totals(rules: &[Rule], settings: &Settings, board: &Board, query: &Query) -> Result<Option<Vec<Count>>> {
+    fn all_totals(rules: &[Rule], settings: &Settings, board: &Board, query: &Query) -> Result<Option<Vec<Number>>> {
         let totals = rules.iter().filter_map(knapsack).map(|knapsack| knapsack.total.as_ref()).collect_vec();
         let Some(largest) = totals.iter().position_max().filter(|_| rules.len() > 1) else { return Ok(None) };
         let most = totals[largest].and_then(Count::to_usize).filter(|&most| most <= 64 * rules.len());

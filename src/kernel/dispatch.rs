@@ -98,6 +98,8 @@ trait Loops<W>: Send + Sync {
 
     fn add_term(&self, label: u32, sums: &mut [W], words: &[W]);
 
+    fn multiply(&self, label: u32, words: &mut [W]);
+
     fn run_shuffles(&self, shuffles: &Shuffles, scores: &[i64], table: &mut [W], vectors: [&mut [W]; 2]);
 
     /// # Safety
@@ -124,6 +126,13 @@ impl<R: Semiring> Loops<R::Word> for Effects<R> {
             let lane = offset % R::BATCH;
             let term = effect.factor.as_ref().map_or(word, |factor| self.semiring.scale(lane, word, factor));
             *sum = self.semiring.add(lane, *sum, term);
+        }
+    }
+
+    fn multiply(&self, label: u32, words: &mut [R::Word]) {
+        let Some(factor) = &self.by_label[label as usize].factor else { return };
+        for number in words.chunks_exact_mut(R::BATCH) {
+            number.iter_mut().enumerate().for_each(|(lane, word)| *word = self.semiring.scale(lane, *word, factor));
         }
     }
 
@@ -166,6 +175,11 @@ impl<W: Word> Kernel<W> {
     /// Adds to `sums` what a label makes of one state's words, a word at a time.
     pub(crate) fn add_term(&self, label: u32, sums: &mut [W], words: &[W]) {
         self.loops.add_term(label, sums, words);
+    }
+
+    /// Multiplies some numbers as a label does, and leaves them in their lanes.
+    pub(crate) fn multiply(&self, label: u32, words: &mut [W]) {
+        self.loops.multiply(label, words);
     }
 
     /// Takes the first vector through a row whose edges have these scores. `table` is scratch room for them.

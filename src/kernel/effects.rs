@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 
 use super::processor::Processor;
-use crate::arith::{LANES, Semiring, Word};
+use crate::arith::{LANES, Power, Semiring, Word};
 
 /// What a label does, in any semiring.
 pub(crate) struct Effect {
@@ -11,8 +11,17 @@ pub(crate) struct Effect {
     pub(crate) shift: usize,
     /// Every count is multiplied by this.
     pub(crate) weight: UBig,
+    /// It is also multiplied by these powers of the grades' weights.
+    pub(crate) powers: Vec<Power>,
     /// Every score is raised by this.
     pub(crate) score: i64,
+}
+
+impl Effect {
+    /// Returns the effect that only multiplies.
+    pub(crate) fn times(weight: UBig) -> Self {
+        Self { shift: 0, weight, powers: Vec::new(), score: 0 }
+    }
 }
 
 /// An [`Effect`] in one semiring.
@@ -34,8 +43,12 @@ pub(super) struct Effects<R: Semiring> {
 impl<R: Semiring> Effects<R> {
     pub(super) fn new(semiring: R, effects: &mut dyn Iterator<Item = Effect>, processor: Processor) -> Self {
         let (mut by_label, mut are_short_shifts) = (Vec::with_capacity(effects.size_hint().0), true);
-        for Effect { shift, weight, score } in effects {
-            let factor = (score != 0 || weight != UBig::ONE).then(|| semiring.factor(&weight, score));
+        for Effect { shift, weight, powers, score } in effects {
+            let factor = if powers.is_empty() {
+                (score != 0 || weight != UBig::ONE).then(|| semiring.factor(&weight, score))
+            } else {
+                Some(semiring.weighted_factor(&weight, &powers, score))
+            };
             are_short_shifts &= factor.is_none() && shift < LANES / R::Word::PARTS;
             by_label.push(PreparedEffect { shift, factor });
         }

@@ -37,6 +37,6 @@ pub(crate) use self::blocks::{BlockNode, BlockProgram, BlockRow, BlockTerm, bloc
 pub(crate) use self::dispatch::{AnySemiring, Kernel, LabelScores};
 pub(crate) use self::effects::Effect;
 pub(crate) use self::processor::Processor;
-pub(crate) use self::program::{NodeGroup, Program, ProgramSize};
+pub(crate) use self::program::{NodeGroup, Program, ProgramSize, node_roundings};
 pub(crate) use self::ranks::RankMap;
 pub(crate) use self::shuffles::{ShuffleTerm, Shuffles};

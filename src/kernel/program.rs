@@ -14,6 +14,11 @@ pub(crate) struct NodeGroup {
     pub(crate) code: Range<usize>,
 }
 
+/// Returns the most roundings that a term meets in a sum of so many. A label rounds its factor, and then the product.
+pub(crate) fn node_roundings(terms: usize, has_labels: bool) -> f64 {
+    (terms.saturating_sub(1) + 2 * usize::from(has_labels)) as f64
+}
+
 /// One node of a program: the slot that it writes, and the terms that it adds up.
 #[derive(Clone, Copy)]
 pub(crate) struct NodeRecord<'a> {
@@ -53,6 +58,12 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    /// Returns a bound on the roundings that a word meets on its way through the program, in doubles.
+    pub(crate) fn roundings(&self) -> f64 {
+        let of_group = |group: &NodeGroup| node_roundings(group.plain + group.labelled, group.labelled > 0);
+        self.stages().map(|stage| stage.iter().map(of_group).fold(0.0, f64::max)).sum()
+    }
+
     /// Checks a program in O(edges + slots).
     ///
     /// # Panics

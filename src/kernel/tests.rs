@@ -39,6 +39,7 @@ impl<R: Semiring> Rig<R> {
 
     fn kernel(&self, labels: usize, stride: usize) -> Kernel<R::Word> {
         let effect = |&(shift, weight, score): &(usize, u64, i64)| Effect {
+            powers: Vec::new(),
             shift: shift * R::BATCH,
             weight: weight.into(),
             score,

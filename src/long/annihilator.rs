@@ -9,7 +9,7 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use super::recurrent::Recurrent;
-use crate::arith::{Berlekamp, LANES, Lift, Modulo, Remainders, Scalars, Word, primes, primes_for};
+use crate::arith::{Berlekamp, LANES, Lift, Modulo, Remainders, Scalars, Word, primes_beside, primes_for};
 use crate::error::Result;
 use crate::sweep::{Computation, LinearSystem, Pass, SweepWord};
 
@@ -32,7 +32,8 @@ pub(super) fn modulo_prime(system: &LinearSystem, lanes: &[usize], prime: u64) -
 
 /// Returns the order of a recurrence, if one can be guessed from so many steps. Nothing rests on that but the choice of method.
 pub(crate) fn order_within(system: &LinearSystem, most_steps: usize) -> Result<Option<usize>> {
-    let guess = system.scheduler().modulo(&Projection { system, seed: 0, start: None, most_steps }, (1 << 31) - 1)?;
+    let prime = primes_beside(&system.lanes.weighting.denominators()).next().expect("no weight has all the primes");
+    let guess = system.scheduler().modulo(&Projection { system, seed: 0, start: None, most_steps }, prime.into())?;
     Ok((2 * guess.len() < most_steps).then(|| guess.len() - 1))
 }
 
@@ -40,8 +41,10 @@ pub(crate) fn order_within(system: &LinearSystem, most_steps: usize) -> Result<O
 pub(super) fn over_integers(system: &LinearSystem, lanes: &[usize]) -> Result<Recurrent<IBig>> {
     let (scheduler, moduli) =
         (system.scheduler(), |primes: &[u32]| primes.iter().copied().map(u64::from).collect_vec());
+    let (weighting, denominators) = (&system.lanes.weighting, system.lanes.weighting.denominators());
     for seed in 0.. {
-        let (mut lift, guess) = (Lift::default(), Projection { system, seed, start: None, most_steps: usize::MAX });
+        let (mut lift, guess) =
+            (Lift::avoiding(denominators.clone()), Projection { system, seed, start: None, most_steps: usize::MAX });
         let polynomial = loop {
             let primes = lift.fresh_primes(scheduler.batch().max(2));
             let guesses = scheduler.modulo_each(&guess, &moduli(&primes))?;
@@ -53,19 +56,18 @@ pub(super) fn over_integers(system: &LinearSystem, lanes: &[usize]) -> Result<Re
 
         // No word of q(B) v is as large as the sum of |q| times the bound. So if primes of a larger product divide it, it is 0.
         let (order, size) = (polynomial.len() - 1, polynomial.iter().map(UnsignedAbs::unsigned_abs).sum::<UBig>());
-        let bits = system.bound(order)? + size.bit_len();
+        let bits = system.bound(order)? + size.bit_len() + usize::from(weighting.is_signed());
         system
             .context
             .require(bits as f64 / 2.0 * (order * lanes.len()) as f64, "the first terms of the recurrence")?;
-        let primes = primes().take(primes_for(bits as u64)).collect_vec();
+        let primes = primes_beside(&denominators).take(primes_for(bits as u64)).collect_vec();
         let proofs =
             scheduler.modulo_each(&Substitution { system, polynomial: &polynomial, lanes }, &moduli(&primes))?;
         if proofs.iter().all(|proof| proof.rest.is_none()) {
             let remainders = Remainders::new(&primes);
             let term = |sequence: usize, index: usize| {
-                remainders
-                    .combine(&proofs.iter().map(|proof| proof.sequences[sequence][index] as u32).collect_vec())
-                    .into()
+                let residues = proofs.iter().map(|proof| proof.sequences[sequence][index] as u32).collect_vec();
+                remainders.integer(&residues, weighting.is_signed())
             };
             let sequences = (0..lanes.len()).map(|sequence| (0..order).map(|index| term(sequence, index)).collect());
             return Ok(Recurrent { sequences: sequences.collect(), polynomial });

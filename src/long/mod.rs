@@ -1,10 +1,10 @@
 //! Methods for boards that are too long to sweep. Each takes an operator whose schedule has a body, and proves whatever it skips.
 
 mod annihilator;
-mod growth;
 mod outputs;
-mod perron;
+mod plateau;
 mod power;
+mod precise;
 mod raise;
 mod recurrence;
 mod recurrent;
@@ -12,9 +12,8 @@ mod series;
 mod settle;
 
 pub(crate) use self::annihilator::order_within;
-pub(crate) use self::growth::radius;
-pub(crate) use self::perron::Radius;
 pub(crate) use self::power::by_power;
-pub(crate) use self::recurrence::{by_recurrence, integer_recurrence};
+pub(crate) use self::precise::by_precise_power;
+pub(crate) use self::recurrence::{WeightedRecurrent, by_recurrence, weighted_recurrence};
 pub(crate) use self::recurrent::{Recurrent, far_residues};
 pub(crate) use self::series::by_series;

@@ -2,9 +2,9 @@
 
 use dashu_int::UBig;
 
+use crate::arith::is_prime;
 use crate::error::Result;
-use crate::model::Entry;
-use crate::sweep::{Lanes, LinearSystem, Numbers, Operator, Readout, SweepTask, forecast, sweep};
+use crate::sweep::{Lanes, LinearSystem, Numbers, Operator, Readout, SweepTask, Terms, Weighting, forecast, sweep};
 
 /// The successive outputs of a linear system that a task asks for.
 pub(super) struct Outputs<'a> {
@@ -22,12 +22,15 @@ pub(super) fn answer(
     operator: &dyn Operator,
     task: SweepTask,
     method: &dyn Fn(LinearSystem, Outputs) -> Result<Option<Numbers>>,
-) -> Result<Vec<Vec<Entry>>> {
+) -> Result<Terms> {
     let [first, last] = task.repeats(operator.schedule());
     let Some((lanes, spills)) = Lanes::cut(operator.schedule(), operator.grading(), task.goal, [&first, &last])? else {
         return Ok(vec![Vec::new(); task.terms]);
     };
-    let readout = Readout::new(operator, task, &lanes)?;
+    // A recurrence modulo a composite number is that of the integers.
+    let finds_integers = !task.modulus.is_some_and(is_prime);
+    let lanes = lanes.weighted(&Weighting::new(operator.schedule(), operator.grading(), task.goal, finds_integers));
+    let readout = Readout::new(operator.schedule(), operator.grading(), task, &lanes)?;
     let (system, wanted) = (LinearSystem::new(operator, &lanes, &spills, task.context)?, readout.wanted_lanes());
     let is_plain_exact = task.modulus.is_none() && task.goal.optimum.is_none();
     let period = if is_plain_exact { forecast(&system, &wanted[wanted.len() - 1], &last)? } else { 1 };

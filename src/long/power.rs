@@ -8,17 +8,16 @@ use itertools::Itertools;
 use super::outputs::{Outputs, answer};
 use crate::arith::{LANES, Mod32};
 use crate::error::Result;
-use crate::model::Entry;
 use crate::platform::Threads;
 use crate::sweep::{
-    Computation, Footprint, LinearSystem, Operator, Pass, Residues, Scheduler, ScoreMode, SweepTask, SweepWord,
-    Workload, compute,
+    Computation, Footprint, LinearSystem, Operator, Pass, Residues, Scheduler, ScoreMode, SweepTask, SweepWord, Terms,
+    Weighting, Workload, compute,
 };
 
 /// A product with fewer multiplications than this is not worth waking other threads for.
 const SHARED_FROM: usize = 1 << 20;
 
-pub(crate) fn by_power(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn by_power(operator: &dyn Operator, task: SweepTask) -> Result<Terms> {
     answer(operator, task, &|system, outputs| {
         let states = system.start(&Mod32(1), Threads::One)?.runner.states();
         let power = MatrixPower { system: &system, outputs, states };
@@ -122,6 +121,10 @@ impl Workload for MatrixPower<'_> {
     fn work(&self) -> f64 {
         let (states, lanes) = (self.states as f64, self.system.lanes.count() as f64);
         states.powi(3) * lanes * lanes / LANES as f64 * (self.squarings() + 1) as f64
+    }
+
+    fn weighting(&self) -> &Weighting {
+        self.system.weighting()
     }
 
     /// A row already fills the registers, unless there are very few states.

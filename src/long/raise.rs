@@ -4,11 +4,10 @@
 
 use dashu_int::{IBig, UBig, ops::BitTest};
 
-use crate::arith::{Integers, Modulo, Scalars, most_bits};
+use crate::arith::{Integers, Modulo, Scalars, most_bits, too_many_digits};
 use crate::context::Context;
 use crate::error::Result;
 use crate::platform::MOST_BITS;
-use crate::sweep::too_many_digits;
 
 /// A product of polynomials that is reduced modulo some polynomial, or is cut off.
 pub(super) type Multiply<'a, N> = &'a dyn Fn(&[N], &[N]) -> Vec<N>;

@@ -1,19 +1,18 @@
 //! Finds far terms from a proved recurrence. That takes about 3 d steps for order d, and then O(log n) products of
 //! polynomials.
 
-use dashu_int::{IBig, UBig, ops::UnsignedAbs};
+use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use super::outputs::{Outputs, answer};
 use super::recurrent::Recurrent;
 use super::{annihilator, settle};
-use crate::arith::{Integers, Mod32, Modulo, Scalars, is_prime};
+use crate::arith::{Integers, Mod32, Modulo, Number, Power, Scalars, is_prime};
 use crate::error::{Error, Result};
-use crate::model::Entry;
 use crate::platform::Threads;
-use crate::sweep::{Lanes, LinearSystem, Numbers, Operator, SweepTask};
+use crate::sweep::{Lanes, LinearSystem, Numbers, Operator, SweepTask, Terms, Weighting};
 
-pub(crate) fn by_recurrence(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn by_recurrence(operator: &dyn Operator, task: SweepTask) -> Result<Terms> {
     answer(operator, task, &|system, asked| numbers(system, &asked, task.modulus))
 }
 
@@ -49,7 +48,7 @@ pub(super) fn numbers(system: LinearSystem, asked: &Outputs, modulus: Option<u64
                 Recurrent { polynomial: reduce(&polynomial), sequences: sequences.iter().map(reduce).collect() }
             };
             let terms = recurrent.terms(&Modulo(modulus), asked.first, &wanted, system.context)?;
-            terms.into_iter().flatten().map(UBig::from).collect()
+            terms.into_iter().flatten().map(IBig::from).collect()
         }
         None => {
             // The count can be far smaller than the vector, and 0 between huge neighbours.
@@ -65,7 +64,7 @@ pub(super) fn numbers(system: LinearSystem, asked: &Outputs, modulus: Option<u64
                 let found = shortest.terms(&Integers, &(first / stride), &wanted, system.context)?;
                 terms[phase..].iter_mut().step_by(stride).zip(found).for_each(|(term, found)| *term = found);
             }
-            terms.into_iter().flatten().map(UnsignedAbs::unsigned_abs).collect()
+            terms.into_iter().flatten().collect()
         }
     };
     Ok(Some(Numbers { values, scores: Vec::new() }))
@@ -74,9 +73,30 @@ pub(super) fn numbers(system: LinearSystem, asked: &Outputs, modulus: Option<u64
 /// The formula for counts that come to an end may have this many terms.
 const MOST_TERMS: usize = 1 << 14;
 
-/// Returns the recurrence of a count over the integers, from the board that takes the body `first` times on. The task's
-/// own length only says how far the operator holds.
-pub(crate) fn integer_recurrence(operator: &dyn Operator, task: SweepTask, first: usize) -> Result<Recurrent<IBig>> {
+/// A sequence of weighted counts. Term i is that of the integers, times `start`, times `ratio` to the power i.
+pub(crate) struct WeightedRecurrent {
+    pub(crate) integers: Recurrent<IBig>,
+    pub(crate) start: Number,
+    pub(crate) ratio: Number,
+}
+
+/// Returns the recurrence of a count, from the board that takes the body `first` times on. The task's own length only
+/// says how far the operator holds.
+pub(crate) fn weighted_recurrence(operator: &dyn Operator, task: SweepTask, first: usize) -> Result<WeightedRecurrent> {
+    let weighting = Weighting::new(operator.schedule(), operator.grading(), task.goal, true);
+    let [at_first, at_next] = [first, first + 1].map(|repeats| weighting.at_end(&repeats.into()));
+    let gained = |(next, first): (Power, &Power)| Power { exponent: next.exponent - &first.exponent, ..next };
+    let ratio = Number::from(1).times(&at_next.into_iter().zip(&at_first).map(gained).collect_vec(), None)?;
+    let start = Number::from(1).times(&at_first, None)?;
+    Ok(WeightedRecurrent { integers: integer_recurrence(operator, task, &weighting, first)?, start, ratio })
+}
+
+fn integer_recurrence(
+    operator: &dyn Operator,
+    task: SweepTask,
+    weighting: &Weighting,
+    first: usize,
+) -> Result<Recurrent<IBig>> {
     let (schedule, grading) = (operator.schedule(), operator.grading());
     let base =
         |grade| schedule.body.iter().map(|&row| i128::from(grading.rows[row].base[grading.index_of(grade)])).sum();
@@ -90,6 +110,7 @@ pub(crate) fn integer_recurrence(operator: &dyn Operator, task: SweepTask, first
     let Some((lanes, spills)) = Lanes::cut(schedule, grading, task.goal, [&first.into(), &last])? else {
         return Ok(Recurrent { polynomial: vec![IBig::ONE], sequences: vec![Vec::new()] });
     };
+    let lanes = lanes.weighted(weighting);
     let system = LinearSystem { offset: first, ..LinearSystem::new(operator, &lanes, &spills, task.context)? };
     let Some(end) = lanes.out_of_reach() else {
         let wanted = lanes.wanted(&last)?.into_iter().map(|wanted| wanted.lane).collect_vec();
@@ -116,7 +137,7 @@ pub(crate) fn integer_recurrence(operator: &dyn Operator, task: SweepTask, first
         .expect("a walk to the end has no eigenvalue to miss")
         .values
         .into_iter();
-    let sequence = wanted.iter().map(|wanted| values.by_ref().take(wanted.len()).sum::<UBig>().into());
+    let sequence = wanted.iter().map(|wanted| values.by_ref().take(wanted.len()).sum());
     let mut polynomial = vec![IBig::ZERO; terms];
     polynomial.push(IBig::ONE);
     Ok(Recurrent { polynomial, sequences: vec![sequence.collect()] })

@@ -52,7 +52,7 @@ struct Settled<N> {
 
 impl<N: Clone + Default> Settled<N> {
     /// Returns the wanted lanes of every output. Those beyond the trajectory come from powers of the eigenvalue.
-    fn values(self, numbers: &impl Raise<N>, system: &LinearSystem, asked: &Outputs) -> Result<Vec<UBig>> {
+    fn values(self, numbers: &impl Raise<N>, system: &LinearSystem, asked: &Outputs) -> Result<Vec<IBig>> {
         // The product of two series has nothing in the lanes that lie past a cut.
         let times = |a: &[N], b: &[N]| {
             let mut product = numbers.multiply(a, b, system.lanes.count());
@@ -71,7 +71,7 @@ impl<N: Clone + Default> Settled<N> {
             if term > 0 {
                 output = outputs.next().unwrap_or_else(|| times(&output, &self.eigenvalue));
             }
-            values.extend(wanted.iter().map(|&lane| numbers.integer(&output[lane]).unsigned_abs()));
+            values.extend(wanted.iter().map(|&lane| numbers.integer(&output[lane])));
             system.context.report("sweeping", None)?;
         }
         Ok(values)
@@ -84,7 +84,7 @@ impl<N: Clone + Default> Settled<N> {
 /// bound. So it is 0 over the integers once the product of the primes is larger than that.
 fn over_integers(system: &LinearSystem, settle: Settle) -> Result<Option<Settled<IBig>>> {
     let flat = |settled: Settled<u64>| [settled.eigenvalue, settled.outputs.concat()].concat();
-    let mut lift = Lift::default();
+    let mut lift = Lift::avoiding(system.lanes.weighting.denominators());
     let prime = lift.fresh_primes(1)[0];
     let Some(found) = system.scheduler().modulo(&settle, prime.into())? else { return Ok(None) };
     let (steps, eigenvalue) = (found.steps, found.eigenvalue.len());

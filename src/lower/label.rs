@@ -19,7 +19,7 @@ pub(crate) type Grades = SmallVec<[i64; 2]>;
 pub(crate) struct Label {
     pub(crate) grades: Grades,
     pub(crate) weight: UBig,
-    /// What the step chooses, if picks were asked for. A graph with picks or updates is neither merged nor composed.
+    /// What the step chooses, if picks were asked for. A graph with picks or updates is not composed.
     pub(crate) pick: Option<Pick>,
     /// What the step does to the partition of the plugs, if the states leave partitions out.
     pub(crate) update: Option<Arc<PartitionUpdate>>,
@@ -112,10 +112,10 @@ impl Label {
         Ok(Self { payments: payments.collect(), ..Self::new(grades.try_collect()?, &self.weight * &next.weight, None) })
     }
 
-    /// All that the edge adds to the grades. Parallel edges with equal gains can become one, with the sum of their
-    /// weights.
-    pub(crate) fn gains(&self) -> (&Grades, &[Payment]) {
-        (&self.grades, &self.payments)
+    /// All that the edge adds to the grades, and its pick. Parallel edges with equal gains can become one, with the sum of
+    /// their weights.
+    pub(crate) fn gains(&self) -> (&Grades, &[Payment], Option<Pick>) {
+        (&self.grades, &self.payments, self.pick)
     }
 }
 

@@ -27,6 +27,8 @@ pub(crate) enum GraphKind {
     Capped,
     /// A step is a cell, and a node says where the plugs are but not how they are joined.
     Plugs,
+    /// A step is a cell, or a row if the rule has no cells. States are merged only if the same picks go on from them alike.
+    Picks,
     /// A step is a whole row: a row rule's own, or else composed from cells.
     Rows,
     /// A step is a cell, and the rows of a ring are closed into a cycle, whose states do not remember the seam.

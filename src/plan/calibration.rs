@@ -182,6 +182,11 @@ pub(super) mod long {
     /// Multiplying and adding a vector of words, and a single word.
     pub(crate) const VECTOR_SECONDS: f64 = 0.9e-9;
     pub(crate) const WORD_SECONDS: f64 = 0.6e-9;
+    /// Multiplying and adding floats of 128 bits.
+    pub(crate) const PRECISE_SECONDS: f64 = 6e-9;
+    /// `series` with decimal weights: the periods in which a vector is taken to settle, and the handicap for its fewer digits.
+    pub(crate) const PLATEAU_PERIODS: f64 = 300.0;
+    pub(crate) const PLATEAU_SECONDS: f64 = 1.0;
     /// `power`: starting on an entry of a matrix, taking one vector along an edge, and starting a pass.
     pub(crate) const ENTRY_SECONDS: f64 = 4e-9;
     pub(crate) const EDGE_SECONDS: f64 = 1e-9;
@@ -208,8 +213,6 @@ pub(super) mod long {
     pub(crate) const CUTTING_FACTOR: f64 = 3.0;
     /// `recurrence` is asked first from this length on.
     pub(crate) const RECURRENCE_FROM_ROWS: f64 = 1e7;
-    /// The memory of `growth` for each edge of the graph.
-    pub(crate) const GROWTH_EDGE_BYTES: f64 = 100.0;
 }
 
 /// `frontier`. Fit by `rowsweep bench docs/still-life.toml NxN N=6..10 --mod 1e9+7 --strategy frontier`, and the same
@@ -303,6 +306,8 @@ pub(super) mod estimating {
 
 /// How the planner shares its work out. Fit by `benches/planner.py` and `benches/random_rules.py`.
 pub(super) mod policy {
+    /// A decimal's route is chosen as if there were so many threads.
+    pub(crate) const DECIMAL_THREADS: usize = 2;
     /// Once a route is this quick, weighing the others would take longer than taking it.
     pub(crate) const QUICK_SECONDS: f64 = 4e-3;
     /// Renaming a state costs about this many plain steps, and with so many alike values it merges at least so many states.
@@ -350,4 +355,17 @@ pub(super) mod policy {
     pub(crate) const RESTART_FACTOR: f64 = 4.0;
     /// A time that is called known should be right to within this factor.
     pub(crate) const KNOWN_FACTOR: f64 = 4.0;
+}
+
+/// The top of a spectrum, for `growth`.
+pub(super) mod spectra {
+    /// The products with the matrix that one eigenvector takes.
+    pub(crate) const PRODUCTS: f64 = 40.0;
+    /// An edge of a stored graph: its time and memory while the graph is cut into parts, and its time in a product.
+    pub(crate) const EDGE_SECONDS: f64 = 1.5e-7;
+    pub(crate) const EDGE_BYTES: f64 = 130.0;
+    pub(crate) const PRODUCT_SECONDS: f64 = 1e-9;
+    /// The density of a grade with no weight may take this long, plus so many times as long as the growth factor alone.
+    pub(crate) const DENSITY_SECONDS: f64 = 1.0;
+    pub(crate) const DENSITY_FACTOR: f64 = 5.0;
 }

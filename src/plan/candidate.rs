@@ -145,7 +145,7 @@ impl<'a, T> Candidate<'a, T> {
     }
 
     fn judge(&mut self, estimate: Estimate, job: &Job) {
-        let verdict = estimate.check(&format!("strategy `{}`", self.method.name()), job, job.modulus.is_none());
+        let verdict = estimate.check(&format!("strategy `{}`", self.method.name()), job, job.has_long_counts());
         (self.estimate, self.standing) = (Some(estimate), verdict.map_or_else(Standing::TooLarge, |()| Standing::Open));
     }
 

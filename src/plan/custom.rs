@@ -155,7 +155,7 @@ impl Job<'_> {
         let shown = |all: &[i64]| indices.iter().map(|&index| all[index]).collect_vec();
         let labels = graph.labels.values().iter().map(|label| (shown(&label.grades), Count(label.weight.clone())));
         let labels = labels.collect_vec();
-        let path = |Entry { grades, count }| {
+        let path = |Entry { grades, count }: Entry| {
             let mut path = Label { weight: count.0, ..Label::unit(graph.grading.grades.len()) };
             if grades.len() != indices.len() {
                 let (given, wanted) = (grades.len(), indices.len());

@@ -67,5 +67,5 @@ pub(super) fn on_threads(job: &Job, seconds: f64) -> f64 {
     if seconds < threads::SHARED_FROM_SECONDS {
         return seconds;
     }
-    seconds / (1.0 + threads::KERNEL_SHARE * (job.context.limits.threads() - 1) as f64)
+    seconds / (1.0 + threads::KERNEL_SHARE * (job.planned_threads() - 1) as f64)
 }

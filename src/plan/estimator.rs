@@ -221,7 +221,7 @@ impl<'a> Estimator<'a> {
     /// A size of which only the grades and the digits are to be trusted. They grow in proportion to the width,
     /// so the narrowest boards tell enough. The rule must have a form in cells.
     pub(super) fn sketch(&mut self) -> Result<GraphSize> {
-        if self.job.goal.axes.is_empty() && self.job.modulus.is_some() {
+        if self.job.goal.axes.is_empty() && !self.job.has_long_counts() {
             return Ok(GraphSize::floor(0, GraphKind::Cells, &self.job));
         }
         self.trend(GraphKind::Cells, estimating::LAST_WORK, 0.0)

@@ -76,6 +76,11 @@ impl<'a> Job<'a> {
         self.rule.cell_rule().map(|rule| &**rule)
     }
 
+    /// Another question about the same boards.
+    pub(crate) fn asking(&self, goal: Goal, modulus: Option<u64>) -> Self {
+        Self { goal, modulus, alike_values: Arc::default(), ..self.clone() }
+    }
+
     /// The same job in other surroundings.
     pub(super) fn in_context(&self, context: &'a Context) -> Self {
         Self { context, ..self.clone() }
@@ -124,6 +129,16 @@ impl<'a> Job<'a> {
     pub fn proceed(&self, bytes: f64) -> Result<()> {
         self.context.require(bytes, "the sweep")?;
         self.context.report("sweeping", None)
+    }
+
+    /// The threads that estimates reckon with. Routes round differently, so that of a decimal must not depend on them.
+    pub(super) fn planned_threads(&self) -> usize {
+        if self.goal.is_decimal { policy::DECIMAL_THREADS } else { self.context.limits.threads() }
+    }
+
+    /// Whether the counts are exact numbers, whose digits grow with the board.
+    pub(super) fn has_long_counts(&self) -> bool {
+        self.modulus.is_none() && !self.goal.is_decimal
     }
 
     pub(super) fn fits(&self, bytes: f64) -> bool {
@@ -200,6 +215,7 @@ impl<'a> Job<'a> {
         match kind {
             GraphKind::Capped => Some(Source::Cells(self.rule.cell_rule()?, Some(self.cap()?))),
             GraphKind::Rows if let Some(rows) = self.rule.by_rows(&self.topology) => Some(rows),
+            GraphKind::Picks => self.source(self.finest_kind()),
             _ => self.rule.by_steps(!self.goal.axes.is_empty()),
         }
     }
@@ -302,7 +318,11 @@ impl<'a> Job<'a> {
             let graph = Graph::unmerged(Lowered::new(columns, schedule), &grades, u64::MAX, budget)?;
             return Ok(BuiltGraph::of_cycle(Cycle::new(graph, self.context)?, unrolled));
         }
-        let detail = if kind == GraphKind::Plugs { Detail::PartitionUpdates } else { Detail::Counts };
+        let detail = match kind {
+            GraphKind::Plugs => Detail::PartitionUpdates,
+            GraphKind::Picks => Detail::Picks { are_literal: true },
+            _ => Detail::Counts,
+        };
         let lowered = source.lower(topology, &grades, detail, self.context, work)?;
         let repeats = u64::try_from(lowered.schedule.repeats(&self.longest())).unwrap_or(u64::MAX);
         let (GraphKind::Plugs, Source::Cells(rule, _)) = (kind, source) else {

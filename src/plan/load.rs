@@ -1,8 +1,12 @@
 //! The arithmetic that a question needs on each edge: how many lanes, words and passes.
 
+use std::sync::Arc;
+
+use dashu_ratio::RBig;
+
 use super::calibration::{limbs, stored};
 use super::{estimate::Estimate, job::Job, size::GraphSize};
-use crate::arith::{LANES, Mod32, is_prime};
+use crate::arith::{LANES, Mod32, Power, is_prime};
 use crate::checkpoint::Journal;
 use crate::context::ExactRoute;
 use crate::sweep::{Axis, Probe};
@@ -49,9 +53,11 @@ impl Load {
         let lanes = (points * cut).round();
         // With k units of a grade to place among n, the count is about (3 n / k)^k.
         let choices = |grade: &GradeValues| grade.asked * (3.0 * grade.whole / grade.asked.max(1.0)).log2().max(1.0);
-        let bits = grades.iter().map(choices).fold(size.bits, f64::min);
+        let weight_bits = weight_bits(job, size);
+        let bits = grades.iter().map(choices).fold(size.bits, f64::min) + weight_bits;
         let has_points = job.modulus.is_some_and(|modulus| modulus as f64 > points && is_prime(modulus));
-        let count_bytes = if job.modulus.is_some_and(|modulus| modulus > Mod32::LARGEST) { 8.0 } else { 4.0 };
+        let is_wide = job.goal.is_decimal || job.modulus.is_some_and(|modulus| modulus > Mod32::LARGEST);
+        let count_bytes = if is_wide { 8.0 } else { 4.0 };
         // Each grade but the first needs twice its lanes, so that a product does not carry into the next.
         let doubled = grades.iter().map(|grade| 2.0 * grade.asked.round());
         Self {
@@ -60,7 +66,7 @@ impl Load {
             active: if lanes > 2.0 * LANES as f64 { 1.0 - stored::IDLE_SHARE * cut } else { 1.0 },
             bits,
             passes: passes_for(job, bits),
-            passes_by_points: points * if has_points { 1.0 } else { exact_passes(size.bits) - 1.0 },
+            passes_by_points: points * if has_points { 1.0 } else { exact_passes(size.bits + weight_bits) - 1.0 },
             word_bytes: if job.goal.optimum.is_some() { 16.0 } else { count_bytes },
         }
     }
@@ -113,9 +119,18 @@ impl Load {
     }
 }
 
-/// Whether a job asks for whole exact counts, and not for a residue or a shard.
+/// Whether a job asks for whole exact counts that are natural numbers, and not for a residue or a shard.
 fn is_exact(job: &Job) -> bool {
-    job.modulus.is_none() && job.goal.probe == Probe::Counts
+    job.modulus.is_none() && job.goal.probe == Probe::Counts && job.goal.has_natural_weights()
+}
+
+/// About the binary digits that the weights add to an exact count.
+pub(super) fn weight_bits(job: &Job, size: &GraphSize) -> f64 {
+    let bits = |(grade, weight): &(usize, Arc<RBig>)| {
+        let range = size.ranges.iter().find(|range| range.grade == *grade)?;
+        Some(Power { base: weight.clone(), exponent: 1.into() }.bits() * range.span * range.unit)
+    };
+    job.goal.weights.iter().filter_map(bits).sum::<f64>().min(1e300)
 }
 
 /// The passes for exact numbers of this many binary digits: one for each 31-bit prime, and one that bounds them.
@@ -125,5 +140,5 @@ pub(super) fn exact_passes(bits: f64) -> f64 {
 
 /// The passes of a job whose exact answer has this many binary digits.
 pub(super) fn passes_for(job: &Job, bits: f64) -> f64 {
-    if job.modulus.is_some() { 1.0 } else { exact_passes(bits) }
+    if job.has_long_counts() { exact_passes(bits) } else { 1.0 }
 }

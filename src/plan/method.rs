@@ -1,10 +1,8 @@
 //! What the planner needs of a strategy.
 
 use super::{estimate::Estimate, estimator::Estimator, job::Job, trial::Trial};
-use crate::{error::Result, model::Entry};
-
-/// The entries of the answer for each board of a job.
-pub(crate) type Terms = Vec<Vec<Entry>>;
+use crate::error::Result;
+pub(crate) use crate::sweep::Terms;
 
 /// A way to do a job, with what it should take. It holds all that was decided for the estimate, so the run is what was estimated.
 pub(crate) struct Proposal<T> {

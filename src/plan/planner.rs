@@ -202,6 +202,18 @@ impl<'a, T> Plan<'a, T> {
         Ok(plan.run_routes()?.1)
     }
 
+    /// What the quickest of some methods is first expected to take on a job just as it is put, if any is open.
+    pub(super) fn seconds_as_put(
+        job: &Job<'a>,
+        methods: &'a [Arc<dyn Method<T>>],
+        rival_seconds: f64,
+    ) -> Result<Option<f64>> {
+        let mut plan = Self::empty(Aim::Choose);
+        plan.add(job.clone(), methods, 1.0, None);
+        plan.weigh(rival_seconds)?;
+        Ok(plan.open().first().map(|&best| plan.candidates[best].seconds()))
+    }
+
     fn empty(aim: Aim) -> Self {
         let (variants, candidates) = Default::default();
         Self { variants, candidates, aim, ranges: 0, rival_seconds: 0.0, most_seconds: f64::INFINITY }

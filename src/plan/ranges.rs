@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::job::Job;
-use crate::arith::Count;
+use crate::arith::Number;
 use crate::error::Result;
 use crate::model::Entry;
 
@@ -20,28 +20,29 @@ pub(super) fn list_ranges<'a>(job: &Job<'a>) -> (Job<'a>, usize) {
 /// Adds up the entries that differ only in their last `hidden` listed grades, leaving out those whose values of these
 /// are not `wanted`. Of an optimum it keeps the best entry.
 pub(super) fn add_up(
-    entries: Vec<Entry>,
+    entries: Vec<Entry<Number>>,
     hidden: usize,
     job: &Job,
     wanted: impl Fn(&[i64]) -> Result<bool>,
-) -> Result<Vec<Entry>> {
+) -> Result<Vec<Entry<Number>>> {
     if hidden == 0 {
         return Ok(entries);
     }
-    let (mut counts, optimum) = (BTreeMap::<Vec<i64>, Count>::new(), job.goal.optimum);
+    let (mut counts, optimum) = (BTreeMap::<Vec<i64>, Number>::new(), job.goal.optimum);
     // `wanted` may fail at values that never occur. An optimum has entries only for those that do.
     for Entry { mut grades, count } in entries.into_iter().filter(|entry| optimum.is_some() || !entry.count.is_zero()) {
         // A best grade comes after the listed ones, and a bound on all counts lists none.
         let end = grades.len() - usize::from(optimum.is_some());
         let values: Vec<i64> = grades.drain(end.saturating_sub(hidden)..end).collect();
         if wanted(&values)? {
-            counts.entry(grades).or_default().0 += count.0;
+            *counts.entry(grades).or_default() += &count;
         }
     }
-    let entries = counts.into_iter().map(|(grades, count)| Entry { grades, count: count.reduced(job.modulus) });
-    let Some(optimum) = optimum else { return Ok(entries.collect()) };
+    let entry = |(grades, count): (_, Number)| Ok(Entry { grades, count: count.reduced(job.modulus)? });
+    let entries = counts.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
+    let Some(optimum) = optimum else { return Ok(entries) };
     // Other ranges may still be listed, and each of their values has its own best.
-    let mut best = BTreeMap::<Vec<i64>, Entry>::new();
+    let mut best = BTreeMap::<Vec<i64>, Entry<Number>>::new();
     for entry in entries {
         let (&grade, listed) = entry.grades.split_last().expect("an optimum gives its grade");
         if best.get(listed).is_none_or(|rival| optimum.sign * rival.grades[listed.len()] < optimum.sign * grade) {

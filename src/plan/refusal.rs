@@ -36,7 +36,7 @@ impl<T> Plan<'_, T> {
             let smaller = [
                 (job.rule.has_board() && !job.topology.is_graph(), "a narrower board"),
                 (!job.goal.axes.is_empty() && variant.sums_as_grades.is_none(), "a smaller grade"),
-                (job.modulus.is_none() && nearest.trial.is_some(), "a residue with --mod"),
+                (job.has_long_counts() && nearest.trial.is_some(), "a residue with --mod"),
             ];
             let smaller = smaller.iter().filter(|way| way.0).map(|way| way.1).join(" or ");
             advice.extend((!smaller.is_empty()).then(|| format!("{smaller} would take less")));

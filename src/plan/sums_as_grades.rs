@@ -5,6 +5,7 @@
 use itertools::Itertools;
 
 use super::{job::Job, ranges::add_up};
+use crate::arith::Number;
 use crate::error::Result;
 use crate::lower::Condition;
 use crate::model::expr::{Expr, Node};
@@ -77,7 +78,7 @@ impl SumsAsGrades {
     }
 
     /// The entries of the job as it was asked, from those with the new grades.
-    pub(super) fn entries(&self, entries: Vec<Entry>, job: &Job) -> Result<Vec<Entry>> {
+    pub(super) fn entries(&self, entries: Vec<Entry<Number>>, job: &Job) -> Result<Vec<Entry<Number>>> {
         add_up(entries, self.conditions.len(), job, |totals| {
             let mut verdicts = self.conditions.iter().zip(totals).map(|(condition, &total)| condition.holds(total));
             verdicts.fold_ok(true, |all, holds| all && holds)

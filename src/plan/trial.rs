@@ -11,7 +11,7 @@ use crate::arith::Count;
 use crate::error::Result;
 use crate::lower::{Registers, TrackedGrades, has_long_lines};
 use crate::model::CellRule;
-use crate::operator::frontier::{FrontierSweep, JUDGED_FROM_BYTES, StepWork};
+use crate::operator::frontier::{FrontierSweep, JUDGED_FROM_BYTES, StepWeights, StepWork};
 use crate::platform::show_number;
 use crate::sweep::Probe;
 use crate::topology::MOST_CELLS;
@@ -99,14 +99,14 @@ impl<T> Trial<T> {
 
     /// Takes at least one step, and stops early once the rest of the route would take more than `rival_seconds`.
     pub(super) fn advance(&mut self, job: &Job, estimator: &mut Estimator, rival_seconds: f64) -> Result<()> {
-        self.search_if_due(job, estimator)?;
+        self.search_if_due(estimator)?;
         self.refuse_if_hopeless(job, estimator)?;
         let layout = self.places as f64 * build::LAYOUT_SECONDS;
         let (mut sweep, started, known_seconds) = match self.sweep.take() {
             Some(sweep) => (sweep, self.estimate.seconds_done - layout, 0.0),
             None => {
                 estimator.spent_seconds += layout;
-                (self.start(job, estimator, self.search_work)?, 0.0, self.estimate.seconds)
+                (self.start(estimator, self.search_work)?, 0.0, self.estimate.seconds)
             }
         };
         while !sweep.is_finished() {
@@ -137,15 +137,15 @@ impl<T> Trial<T> {
         (self.finish)(job, self.sweep.map(|sweep| *sweep), self.search_work)
     }
 
-    fn start(&self, job: &Job, estimator: &mut Estimator, search_work: u64) -> Result<Box<FrontierSweep>> {
-        let modulus = if self.stands_in.is_some() { Some(1) } else { job.modulus() };
-        let start = |job: &Job, work| Ok((Box::new(start_sweep(job, modulus, work, search_work)?), 0));
+    fn start(&self, estimator: &mut Estimator, search_work: u64) -> Result<Box<FrontierSweep>> {
+        let has_counts = self.stands_in.is_none();
+        let start = |job: &Job, work| Ok((Box::new(start_sweep(job, has_counts, work, search_work)?), 0));
         Ok(estimator.spend(u64::MAX, frontier::COMPILING_SECONDS, start)?.0)
     }
 
     /// Spends a share of the time that the sweep still needs on the backbone, whenever that share has grown several times
     /// over. The sweep starts again if more values are ruled out.
-    fn search_if_due(&mut self, job: &Job, estimator: &mut Estimator) -> Result<()> {
+    fn search_if_due(&mut self, estimator: &mut Estimator) -> Result<()> {
         let Some(known) = self.sweep.as_ref().filter(|_| self.may_search).map(|sweep| sweep.registers().backbone)
         else {
             return Ok(());
@@ -157,7 +157,7 @@ impl<T> Trial<T> {
             return Ok(());
         }
         self.search_work = work.min(frontier::MOST_SEARCH_WORK);
-        let sweep = self.start(job, estimator, self.search_work)?;
+        let sweep = self.start(estimator, self.search_work)?;
         let found = sweep.registers().backbone;
         self.may_search = !found.is_complete && self.search_work < frontier::MOST_SEARCH_WORK;
         estimator.spent_seconds +=
@@ -202,7 +202,7 @@ impl<T> Trial<T> {
 
 fn step_seconds(sweep: &FrontierSweep, StepWork { records, words, is_shared }: StepWork, job: &Job) -> f64 {
     let plugs = if sweep.registers().has_plugs() { frontier::PLUGS_SECONDS } else { 0.0 };
-    let helpers = if is_shared { job.context.limits.threads() - 1 } else { 0 };
+    let helpers = if is_shared { job.planned_threads() - 1 } else { 0 };
     let record = frontier::RECORD_SECONDS + plugs + frontier::WORD_SECONDS * (words - 2.0);
     frontier::STEP_SECONDS + records * record / (1.0 + threads::FRONTIER_SHARE * helpers as f64)
 }
@@ -243,7 +243,8 @@ pub(super) fn wanted(job: &Job) -> TrackedGrades {
         _ => job.goal.axes.iter().find(|axis| axis.grade == grade).map(|axis| (axis.least, axis.most)),
     };
     let score = job.goal.optimum.map(|best| (grades.partition_point(|&grade| grade < best.grade), best.sign));
-    TrackedGrades { ranges: grades.iter().map(range).collect(), score, grades }
+    let weighted = job.goal.weights.iter().map(|(weighted, _)| grades.partition_point(|grade| grade < weighted));
+    TrackedGrades { ranges: grades.iter().map(range).collect(), score, weighted: weighted.collect(), grades }
 }
 
 /// Tells a sweep from the others of its question, in a checkpoint. The text is part of the format.
@@ -252,8 +253,11 @@ pub(super) fn sweep_name(job: &Job) -> String {
 }
 
 /// The job must have [`packed_places`]. The sweep gives up once compiling the rule has taken `work`.
-pub(super) fn start_sweep(job: &Job, modulus: Option<u64>, work: u64, search_work: u64) -> Result<FrontierSweep> {
+/// Unless it `has_counts`, it only meets the states.
+pub(super) fn start_sweep(job: &Job, has_counts: bool, work: u64, search_work: u64) -> Result<FrontierSweep> {
     let (rule, wanted) = (job.rule.cell_rule().expect("the rule has cells"), wanted(job));
     let registers = Registers::new(rule, &job.topology, &wanted, job.context, work, search_work)?;
-    FrontierSweep::new(registers, wanted, modulus, &sweep_name(job), job.context)
+    let (weights, modulus) =
+        if has_counts { (StepWeights::of(&job.goal), job.modulus()) } else { (StepWeights::default(), Some(1)) };
+    FrontierSweep::new(registers, wanted, weights, modulus, &sweep_name(job), job.context)
 }

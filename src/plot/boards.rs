@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::{Itertools, iproduct};
 
 use super::canvas::{Anchor, Canvas, text_width};
-use super::charts::chart;
+use super::charts::{Across, chart};
 use super::document::Plot;
 use super::palette::{FAINT, HOLE, INK, PAPER, SAFE_COLOURS, distinct};
 use super::panel::{MARGIN, MOST_DRAWN_CELLS};
@@ -164,7 +164,7 @@ impl Plot {
                     (1..).map(f64::from).zip(shown.piles.iter().map(|pile| pile.log10())).collect()
                 };
                 let series = captions.into_iter().zip(configurations.iter().map(sizes)).collect_vec();
-                canvas = chart("pile", "size", &series, None);
+                canvas = chart("pile", "size", &series, Across::Whole);
             }
             Some(first) => {
                 let has_kinds =

@@ -73,14 +73,23 @@ impl AxisScale {
     }
 }
 
+/// What the axis across a chart shows.
+pub(super) enum Across {
+    Whole,
+    Real,
+    /// A bar for each name, at 0, 1 and so on.
+    Bars(Vec<String>),
+}
+
 /// Draws a chart whose axes have the titles `x_title` and `y_title`.
 ///
 /// Each series has a name, which may be empty, and points. A point is a position across and the common logarithm of a
-/// height. Without `bars` the axis across shows whole numbers. With them it has a bar for each name, at 0, 1 and so on.
-pub(super) fn chart(x_title: &str, y_title: &str, series: &[(String, Vec<Xy>)], bars: Option<Vec<String>>) -> Canvas {
+/// height.
+pub(super) fn chart(x_title: &str, y_title: &str, series: &[(String, Vec<Xy>)], shown: Across) -> Canvas {
     let (mut canvas, points) = (Canvas::default(), || series.iter().flat_map(|(_, points)| points));
     let (first, last) = points().map(|point| point.0).minmax().into_option().unwrap_or((0.0, 0.0));
-    let margin = ((last - first) / 40.0).max(0.6).max(last.abs() * 1e-12);
+    let least_margin = if matches!(shown, Across::Real) && last > first { 0.0 } else { 0.6 };
+    let margin = ((last - first) / 40.0).max(least_margin).max(last.abs() * 1e-12);
     let across = AxisScale { range: (first - margin, last + margin), is_upright: false };
     let powers = points().map(|point| point.1).filter(|power| power.is_finite());
     let (least, most) = powers.minmax().into_option().unwrap_or((0.0, 0.0));
@@ -95,16 +104,16 @@ pub(super) fn chart(x_title: &str, y_title: &str, series: &[(String, Vec<Xy>)], 
         let zero = points().any(|point| !point.1.is_finite()).then(|| (floor, "0".to_owned()));
         up.draw(&mut canvas, &format!("{y_title} (logarithmic)"), powers.chain(zero));
     } else {
-        up.draw(&mut canvas, y_title, up.ticks(least >= 0.0));
+        up.draw(&mut canvas, y_title, up.ticks(least >= 0.0 && !matches!(shown, Across::Real)));
     }
-    match &bars {
-        None => across.draw(&mut canvas, x_title, across.ticks(true)),
-        Some(names) => across.draw(&mut canvas, x_title, (0..).map(f64::from).zip(names.iter().cloned())),
+    match &shown {
+        Across::Whole | Across::Real => across.draw(&mut canvas, x_title, across.ticks(matches!(shown, Across::Whole))),
+        Across::Bars(names) => across.draw(&mut canvas, x_title, (0..).map(f64::from).zip(names.iter().cloned())),
     }
 
     let position = |&(x, power): &Xy| (across.at(x), up.at(if is_log { power.max(floor) } else { 10f64.powf(power) }));
     for (number, (_, points)) in series.iter().enumerate() {
-        if bars.is_some() {
+        if matches!(shown, Across::Bars(_)) {
             let width = 0.6 * (across.at(1.0) - across.at(0.0));
             for (x, y) in points.iter().map(position) {
                 canvas.rectangle((x - width / 2.0, y), (width, ORIGIN.1 + SIZE.1 - y), &distinct(number));

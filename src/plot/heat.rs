@@ -8,7 +8,7 @@ use super::document::Plot;
 use super::palette::{HOLE, ramp};
 use super::panel::MARGIN;
 use super::scene::Scene;
-use crate::{arith::Count, error::Result, lower::Style, model::offset::Z, sample::Marginals};
+use crate::{arith::Number, error::Result, lower::Style, model::offset::Z, sample::Marginals};
 
 const BAR_HEIGHT: f64 = 220.0;
 const BAR_STEPS: usize = 44;
@@ -50,16 +50,17 @@ impl HeatScale {
 
 impl Plot {
     /// The share of the configurations that use each cell or edge. Tilings get a board for each orientation of each tile,
-    /// with a placement's share at its first cell. The counts must be exact.
+    /// with a placement's share at its first cell. The counts must be no residues.
     ///
     /// # Errors
     /// If the board has more than 65,536 cells.
-    pub fn of_marginals(marginals: &Marginals) -> Result<Self> {
+    pub fn of_marginals<N: Clone + Into<Number>>(marginals: &Marginals<N>) -> Result<Self> {
         let Marginals { total, cells, right, down, placements, links, style, holes, condition, .. } = marginals;
+        let total: Number = total.clone().into();
         if total.is_zero() {
             return Self::of_configurations(&[]);
         }
-        let share = |count: &Count| if count.is_zero() { 0.0 } else { 10f64.powf(count.log10() - total.log10()) };
+        let share = |count: &N| count.clone().into().magnitude().over(total.magnitude()).to_f64();
         let is_graph = marginals.shape().vertices().is_some();
         let shapes =
             placements.iter().map(|(tile, _)| (tile.tile, tile.orientation, &tile.name)).sorted().dedup().collect_vec();
@@ -73,7 +74,7 @@ impl Plot {
             scene.fill(&mut canvas, (x, y), HOLE);
         }
 
-        let listed = |grid: &[Vec<Option<Count>>]| {
+        let listed = |grid: &[Vec<Option<N>>]| {
             iproduct!(0..grid.len(), 0..width)
                 .filter_map(|(y, x)| Some((x, y, share(grid[y][x].as_ref()?))))
                 .collect_vec()

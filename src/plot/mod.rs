@@ -17,5 +17,6 @@ mod panel;
 mod results;
 mod scene;
 
+pub(crate) use self::results::Height;
 pub use self::{document::Plot, overlay::Overlay};
 pub(crate) use self::{file::probe, panel::MOST_DRAWN_CELLS};

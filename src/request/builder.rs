@@ -10,8 +10,19 @@ use crate::error::{Error, Result, unknown};
 use crate::model::SymmetryName;
 
 /// The heading of a picture shows these options, because they change what it is a picture of.
-const IN_HEADING: [&str; 10] =
-    ["--graph", "--symmetric", "--up-to-symmetry", "-k", "--by", "--at", "--of", "--wrap", "--mod", "--from"];
+const IN_HEADING: [&str; 11] = [
+    "--graph",
+    "--symmetric",
+    "--up-to-symmetry",
+    "-k",
+    "--weight",
+    "--by",
+    "--at",
+    "--of",
+    "--wrap",
+    "--mod",
+    "--from",
+];
 
 /// A command line without the program and the problem, such as `count 6x100 -k 20`.
 ///

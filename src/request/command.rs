@@ -52,15 +52,15 @@ const BOARD_OPTIONS: &str = "--wrap --symmetric --graph --legend --data --thread
 
 pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Count, "count", OperandForm::Board)
-        .options("-k --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard")
+        .options("-k --weight --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard")
         .about("Count the configurations, or those of one grade"),
     Command::new(Verb::Table, "table", OperandForm::Board)
         .options(
-            "-k --by --up-to --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard --plot",
+            "-k --weight --by --up-to --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard --plot",
         )
         .about("Count the configurations of each grade"),
     Command::new(Verb::Sequence, "sequence", OperandForm::Range)
-        .options("-k --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --plot")
+        .options("-k --weight --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --plot")
         .about("Count for each N in a range, as an OEIS b-file"),
     Command::new(Verb::Max, "max", OperandForm::Board)
         .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
@@ -69,13 +69,14 @@ pub(crate) const COMMANDS: &[Command] = &[
         .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the least grade that occurs, and count its configurations"),
     Command::new(Verb::Formula, "formula", OperandForm::GrowingBoard)
-        .options("-k --recurrence")
+        .options("-k --weight --recurrence")
         .about("Give the generating function of the counts as one side grows"),
     Command::new(Verb::Growth, "growth", OperandForm::GrowingBoard)
-        .about("Give the factor by which the count grows, per row and per cell"),
+        .options("--weight --eigenvalues --strategy")
+        .about("Give the factor by which the count grows, per row and per cell, with densities and eigenvalues"),
     Command::new(Verb::Sample, "sample", OperandForm::Board)
-        .options("-k --by --at -n --seed --strategy --plot --plot-data --plot-regions")
-        .about("Draw configurations, exactly uniformly"),
+        .options("-k --weight --by --at -n --seed --strategy --plot --plot-data --plot-regions")
+        .about("Draw configurations, exactly uniformly or by weight"),
     Command::new(Verb::Enumerate, "enumerate", OperandForm::Board)
         .options("-k --by --at --from --limit --strategy --plot --plot-data --plot-regions")
         .about("List the configurations in reading order, from any index"),
@@ -83,13 +84,13 @@ pub(crate) const COMMANDS: &[Command] = &[
         .options("-k --by --at --of --strategy")
         .about("Give the index at which `enumerate` lists a configuration"),
     Command::new(Verb::Marginals, "marginals", OperandForm::Board)
-        .options("-k --by --at --of --mod --strategy --plot --plot-data --plot-regions")
+        .options("-k --weight --by --at --of --mod --strategy --plot --plot-data --plot-regions")
         .about("Count the configurations that use each cell, edge or placement of a tile"),
     Command::new(Verb::Explain, "explain", OperandForm::Board)
-        .options("-k --by --up-to --mod --for --strategy --exact")
+        .options("-k --weight --by --up-to --mod --for --strategy --exact")
         .about("Estimate each strategy, and say which is chosen and why"),
     Command::new(Verb::Bench, "bench", OperandForm::OptionalRange)
-        .options("-k --mod --budget --strategy --exact --plot")
+        .options("-k --weight --mod --budget --strategy --exact --plot")
         .about("Time every strategy that applies, and compare the answers"),
     Command::new(Verb::Check, "check", OperandForm::OptionalBoard)
         .options("--strategy --up-to-symmetry")

@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::{builder::Request, command::Verb, options::Options};
+use crate::arith::Number;
 use crate::counter::Counter;
 use crate::error::Result;
 use crate::model::{Board, Rule};
@@ -15,7 +16,7 @@ pub struct Listing {
     /// The first configurations, if they have been taken out of `rest` for a picture.
     pub(super) drawn: Vec<Configuration>,
     /// The configurations that are still to be found.
-    pub rest: Configurations,
+    pub rest: Configurations<Number>,
     /// The seed of the samples. It is `None` for `enumerate`.
     pub(super) seed: Option<u64>,
     pub(super) rule: Rule,
@@ -29,8 +30,8 @@ impl Listing {
         // A new seed has only 32 bits, so that it is easy to type again.
         let seed = (request.command.verb == Verb::Sample).then(|| seed.unwrap_or(RandomState::new().hash_one(0) >> 32));
         let rest = match seed {
-            Some(seed) => counter.sample(board, query, seed, limit.unwrap_or(1))?,
-            None => counter.enumerate(board, query, from, limit.unwrap_or(u64::MAX))?,
+            Some(seed) => counter.weighted_sample(board, query, seed, limit.unwrap_or(1))?,
+            None => counter.listing(board, query, from, limit.unwrap_or(u64::MAX))?,
         };
         Ok(Self { drawn: Vec::new(), rest, seed, rule: counter.rule().clone(), overlays })
     }

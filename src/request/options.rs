@@ -36,6 +36,7 @@ pub(crate) struct Options {
     /// The part to compute, from 1, and the number of parts.
     pub(super) shard: Option<(u64, u64)>,
     pub(super) wants_recurrence: bool,
+    pub(super) eigenvalues: Option<usize>,
     pub(super) budget: Option<Duration>,
     /// The number of configurations to draw or to list.
     pub(super) limit: Option<u64>,
@@ -93,10 +94,16 @@ pub(crate) const FLAGS: &[Flag] = &[
         .help("Keep only the configurations whose first grade, or the one named, is K, or lies in a range such as 26..31; write a negative one as -k=-7")
         .sets(Options::fix_grade),
     Flag::repeated("--by", "GRADES", "by")
-        .help("The grades to list, as in a,b, or the one to optimise [default: the first that -k leaves free]")
+        .help("The grades to list, as in a,b, or the one to optimise [default: the first that -k and --weight leave free]")
         .sets(|options, input| {
             input.to_string().split(',').try_for_each(|name| options.refine(Query::by, name.trim()))
         }),
+    Flag::repeated("--weight", "GRADE=W", "weight")
+        .help("Have each configuration count W to the power of that grade; an integer or a fraction such as -2/3 is exact, and a decimal such as 0.4142 is rounded")
+        .sets(Options::add_weight),
+    Flag::new("--eigenvalues", "K", "eigenvalues")
+        .help("Also give the K largest moduli of the transfer matrix's eigenvalues, for one row")
+        .sets(|options, input| amount(input).map(|amount| options.eigenvalues = Some(amount.try_into().unwrap_or(usize::MAX)))),
     Flag::new("--at", "max|min", "at")
         .help("Keep only the configurations of the greatest or the least grade that occurs")
         .sets(|options, input| optimum(input).map(|question| options.query.at = Some(question))),
@@ -206,6 +213,11 @@ pub(crate) const FLAGS: &[Flag] = &[
 ];
 
 impl Options {
+    /// Whether `growth` is to show more than its two factors in every format.
+    pub(super) fn is_about_spectrum(&self) -> bool {
+        self.eigenvalues.is_some() || !self.query.weights.is_empty()
+    }
+
     /// Applies one of the builder methods of [`Query`] to the query.
     fn refine<T>(&mut self, method: fn(Query, T) -> Query, value: T) -> Result<()> {
         self.query = method(mem::take(&mut self.query), value);
@@ -230,6 +242,14 @@ impl Options {
             self.doubts.push(format!("the grade {text} is {}: a range is written {low}..{high}", value.integer()?));
         }
         self.query.fixed.push((name, grade(&first)?..=grade(&last)?));
+        Ok(())
+    }
+
+    fn add_weight(&mut self, input: &Input) -> Result<()> {
+        let pair = input.halves(|text| text.rsplit_once('='));
+        let (name, value) = pair.ok_or_else(|| refusal(input, "is not GRADE=W: write it like pieces=2/3"))?;
+        let weight = if let Input::Real(real) = value { real.try_into() } else { value.to_string().parse() };
+        self.query.weights.push((name.to_string(), weight?));
         Ok(())
     }
 

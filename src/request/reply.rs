@@ -11,10 +11,11 @@ use super::counters::CounterCache;
 use super::input::Input;
 use super::listing::Listing;
 use super::options::Options;
+use super::render::format::OutputFormat;
 use super::sequence::SequenceTerms;
 use super::small_rules::Summary;
-use crate::arith::Count;
-use crate::counter::{Answer, Counter, Formula, Growth, Question, Settings, Shard, Side};
+use crate::arith::{Count, Number};
+use crate::counter::{Answer, Counter, Formula, Question, Settings, Shard, Side, Spectrum};
 use crate::error::{Error, Result};
 use crate::model::{Board, Problem};
 use crate::plan::Explanation;
@@ -28,19 +29,19 @@ const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
 #[expect(missing_docs, reason = "most variants are named after the type that they hold")]
 pub enum Reply<'a> {
     /// A count or a table.
-    Counts(Answer),
+    Counts(Answer<Number>),
     /// A maximum or a minimum.
-    Optimum(Answer),
+    Optimum(Answer<Number>),
     Shard(Shard),
     Sequence(SequenceTerms<'a>),
     Formula(Formula),
-    Growth(Growth),
+    Growth(Spectrum),
     /// Samples, or configurations in reading order.
     Listing(Listing),
     /// The index of a configuration.
     Rank(Count),
     /// Marginals, and what their picture shows besides.
-    Marginals(Marginals, Vec<Overlay>),
+    Marginals(Marginals<Number>, Vec<Overlay>),
     Explanation(Explanation),
     Benches(Benches),
     Check(CheckReport),
@@ -67,7 +68,7 @@ impl Request {
         self.options.doubts.iter().for_each(|doubt| settings.note(doubt));
         let side = self.operands.varied_side.unwrap_or(Side::Length);
         let instance = || self.instance(counters, &settings);
-        let ask = |question, reply: fn(Answer) -> Reply<'a>| {
+        let ask = |question, reply: fn(Answer<Number>) -> Reply<'a>| {
             let (counter, board) = instance()?;
             if let Some((part, parts)) = *shard {
                 return counter.shard(question, &board, query, part, parts).map(Reply::Shard);
@@ -75,7 +76,7 @@ impl Request {
             if plot.is_some() {
                 Plot::expect_grades(query.by.len().max(1))?;
             }
-            counter.answer(question, &board, query).map(reply)
+            counter.weighted_answer(question, &board, query).map(reply)
         };
         match self.command.verb {
             Verb::Count => ask(Question::Count, Reply::Counts),
@@ -89,7 +90,9 @@ impl Request {
             }
             Verb::Growth => {
                 let (counter, board) = instance()?;
-                counter.growth(&board, side).map(Reply::Growth)
+                let eigenvalues = self.options.eigenvalues.unwrap_or(1);
+                let has_densities = self.options.is_about_spectrum() || self.options.format == OutputFormat::Json;
+                counter.top_of_spectrum(&board, side, query, eigenvalues, has_densities).map(Reply::Growth)
             }
             Verb::Sample | Verb::Enumerate => {
                 let (counter, board) = self.instance_to_look_at(counters, &settings)?;
@@ -107,8 +110,8 @@ impl Request {
                 let (counter, board) = self.instance_to_look_at(counters, &settings)?;
                 let overlays = self.overlays(problem, counter.rule(), &board)?;
                 let marginals = match &self.options.of {
-                    Some(condition) => counter.marginals_of(&board, query, &condition.to_string())?,
-                    None => counter.marginals(&board, query)?,
+                    Some(condition) => counter.weighted_marginals_of(&board, query, &condition.to_string())?,
+                    None => counter.weighted_marginals(&board, query)?,
                 };
                 Ok(Reply::Marginals(marginals, overlays))
             }

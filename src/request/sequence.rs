@@ -6,9 +6,10 @@ use dashu_int::IBig;
 use itertools::Itertools;
 
 use super::{builder::Request, counters::CounterCache, operands::as_side};
-use crate::arith::Count;
+use crate::arith::Number;
 use crate::counter::{Counter, Description, Settings};
 use crate::error::{Error, Result};
+use crate::plot::Height;
 
 /// The memory of a term's point, while a picture is drawn.
 const POINT_BYTES: usize = 160;
@@ -22,19 +23,19 @@ pub struct SequenceTerms<'a> {
     request: &'a Request,
     counters: &'a CounterCache,
     settings: Settings,
-    /// Each `N` so far with the common logarithm of its count, if a picture is wanted and no term has failed.
-    pub(super) logarithms: Option<Vec<(IBig, f64)>>,
+    /// Each `N` so far with the height of its count, if a picture is wanted and no term has failed.
+    pub(super) heights: Option<Vec<(IBig, Height)>>,
     is_collected: bool,
 }
 
 impl<'a> SequenceTerms<'a> {
     pub(super) fn new(request: &'a Request, counters: &'a CounterCache, settings: Settings) -> Self {
-        Self { request, counters, settings, logarithms: None, is_collected: false }
+        Self { request, counters, settings, heights: None, is_collected: false }
     }
 
     /// Has the terms leave what their picture needs. It must be called before they are read.
     pub fn prepare_picture(&mut self) {
-        self.logarithms = Some(Vec::new());
+        self.heights = Some(Vec::new());
     }
 
     /// Has the terms count against the memory limit, for a reader that keeps them all.
@@ -43,13 +44,13 @@ impl<'a> SequenceTerms<'a> {
     }
 
     /// Calls `each` with every `N` and its count, in ascending order. The terms given before an error stand.
-    pub fn for_each(&mut self, mut each: impl FnMut(IBig, Count) -> Result<()>) -> Result<()> {
-        let mut logarithms = self.logarithms.take();
+    pub fn for_each(&mut self, mut each: impl FnMut(IBig, Number) -> Result<()>) -> Result<()> {
+        let mut heights = self.heights.take();
         let job = |settings: &Settings| {
             self.compute(settings, &mut |n, count| {
-                if let Some(logarithms) = &mut logarithms {
+                if let Some(heights) = &mut heights {
                     settings.context.keep(POINT_BYTES, "the terms so far")?;
-                    logarithms.push((n.clone(), count.log10()));
+                    heights.push((n.clone(), Height::from(&count)));
                 }
                 if self.is_collected {
                     settings.context.keep(COLLECTED_TERM_BYTES + count.bits() / 3, "the terms so far")?;
@@ -58,7 +59,7 @@ impl<'a> SequenceTerms<'a> {
             })
         };
         self.settings.for_job(|| self.describe(), job)?;
-        self.logarithms = logarithms;
+        self.heights = heights;
         Ok(())
     }
 
@@ -74,7 +75,7 @@ impl<'a> SequenceTerms<'a> {
         Ok(description.and(&format!("with N as {varied} N={first}..{last}")))
     }
 
-    fn compute(&self, settings: &Settings, each: &mut dyn FnMut(IBig, Count) -> Result<()>) -> Result<()> {
+    fn compute(&self, settings: &Settings, each: &mut dyn FnMut(IBig, Number) -> Result<()>) -> Result<()> {
         let (operands, query, problem) = (&self.request.operands, &self.request.options.query, &self.counters.problem);
         let (first, last) = operands.range()?;
         let rule_at = |n: &IBig| {
@@ -94,7 +95,7 @@ impl<'a> SequenceTerms<'a> {
         };
         let mut sweep = |counter: Counter, first: &IBig, last: &IBig| {
             let (counter, sizes) = (counter.with_settings(settings.clone()), as_side(first)?..=as_side(last)?);
-            counter.sequence(&board, side, sizes, query, |n, count| each(n.0.into(), count))
+            counter.weighted_sequence(&board, side, sizes, query, |n, count| each(n.0.into(), count))
         };
         if operands.varied_parameters.is_empty() {
             return sweep(self.counters.counter(&operands.arguments)?, first, last);

@@ -3,17 +3,20 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use hashbrown::{HashMap, HashSet};
+use bytemuck::Zeroable;
+use hashbrown::{HashMap, HashSet, hash_map::Entry};
 use itertools::Itertools;
 
 use super::layer::{IndexedLayer, StepLabel};
 use super::regrow::{LayerGrower, is_ample};
+use super::weights::PathWeights;
+use crate::arith::Power;
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Graph, Layer, Row};
 use crate::lower::{Decoder, Pick, Registers, grade_overflow};
 use crate::platform::lock;
-use crate::sweep::{Lanes, SweepTask, each_row};
+use crate::sweep::{Goal, Lanes, SweepTask, Weighting, each_row};
 
 enum LayerSource {
     /// The layer of each step. Steps of the same kind share one.
@@ -21,6 +24,8 @@ enum LayerSource {
     Regrown(Box<Mutex<LayerGrower>>),
     /// Another graph, without the edges of some picks at each step.
     Restricted(Arc<LayeredGraph>, HashMap<usize, HashSet<Pick>>),
+    /// Another graph, whose layers get the weights as they are wanted.
+    Weighted(Arc<LayeredGraph>),
 }
 
 /// A graph whose paths from the first step to the last are the configurations.
@@ -39,6 +44,11 @@ pub(crate) struct LayeredGraph {
     pub(super) starts: Vec<usize>,
     /// Whether only the paths of the best score count.
     pub(super) is_scored: bool,
+    pub(super) weights: PathWeights,
+    /// The powers of the weights that every path has besides those of its labels.
+    pub(super) bases: Vec<Power>,
+    /// If its weights are decimals, this is the graph without them.
+    unweighted: Option<Arc<LayeredGraph>>,
     pub(super) decoder: Arc<Decoder>,
     pub(super) context: Context,
     /// The memory of the graph, apart from the snapshots that layers are grown from.
@@ -55,7 +65,11 @@ impl LayeredGraph {
             task.context.require(64.0 * lanes.as_ref().map_or(0, Lanes::count) as f64, "the range of the grades")?;
         }
         let wanted = lanes.as_ref().map(|lanes| lanes.wanted(&repeats)).transpose()?.unwrap_or_default();
+        let indices = task.goal.weights.iter().map(|&(grade, _)| grading.index_of(grade)).collect_vec();
         let labels = labels.into_values().into_iter().map(|label| StepLabel {
+            // This is a difference of two grades, which is known to fit.
+            amounts: indices.iter().map(|&index| label.grades[index] * grading.units[index]).collect(),
+            decimal: Zeroable::zeroed(),
             shift: lanes.as_ref().map_or(0, |lanes| lanes.shift(&label.grades)),
             score: task.goal.optimum.map_or(0, |best| best.sign * label.grades[grading.index_of(best.grade)]),
             weight: label.weight,
@@ -69,7 +83,7 @@ impl LayeredGraph {
             layers.into_iter().zip(sources).map(|(layer, sources)| IndexedLayer::new(layer, sources, &labels).into())
         };
         let layers: Vec<Vec<Arc<IndexedLayer>>> = rows.into_iter().map(|row| index_layers(row).collect()).collect();
-        let body = (0..usize::try_from(repeats).unwrap_or(0)).flat_map(|_| schedule.body.iter().copied());
+        let body = (0..usize::try_from(&repeats).unwrap_or(0)).flat_map(|_| schedule.body.iter().copied());
         let rows = each_row(&schedule.head).chain(body).chain(each_row(&schedule.tail));
         let steps = rows.flat_map(|row| &layers[row]).cloned().collect_vec();
 
@@ -98,6 +112,9 @@ impl LayeredGraph {
             lanes,
             starts,
             is_scored: task.goal.optimum.is_some(),
+            weights: PathWeights::default(),
+            bases: Weighting::new(&schedule, &grading, task.goal, false).at_end(&repeats),
+            unweighted: None,
             decoder: decoder.into(),
             context: task.context.clone(),
         })
@@ -124,6 +141,9 @@ impl LayeredGraph {
             nodes,
             most_terms,
             is_scored,
+            weights: PathWeights::default(),
+            bases: Vec::new(),
+            unweighted: None,
             decoder: decoder.into(),
             context: task.context.clone(),
         })
@@ -133,14 +153,52 @@ impl LayeredGraph {
     pub(super) fn without(self: &Arc<Self>, picks: impl Iterator<Item = (usize, Pick)>) -> Self {
         let mut banned = HashMap::<usize, HashSet<Pick>>::new();
         picks.for_each(|(step, pick)| _ = banned.entry(step).or_default().insert(pick));
+        self.with_layers(LayerSource::Restricted(self.clone(), banned))
+    }
+
+    /// Returns the graph whose paths count by the weights of a goal.
+    pub(crate) fn weighted(self, goal: &Goal) -> Result<Self> {
+        if !goal.is_weighted() {
+            return Ok(self);
+        }
+        let weights = goal.weights.iter().map(|(_, weight)| weight.clone()).collect();
+        Arc::new(self).under(PathWeights { weights, is_decimal: goal.is_decimal })
+    }
+
+    /// Returns the same graph with its decimal weights as exact fractions.
+    pub(super) fn in_fractions(&self) -> Result<Self> {
+        let unweighted = self.unweighted.as_ref().expect("the weights are decimals");
+        unweighted.under(PathWeights { is_decimal: false, ..self.weights.clone() })
+    }
+
+    fn under(self: &Arc<Self>, weights: PathWeights) -> Result<Self> {
+        let unweighted = weights.is_decimal.then(|| self.clone());
+        let LayerSource::Stored(layers) = &self.layers else {
+            return Ok(Self { weights, unweighted, ..self.with_layers(LayerSource::Weighted(self.clone())) });
+        };
+        self.context.require(2.0 * self.bytes, "the graph with its weights")?;
+        let mut weighted = HashMap::new();
+        for layer in layers {
+            if let Entry::Vacant(new) = weighted.entry(Arc::as_ptr(layer)) {
+                new.insert(Arc::new(weights.of_layer(layer)?));
+            }
+        }
+        let layers = layers.iter().map(|layer| weighted[&Arc::as_ptr(layer)].clone()).collect();
+        Ok(Self { weights, unweighted, bytes: 2.0 * self.bytes, ..self.with_layers(LayerSource::Stored(layers)) })
+    }
+
+    fn with_layers(&self, layers: LayerSource) -> Self {
         Self {
-            layers: LayerSource::Restricted(self.clone(), banned),
+            layers,
+            weights: self.weights.clone(),
+            bases: self.bases.clone(),
+            unweighted: None,
             nodes: self.nodes.clone(),
             lanes: self.lanes.clone(),
             starts: self.starts.clone(),
             decoder: self.decoder.clone(),
             context: self.context.clone(),
-            ..**self
+            ..*self
         }
     }
 
@@ -156,6 +214,7 @@ impl LayeredGraph {
             LayerSource::Stored(_) => self.bytes,
             LayerSource::Regrown(grower) => self.bytes + lock(grower).prepare(fan_out, &self.context),
             LayerSource::Restricted(whole, _) => whole.prepare(fan_out),
+            LayerSource::Weighted(plain) => plain.prepare(fan_out) + 16.0 * self.most_terms as f64,
         }
     }
 
@@ -163,6 +222,7 @@ impl LayeredGraph {
         match &self.layers {
             LayerSource::Stored(layers) => Ok(layers[step].clone()),
             LayerSource::Regrown(grower) => lock(grower).layer(step, &self.context),
+            LayerSource::Weighted(plain) => self.weights.of_layer(&*plain.layer(step)?).map(Arc::new),
             LayerSource::Restricted(whole, banned) => {
                 let layer = whole.layer(step)?;
                 let Some(banned) = banned.get(&step) else { return Ok(layer) };
@@ -172,7 +232,9 @@ impl LayeredGraph {
                     .map(|label| label.pick.is_none_or(|pick| !banned.contains(&pick)))
                     .collect_vec();
                 let edges = layer.edges.iter().copied().filter(|edge| is_allowed[edge.label as usize]).collect();
-                Ok(IndexedLayer::new(Layer { edges, targets: layer.targets }, layer.sources(), &layer.labels).into())
+                let restricted =
+                    IndexedLayer::new(Layer { edges, targets: layer.targets }, layer.sources(), &layer.labels);
+                Ok(restricted.leaving_out(layer.left_out.clone()).into())
             }
         }
     }

@@ -5,16 +5,22 @@ use std::{ops::Range, sync::Arc};
 use dashu_int::{UBig, ops::BitTest};
 use itertools::Itertools;
 
+use crate::arith::ExtendedFloat;
 use crate::graph::{Edge, Layer};
-use crate::lower::{Pick, Renaming};
+use crate::lower::{Grades, Pick, Renaming};
 
 /// A label of the graph, reduced to what the question needs.
+#[derive(Clone)]
 pub(super) struct StepLabel {
     /// The number of lanes by which an edge moves a path towards lane 0.
     pub(super) shift: usize,
     /// What an edge adds to the score, which is the grade that is to be greatest.
     pub(super) score: i64,
     pub(super) weight: UBig,
+    /// What an edge adds to each weighted grade.
+    pub(super) amounts: Grades,
+    /// In a graph with decimal weights, this takes the place of `weight`.
+    pub(super) decimal: ExtendedFloat,
     pub(super) pick: Option<Pick>,
     pub(super) renaming: Option<Arc<Renaming>>,
 }
@@ -36,6 +42,10 @@ pub(super) struct IndexedLayer {
     pub(super) most_shift: usize,
     /// The greatest absolute value of an edge's score.
     pub(super) most_score: i64,
+    /// The most edges at one node, on either side.
+    pub(super) degree: u32,
+    /// For each weighted grade, the least and the greatest amount of an edge, once the [weights](super::weights) are in the labels.
+    pub(super) left_out: Vec<(i128, i128)>,
 }
 
 impl IndexedLayer {
@@ -48,9 +58,12 @@ impl IndexedLayer {
         let heaviest = used().map(|label| &label.weight).max().cloned().unwrap_or(UBig::ONE);
         let most_shift = used().map(|label| label.shift).max().unwrap_or(0);
         let bits = |degree: Option<u32>| (&heaviest * degree.unwrap_or(0).max(1) - 1u8).bit_len();
+        let degrees = [starts.iter().tuple_windows().map(|(start, end)| end - start).max(), entering.into_iter().max()];
         Self {
-            backward_bits: bits(starts.iter().tuple_windows().map(|(start, end)| end - start).max()),
-            forward_bits: bits(entering.into_iter().max()),
+            backward_bits: bits(degrees[0]),
+            forward_bits: bits(degrees[1]),
+            degree: degrees.into_iter().flatten().max().unwrap_or(0),
+            left_out: Vec::new(),
             is_plain: heaviest.is_one() && most_shift == 0,
             most_score: used().map(|label| label.score.abs()).max().unwrap_or(0),
             most_shift,
@@ -59,6 +72,10 @@ impl IndexedLayer {
             targets: layer.targets,
             edges: layer.edges,
         }
+    }
+
+    pub(super) fn leaving_out(self, left_out: Vec<(i128, i128)>) -> Self {
+        Self { left_out, ..self }
     }
 
     /// Returns its memory, with the spare capacity of its edges but without the labels, which layers may share.

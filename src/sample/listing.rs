@@ -5,12 +5,11 @@
 use std::{collections::VecDeque, fmt, sync::Arc};
 
 use dashu_int::{UBig, ops::BitTest};
-use itertools::Itertools;
 use rand_chacha::ChaCha12Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::{configuration::Configuration, piles, reorder::ClassWalk, replay::Replay};
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::error::Result;
 use crate::lower::{Meaning, Pick, Style};
 use crate::model::PileLayout;
@@ -33,10 +32,13 @@ pub(crate) enum RankOrder {
 /// The configurations that [`Counter::sample`](crate::Counter::sample) or [`Counter::enumerate`](crate::Counter::enumerate) gives.
 ///
 /// An item is an error only if the run is stopped, and it is then the last. A clone shares the counts behind them.
+/// A `Configurations<Number>` has their total weight in place of their number.
 #[derive(Clone)]
-pub struct Configurations {
+pub struct Configurations<N = Count> {
     replay: Arc<Replay>,
-    total: Count,
+    total: N,
+    /// The number of ranks. Weighted paths have none, and are drawn pick by pick.
+    ranks: Option<UBig>,
     order: RankOrder,
     /// It is there for a listing of a board that is not swept in reading order.
     walk: Option<ClassWalk>,
@@ -72,11 +74,12 @@ fn stream(seed: u64, sample: u64) -> ChaCha12Rng {
     random
 }
 
-impl Configurations {
+impl Configurations<Number> {
     /// Prepares to give out at most `most` configurations, or refuses if even one would not fit in memory.
     pub(crate) fn new(replay: Replay, order: RankOrder, most: u64) -> Result<Self> {
-        let (total, context) = (replay.total(), &replay.graph.context);
-        let bytes_each = (8 * replay.graph.len() + total.bit_len() / 4 + 160 + 96 * replay.graph.starts.len()) as f64;
+        let (paths, context) = (replay.sum_of_paths(), &replay.graph.context);
+        let ranks = (replay.graph.weights.weights.is_empty() && !paths.is_decimal()).then(|| replay.total());
+        let bytes_each = (8 * replay.graph.len() + paths.bits() / 4 + 800 + 96 * replay.graph.starts.len()) as f64;
         // Beside the batch, one configuration at a time is expanded into cells and printed.
         let decoder = &replay.graph.decoder;
         let shown_bytes = decoder.order.len() as f64
@@ -84,19 +87,29 @@ impl Configurations {
         context.require(replay.bytes + 2.0 * bytes_each + shown_bytes, "a configuration")?;
         let room = (context.limits.memory() as f64 - replay.bytes - shown_bytes).min(2.0 * BATCH_BYTES);
         let most_batch = (room / 2.0 / bytes_each).clamp(1.0, 65536.0) as u64;
-        let left = match &order {
-            _ if total.is_zero() => 0,
-            RankOrder::Random { .. } => most,
-            RankOrder::Ascending { from } => u64::try_from(&total - from.min(&total)).unwrap_or(most).min(most),
+        let left = match (&order, &ranks) {
+            _ if paths.is_zero() => 0,
+            (RankOrder::Ascending { from }, Some(ranks)) => {
+                u64::try_from(ranks - from.min(ranks)).unwrap_or(most).min(most)
+            }
+            _ => most,
         };
         let is_reordered = matches!(order, RankOrder::Ascending { .. }) && !decoder.is_in_reading_order;
-        let walk = is_reordered.then(|| ClassWalk::new(total.clone()));
-        let (replay, total) = (Arc::new(replay), Count(total));
-        Ok(Self { replay, total, order, walk, found: 0, left, most_batch, ready: VecDeque::new() })
+        let walk = ranks.clone().filter(|_| is_reordered).map(ClassWalk::new);
+        let (total, replay) = (replay.weight_of(paths)?, Arc::new(replay));
+        Ok(Self { replay, total, ranks, order, walk, found: 0, left, most_batch, ready: VecDeque::new() })
     }
 
-    /// The number of configurations that these are taken from.
-    pub fn total(&self) -> &Count {
+    /// The graph must have no weights.
+    pub(crate) fn into_counted(self) -> Configurations {
+        let Self { replay, total, ranks, order, walk, found, left, most_batch, ready } = self;
+        Configurations { replay, total: total.into_count(), ranks, order, walk, found, left, most_batch, ready }
+    }
+}
+
+impl<N> Configurations<N> {
+    /// The number of configurations that these are taken from, or their total weight.
+    pub fn total(&self) -> &N {
         &self.total
     }
 
@@ -125,13 +138,20 @@ impl Configurations {
         let is_listing = matches!(self.order, RankOrder::Ascending { .. });
         let wanted = if is_listing { FIRST_BATCH + 7 * self.found } else { self.most_batch };
         let (batch, left) = (wanted.min(self.most_batch).min(self.left), std::mem::take(&mut self.left));
-        let rank = |number: u64| match &self.order {
-            RankOrder::Random { seed, .. } => uniform_below(&self.total.0, &mut stream(*seed, number)),
-            RankOrder::Ascending { from } => from + number,
-        };
-        let mut found = match &mut self.walk {
-            Some(walk) => walk.batch(&self.replay.graph, &rank(self.found), wanted.min(self.most_batch))?,
-            None => self.replay.unrank((self.found..self.found + batch).map(rank).collect_vec())?,
+        let numbers = self.found..self.found + batch;
+        let mut found = match (&self.order, &self.ranks, &mut self.walk) {
+            (RankOrder::Ascending { from }, _, Some(walk)) => {
+                walk.batch(&self.replay.graph, &(from + self.found), wanted.min(self.most_batch))?
+            }
+            (RankOrder::Ascending { from }, _, None) => {
+                self.replay.unrank(numbers.map(|number| from + number).collect())?
+            }
+            (&RankOrder::Random { seed, .. }, Some(ranks), _) => {
+                self.replay.unrank(numbers.map(|number| uniform_below(ranks, &mut stream(seed, number))).collect())?
+            }
+            (&RankOrder::Random { seed, .. }, None, _) => {
+                self.replay.draw(numbers.map(|number| stream(seed, number)).collect())?
+            }
         };
         found.truncate(batch as usize);
         (self.found, self.left, self.ready) =
@@ -140,7 +160,7 @@ impl Configurations {
     }
 }
 
-impl Iterator for Configurations {
+impl<N> Iterator for Configurations<N> {
     type Item = Result<Configuration>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -156,7 +176,7 @@ impl Iterator for Configurations {
         if let (Meaning::Piles(knapsack), RankOrder::Random { seed, layout }) = (&decoder.meaning, &self.order) {
             // The piles use the sample's stream from where the draw of its rank ended, so that draw is repeated.
             let mut random = stream(*seed, number);
-            uniform_below(&self.total.0, &mut random);
+            self.ranks.iter().for_each(|ranks| _ = uniform_below(ranks, &mut random));
             configuration.piles = piles::deal(knapsack, &picks, |bound| uniform_below(bound, &mut random));
             configuration.layout = layout.as_ref().map(|layout| layout(&configuration.piles));
         }
@@ -164,7 +184,7 @@ impl Iterator for Configurations {
     }
 }
 
-impl fmt::Debug for Configurations {
+impl<N: fmt::Debug> fmt::Debug for Configurations<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Configurations").field("total", &self.total).finish_non_exhaustive()
     }

@@ -11,12 +11,14 @@
 
 mod configuration;
 mod drawing;
+mod draws;
 mod graph;
 mod layer;
 mod limbs;
 mod listing;
 mod marginals;
 mod piles;
+mod prefix;
 mod rank;
 mod regrow;
 mod reorder;
@@ -24,6 +26,7 @@ mod replay;
 mod snapshots;
 mod unrank;
 mod vector;
+mod weights;
 
 pub use self::configuration::{Configuration, Placement};
 pub use self::listing::Configurations;

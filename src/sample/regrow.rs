@@ -6,6 +6,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use bytemuck::Zeroable;
 use dashu_int::UBig;
 use hashbrown::HashMap;
 
@@ -14,7 +15,7 @@ use super::snapshots::{is_snapshot, most_held};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::graph::{Edge, Layer};
-use crate::lower::{Registers, Scratch, StepCursor, Successors};
+use crate::lower::{Grades, Registers, Scratch, StepCursor, Successors};
 use crate::operator::frontier::{LayerTrend, hash};
 
 /// All the layers, or else all their states, are kept if they take no more than this and no more than a quarter of the
@@ -168,15 +169,19 @@ impl LayerGrower {
             StateNumbering { slots: Vec::new(), states: Vec::with_capacity(sources * after), words: after };
         numbering.reserve(sources);
         let mut edges: Vec<Edge> = Vec::with_capacity(sources + sources / 2);
-        let label_of = |way: usize, score| StepLabel {
+        let label_of = |way: usize, score, amounts| StepLabel {
+            amounts,
+            decimal: Zeroable::zeroed(),
             renaming: None,
             shift: 0,
             score,
             weight: UBig::ONE,
             pick: program.picks[way],
         };
-        let mut labels: Vec<StepLabel> = (0..program.picks.len()).map(|way| label_of(way, 0)).collect();
-        let mut scored_labels = HashMap::new();
+        let mut labels: Vec<StepLabel> = (0..program.picks.len())
+            .map(|way| label_of(way, 0, Grades::from_elem(0, program.weighted.len())))
+            .collect();
+        let mut graded_labels = HashMap::new();
 
         for (batch, words) in states.words.chunks(program.batch() * before).enumerate() {
             let (first_source, first_edge) = ((batch * program.batch()) as u32, edges.len());
@@ -184,12 +189,17 @@ impl LayerGrower {
                 numbering.reserve(sources.len());
                 for (index, (&source, &way)) in sources.iter().zip(ways).enumerate() {
                     let target = numbering.number(outputs[..after].iter().map(|words| words[index]));
-                    let label = match if self.is_scored { outputs[after][index] as i64 } else { 0 } {
-                        0 => way,
-                        score => *scored_labels.entry((way, score)).or_insert_with(|| {
-                            labels.push(label_of(way as usize, score));
-                            labels.len() as u32 - 1
-                        }),
+                    let score = if self.is_scored { outputs[after][index] as i64 } else { 0 };
+                    let amounts = program.weighted.iter().map(|amounts| outputs[amounts.output][index] as i64);
+                    let label = if score == 0 && amounts.clone().all(|amount| amount == 0) {
+                        way
+                    } else {
+                        *graded_labels.entry((way, score, amounts.collect())).or_insert_with_key(
+                            |key: &(_, _, Grades)| {
+                                labels.push(label_of(way as usize, score, key.2.clone()));
+                                labels.len() as u32 - 1
+                            },
+                        )
                     };
                     edges.push(Edge { source: first_source + source, target, label });
                 }

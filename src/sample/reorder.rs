@@ -57,7 +57,7 @@ struct Subclass {
 fn divide(class: &Replay) -> Result<Vec<Subclass>> {
     let mut counts = BTreeMap::<PickAt, UBig>::new();
     count_picks(class, 0, |at, count| {
-        *counts.entry(at).or_default() += count;
+        *counts.entry(at).or_default() += count.into_count().0;
         Ok(())
     })?;
     counts.retain(|_, count| !count.is_zero());

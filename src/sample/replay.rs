@@ -11,8 +11,10 @@ use itertools::Itertools;
 use super::graph::LayeredGraph;
 use super::snapshots::most_held;
 use super::vector::{BackwardStep, CountVector, SHARED_FROM};
+use crate::arith::{Number, Real};
 use crate::error::{Error, Result};
 use crate::platform::Threads;
+use crate::sweep::error_after;
 use crate::topology::SweepOrder;
 
 /// The numbers of levels of snapshots. Each is tried if the one before does not fit in memory.
@@ -85,7 +87,26 @@ impl Replay {
         &self.graph.decoder.order
     }
 
-    /// Returns the number of configurations.
+    /// Returns a bound on the relative error of any count in the replay, if they are decimals.
+    pub(super) fn error(&self) -> Option<f64> {
+        self.snapshots[0].roundings.map(|roundings| error_after(roundings + 1.0))
+    }
+
+    /// Returns the total weight of the paths, without what the labels leave out.
+    pub(super) fn sum_of_paths(&self) -> Number {
+        let (first, Some(error)) = (&self.snapshots[0], self.error()) else { return self.total().into() };
+        let decimals = self.starts().into_iter().map(|lane| first.decimal(first.entry(0, lane)));
+        Number::decimal(decimals.fold(Real::ZERO, |sum, decimal| sum + decimal), error)
+    }
+
+    /// Returns the total weight of some configurations, from the sum of their paths.
+    pub(super) fn weight_of(&self, paths: Number) -> Result<Number> {
+        let LayeredGraph { weights, bases, .. } = &*self.graph;
+        let paths = if weights.is_decimal && !paths.is_decimal() { paths.into_decimal() } else { paths };
+        paths.times(&[weights.left_out(&self.snapshots[0].left_out), bases.clone()].concat(), None)
+    }
+
+    /// Returns the number of configurations. The graph must have no weights.
     pub(crate) fn total(&self) -> UBig {
         self.starts().into_iter().map(|lane| self.snapshots[0].count(self.snapshots[0].entry(0, lane))).sum()
     }
@@ -112,7 +133,7 @@ impl Replay {
 /// Returns the vector after the last step, where there is one way to finish.
 fn last_vector(graph: &LayeredGraph) -> CountVector {
     let lanes = &graph.lanes[graph.len()];
-    CountVector::unit(lanes.clone(), lanes.clone())
+    CountVector::unit(lanes.clone(), lanes.clone(), &graph.weights)
 }
 
 /// The working memory of a backward sweep, or of a replay of one.

@@ -1,5 +1,5 @@
-//! This module holds an exact count for every node and lane between two steps, and takes those counts backward or
-//! forward through a layer.
+//! This module holds a count for every node and lane between two steps, and takes those counts backward or forward through a
+//! layer. The counts are exact, or under decimal weights they are extended floats.
 
 use std::ops::Range;
 
@@ -8,7 +8,9 @@ use dashu_int::{UBig, Word};
 use super::graph::LayeredGraph;
 use super::layer::IndexedLayer;
 use super::limbs::{add, add_multiple};
-use crate::{error::Result, graph::Edge, platform::Threads};
+use super::weights::PathWeights;
+use crate::arith::{ExtendedFloat, Real};
+use crate::{error::Result, graph::Edge, kernel::node_roundings, platform::Threads};
 
 /// A step in which edges times lanes is less than this is not worth waking other threads for.
 pub(super) const SHARED_FROM: usize = 1 << 13;
@@ -21,6 +23,9 @@ const NO_PATH: i64 = i64::MIN;
 
 const LIMB_BITS: usize = Word::BITS as usize;
 
+/// The limbs that hold an extended float.
+const DECIMAL_LIMBS: usize = size_of::<ExtendedFloat>() / size_of::<Word>();
+
 /// The counts between two steps, all with the same number of limbs. An *entry* is one lane of one node.
 #[derive(Default)]
 pub(super) struct CountVector {
@@ -32,14 +37,21 @@ pub(super) struct CountVector {
     /// In a backward sweep with scores, the best score from each entry to the end. The entry then counts only the ways
     /// to finish with that score.
     best: Vec<i64>,
+    /// If the counts are decimals, this bounds the roundings that any of their terms has met.
+    pub(super) roundings: Option<f64>,
+    /// The sums of what the layers behind it have left out of the weights.
+    pub(super) left_out: Vec<(i128, i128)>,
 }
 
 impl CountVector {
     /// Returns the vector of a single node, with the count 1 in the lanes `ones` and 0 in its other `lanes`.
-    pub(super) fn unit(lanes: Range<usize>, ones: impl IntoIterator<Item = usize>) -> Self {
-        let mut words = vec![0; lanes.len()];
-        ones.into_iter().for_each(|lane| words[lane - lanes.start] = 1);
-        Self { limbs: 1, bits: 1, words, best: vec![0; lanes.len()], lanes }
+    pub(super) fn unit(lanes: Range<usize>, ones: impl IntoIterator<Item = usize>, weights: &PathWeights) -> Self {
+        let decimal = [ExtendedFloat::of_double(1.0)];
+        let one: &[Word] = if weights.is_decimal { bytemuck::cast_slice(&decimal) } else { &[1] };
+        let mut words = vec![0; lanes.len() * one.len()];
+        ones.into_iter().for_each(|lane| words[(lane - lanes.start) * one.len()..][..one.len()].copy_from_slice(one));
+        let (roundings, left_out) = (weights.is_decimal.then_some(0.0), vec![(0, 0); weights.weights.len()]);
+        Self { limbs: one.len(), bits: 1, words, best: vec![0; lanes.len()], lanes, roundings, left_out }
     }
 
     /// Returns the best score from an entry to the end. The sweep must have scores.
@@ -71,10 +83,22 @@ impl CountVector {
         UBig::from_words(self.limbs_of(entry))
     }
 
+    /// Returns a count that is a decimal.
+    #[inline]
+    pub(super) fn decimal(&self, entry: usize) -> Real {
+        read_decimal(self.limbs_of(entry)).to_real()
+    }
+
+    /// Notes what a step from `from` through a layer rounds and leaves out.
+    fn follow(&mut self, from: &Self, layer: &IndexedLayer) {
+        self.roundings = from.roundings.map(|roundings| roundings + node_roundings(layer.degree as usize, true));
+        self.left_out = from.left_out.iter().zip(&layer.left_out).map(|(a, b)| (a.0 + b.0, a.1 + b.1)).collect();
+    }
+
     /// Resizes the vector to hold the result of a step from `from`, in which counts gain at most `gained_bits`. If that
     /// takes more limbs than `from` has, it returns a copy of `from` that is widened to match.
     fn resize_after(&mut self, from: &Self, gained_bits: usize, nodes: usize, lanes: Range<usize>) -> Option<Self> {
-        self.bits = from.bits + gained_bits;
+        self.bits = from.bits + if from.roundings.is_some() { 0 } else { gained_bits };
         if self.bits > from.limbs * LIMB_BITS {
             let top = from.words.iter().skip(from.limbs - 1).step_by(from.limbs).fold(0, |any, limb| any | limb);
             self.bits = from.limbs * LIMB_BITS - top.leading_zeros() as usize + gained_bits;
@@ -89,8 +113,22 @@ impl CountVector {
             for (wide, narrow) in words.chunks_exact_mut(self.limbs).zip(from.words.chunks_exact(from.limbs)) {
                 wide[..from.limbs].copy_from_slice(narrow);
             }
-            Self { lanes: from.lanes.clone(), limbs: self.limbs, bits: from.bits, words, best: Vec::new() }
+            Self { lanes: from.lanes.clone(), limbs: self.limbs, bits: from.bits, words, ..Self::default() }
         })
+    }
+}
+
+#[inline(always)]
+fn read_decimal(limbs: &[Word]) -> ExtendedFloat {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&limbs[..DECIMAL_LIMBS]))
+}
+
+/// Adds some decimals, times a factor, to others.
+#[inline(always)]
+fn add_decimals(sums: &mut [Word], terms: &[Word], factor: ExtendedFloat) {
+    for (sum, term) in sums.chunks_exact_mut(DECIMAL_LIMBS).zip(terms.chunks_exact(DECIMAL_LIMBS)) {
+        let total = read_decimal(sum).plus(read_decimal(term).times(factor));
+        sum.copy_from_slice(bytemuck::cast_slice(&[total]));
     }
 }
 
@@ -154,7 +192,8 @@ impl BackwardStep<'_> {
     /// source to target if `FORWARD`, and from target to source otherwise.
     fn spread<const FORWARD: bool>(self, edges: &[Edge], terms: &CountVector, sums: &mut [Word], first: usize) {
         let is_one_lane = self.before.lanes.len() == 1 && self.before.lanes == self.after.lanes;
-        if is_one_lane && self.layer.is_plain && !self.graph.is_scored {
+        let is_decimal = self.graph.weights.is_decimal;
+        if is_one_lane && self.layer.is_plain && !self.graph.is_scored && !is_decimal {
             macro_rules! unrolled {
                 ($($limbs:literal)*) => {
                     match terms.limbs {
@@ -171,7 +210,8 @@ impl BackwardStep<'_> {
                 let (term, sum) = if FORWARD { (from, to) } else { (to, from - skipped) };
                 let (sum, term) =
                     (&mut sums[sum * limbs..][..length * limbs], &terms.words[term * limbs..][..length * limbs]);
-                add_multiple(sum, term, &self.layer.labels[edge.label as usize].weight);
+                let label = &self.layer.labels[edge.label as usize];
+                if is_decimal { add_decimals(sum, term, label.decimal) } else { add_multiple(sum, term, &label.weight) }
             });
         }
     }
@@ -180,6 +220,7 @@ impl BackwardStep<'_> {
     pub(super) fn forward(self, ways: &CountVector, next: &mut CountVector) {
         let layer = self.layer;
         let widened = next.resize_after(ways, layer.forward_bits, layer.targets, self.after.lanes.clone());
+        next.follow(ways, layer);
         next.words.fill(0);
         self.spread::<true>(&layer.edges, widened.as_ref().unwrap_or(ways), &mut next.words, 0);
     }
@@ -207,6 +248,7 @@ impl LayeredGraph {
     ) -> Result<()> {
         let layer = &*self.layer(number)?;
         let widened = before.resize_after(after, layer.backward_bits, layer.sources(), self.lanes[number].clone());
+        before.follow(after, layer);
         if self.is_scored {
             let mut best = std::mem::take(&mut before.best);
             best.clear();

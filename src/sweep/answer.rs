@@ -1,29 +1,34 @@
 //! Answers a task by a plain sweep: it lays out the lanes, runs the passes, and reads off the entries.
 
 use super::counts::{Numbers, bound, compute, exact_below};
+use super::decimals::decimals;
 use super::forecast::forecast;
 use super::goal::{Probe, SweepTask};
 use super::lanes::Lanes;
 use super::limbs::by_limbs;
 use super::operator::Operator;
 use super::points::at_points;
-use super::readout::Readout;
+use super::readout::{Readout, Terms};
 use super::rows::Sweep;
 use super::scheduler::ScoreMode;
 use super::system::LinearSystem;
-use crate::{arith::LANES, error::Result, model::Entry};
+use crate::{arith::LANES, error::Result};
 
 /// While a pass takes less memory than this, lanes that stay empty cost it little.
 const SMALL_BYTES: f64 = (48 << 20) as f64;
 
 /// Returns the entries for each term. Those of a table include counts of 0.
-pub(crate) fn sweep(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn sweep(operator: &dyn Operator, task: SweepTask) -> Result<Terms> {
     let SweepTask { goal, terms, modulus, .. } = task;
     if let Probe::Points(points) = &goal.probe {
         return Ok(vec![at_points(operator, task, points)?]);
     }
     let Some((graded, readout)) = graded(operator, task)? else { return Ok(vec![Vec::new(); terms]) };
+    if goal.is_decimal {
+        return readout.entries(decimals(&graded)?);
+    }
     if modulus.is_none()
+        && goal.has_natural_weights()
         && goal.probe == Probe::Counts
         && operator.seam_runs().is_none()
         && let Some(numbers) = by_limbs(&graded)?
@@ -62,10 +67,10 @@ pub(super) fn graded<'a>(operator: &'a dyn Operator, task: SweepTask<'a>) -> Res
         Ok(Some(loose)) if is_small(&loose) && context.limits.fits(4.0 * SMALL_BYTES) => Some(loose),
         _ => Lanes::new(schedule, grading, goal, [&first, &last], greatest_sum)?,
     };
-    let Some(lanes) = lanes else { return Ok(None) };
-    let readout = Readout::new(operator, task, &lanes)?;
+    let Some(lanes) = lanes.map(|lanes| lanes.weighted(&total.lanes.weighting)) else { return Ok(None) };
+    let readout = Readout::new(schedule, grading, task, &lanes)?;
     let wanted = readout.wanted_lanes();
-    if modulus.is_none() && goal.optimum.is_none() && operator.seam_runs().is_none() {
+    if modulus.is_none() && !goal.is_decimal && goal.optimum.is_none() && operator.seam_runs().is_none() {
         forecast(&LinearSystem::new(operator, &lanes, &[], context)?, &wanted[terms - 1], &last)?;
     }
     Ok(Some((Sweep { lanes, wanted, ..total }, readout)))

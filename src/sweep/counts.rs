@@ -1,18 +1,18 @@
 //! Turns passes into counts. A residue is one pass. An exact count is a pass that proves a bound, then enough primes
 //! to exceed the bound, and the Chinese remainder theorem.
 
-use dashu_int::UBig;
+use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use super::goal::Probe;
 use super::operator::SweepWord;
 use super::scheduler::{Computation, Pass, Scheduler};
-use crate::arith::{LANES, Remainders, UpperBound, primes, primes_for};
+use crate::arith::{LANES, Remainders, UpperBound, primes_beside, primes_for, too_many_digits};
 use crate::error::{Error, Result};
-use crate::platform::{MOST_BITS, show_number};
+use crate::platform::MOST_BITS;
 
 /// A list of counts, and the best score of each if the passes keep scores.
-pub(crate) struct Numbers<N = UBig> {
+pub(crate) struct Numbers<N = IBig> {
     pub(crate) values: Vec<N>,
     /// `None` stands for a count that no path reaches.
     pub(crate) scores: Vec<Option<i64>>,
@@ -47,7 +47,7 @@ pub(crate) fn compute(
     probe: &Probe,
 ) -> Result<Numbers> {
     let convert = |Numbers { values, scores }: Numbers<u64>, value: fn(u64) -> UBig| Numbers {
-        values: values.into_iter().map(value).collect(),
+        values: values.into_iter().map(value).map_into().collect(),
         scores,
     };
     match (modulus, probe) {
@@ -66,17 +66,7 @@ pub(super) fn ceiling(bits: u64) -> UBig {
     (UBig::ONE << bits as usize) - 1u8
 }
 
-/// Returns the refusal of an exact count of about this many binary digits.
-pub(crate) fn too_many_digits(bits: f64) -> Error {
-    let digits = |bits: f64| show_number(bits * std::f64::consts::LOG10_2);
-    Error::out_of_digits(format!(
-        "the exact count may have {} digits, and the limit is {}: ask for a residue with --mod",
-        digits(bits),
-        digits(MOST_BITS as f64)
-    ))
-}
-
-/// Proves for each count that it is below 2 to some power. Returns those powers, and the scores.
+/// Proves for each count that its absolute value is below 2 to some power. Returns those powers, and the scores.
 pub(super) fn bound(scheduler: Scheduler, computation: &impl Counting) -> Result<Numbers<u64>> {
     for bounds in UpperBound::LADDER {
         let Numbers { values, scores } = scheduler.bounded(computation, bounds)?;
@@ -92,14 +82,17 @@ pub(super) fn exact_below(scheduler: Scheduler, computation: &impl Counting, bou
     let Numbers { values: bits, scores } = bounds;
     let most = bits.iter().copied().max().unwrap_or(0);
     if most == 0 {
-        return Ok(Numbers { values: vec![UBig::ZERO; bits.len()], scores });
+        return Ok(Numbers { values: vec![IBig::ZERO; bits.len()], scores });
     }
-    let primes = primes().take(primes_for(most)).collect_vec();
+    // A sign takes one more bit.
+    let weighting = scheduler.workload.weighting();
+    let needed = |bits: u64| primes_for(bits + u64::from(weighting.is_signed()));
+    let primes = primes_beside(&weighting.denominators()).take(needed(most)).collect_vec();
     // Each prime also has its semiring, its list of residues and its share of the tree of products.
     let answer_bytes = primes.len() as f64 * (bits.len() as f64 * 12.0 + 200.0);
     let bytes = scheduler.workload.footprint(LANES, 4).shared + answer_bytes;
     scheduler.context.require(bytes, "the answer").map_err(Error::of_answer)?;
-    Ok(Numbers { values: modulo_product(scheduler, computation, &primes, &|index| primes_for(bits[index]))?, scores })
+    Ok(Numbers { values: modulo_product(scheduler, computation, &primes, &|index| needed(bits[index]))?, scores })
 }
 
 /// Returns each count modulo the product of as many of the primes as `needed` gives for its index.
@@ -108,14 +101,14 @@ fn modulo_product(
     computation: &impl Counting,
     primes: &[u32],
     needed: &dyn Fn(usize) -> usize,
-) -> Result<Vec<UBig>> {
+) -> Result<Vec<IBig>> {
     let by_prime = scheduler.modulo_each(computation, &primes.iter().copied().map(u64::from).collect_vec())?;
     let remainders = Remainders::new(primes);
     let mut counts = Vec::new();
     for index in 0..by_prime[0].values.len() {
         scheduler.context.report("sweeping", Some(1.0))?;
         let residues = by_prime.iter().take(needed(index)).map(|residues| residues.values[index] as u32);
-        counts.push(remainders.combine(&residues.collect_vec()));
+        counts.push(remainders.integer(&residues.collect_vec(), scheduler.workload.weighting().is_signed()));
     }
     Ok(counts)
 }

@@ -5,8 +5,8 @@ use dashu_int::UBig;
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{counts::too_many_digits, system::LinearSystem};
-use crate::arith::UpperBound;
+use super::system::LinearSystem;
+use crate::arith::{UpperBound, too_many_digits};
 use crate::error::Result;
 use crate::platform::{MOST_BITS, Threads};
 
@@ -49,7 +49,8 @@ pub(crate) fn forecast(system: &LinearSystem, wanted: &[usize], last: &UBig) -> 
     }
     let (early, late) = (bits[1] - bits[0], bits[2] - bits[1]);
     let foreseen = (late - 1.0) / (2 * quarter) as f64 * last.to_f64().value();
-    if early >= 8.0 && late > 1.8 * early && foreseen > 1.05 * MOST_BITS as f64 {
+    // Terms of both signs may cancel to far less than their bound.
+    if early >= 8.0 && !system.lanes.weighting.is_signed() && late > 1.8 * early && foreseen > 1.05 * MOST_BITS as f64 {
         return Err(too_many_digits(foreseen));
     }
     Ok(period)

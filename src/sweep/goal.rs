@@ -1,6 +1,9 @@
 //! What a sweep is to find, and on which boards.
 
+use std::sync::Arc;
+
 use dashu_int::UBig;
+use dashu_ratio::RBig;
 
 use crate::{arith::Count, context::Context, lower::RowSchedule};
 
@@ -11,6 +14,10 @@ pub(crate) struct Goal {
     pub(crate) axes: Vec<Axis>,
     pub(crate) optimum: Option<Optimum>,
     pub(crate) probe: Probe,
+    /// Each configuration counts as each weight to the power of its grade. The grades ascend. For a count no weight is 0.
+    pub(crate) weights: Vec<(usize, Arc<RBig>)>,
+    /// Whether the answer is to be rounded. No weight is negative then, and there is no modulus.
+    pub(crate) is_decimal: bool,
 }
 
 /// What a shard asks for instead of the counts. It is only for one term, with no optimum.
@@ -59,9 +66,20 @@ impl Goal {
         if let Probe::Points(points) = &self.probe {
             grades.extend(points.iter().take(1).flat_map(|point| &point.values).map(|&(grade, _)| grade));
         }
+        grades.extend(self.weights.iter().map(|&(grade, _)| grade));
         grades.sort_unstable();
         grades.dedup();
         grades
+    }
+
+    /// Returns whether the answer may be other than natural numbers.
+    pub(crate) fn is_weighted(&self) -> bool {
+        self.is_decimal || !self.weights.is_empty()
+    }
+
+    /// Returns whether exact answers can be found in limbs, which hold only natural numbers.
+    pub(crate) fn has_natural_weights(&self) -> bool {
+        !self.is_decimal && self.weights.iter().all(|(_, weight)| weight.is_int() && **weight >= RBig::ZERO)
     }
 }
 

@@ -8,10 +8,12 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::goal::{Axis, Point, SweepTask};
-use super::lanes::{Dimension, Lanes, Scale};
+use super::lanes::{Dimension, Lanes};
 use super::operator::Operator;
+use super::scale::Scale;
 use crate::arith::{
-    CountingTropical, Double, Keyed, Limb, Mod32, Mod64, ModBatch, Packed, Packing, Saturating, UpperBound, Word,
+    CountingTropical, Double, Extended, Keyed, Limb, Mod32, Mod64, ModBatch, Packed, Packing, Saturating, UpperBound,
+    Word,
 };
 use crate::checkpoint::{Journal, digest};
 use crate::graph::{Grading, RowGrades};
@@ -49,8 +51,8 @@ impl<'a> SweepKeys<'a> {
         repeats: u64,
         wanted: &[Vec<usize>],
     ) -> PassKeys {
-        // Counts by grade are the same in any layout. Points and scores also take in grades that a layout may leave out.
-        let layout = if lanes.only_counts() { "" } else { &self.layout };
+        // Counts by grade are the same in any layout. Points, scores and weights also take in grades that a layout may leave out.
+        let layout = if lanes.only_counts() && lanes.weighting.is_empty() { "" } else { &self.layout };
         // A sample word shows whether another release encodes this semiring's numbers in another way.
         let sample = semiring.word(&UBig::from(0xfedc_ba98_7654_3211u64), 5);
         let (sample, wanted) = (list(bytemuck::bytes_of(&sample)), list(wanted.iter().map(list)));
@@ -84,11 +86,11 @@ fn grading(Grading { grades, units, rows }: &Grading) -> String {
     format!("Grading {{ grades: {}, units: {}, rows: {} }}", list(grades), list(units), list(rows.iter().map(row)))
 }
 
-fn lanes(Lanes { count, dimensions, score, point }: &Lanes) -> String {
+fn lanes(Lanes { count, dimensions, score, point, weighting }: &Lanes) -> String {
     let dimensions = list(dimensions.iter().map(dimension));
     let score = optional(score.map(|(index, sign)| format!("({index}, {sign})")));
     let point = optional(point.as_ref().map(self::point));
-    format!("Lanes {{ count: {count}, dimensions: {dimensions}, score: {score}, point: {point} }}")
+    format!("Lanes {{ count: {count}, dimensions: {dimensions}, score: {score}, point: {point} }}{}", weighting.key())
 }
 
 fn dimension(Dimension { axis, index, scale, size, stride }: &Dimension) -> String {
@@ -126,6 +128,7 @@ keys! {
     Saturating(cap) => format!("Saturating({cap})");
     Limb {} => "Limb".to_owned();
     Double {} => "Double".to_owned();
+    Extended {} => "Extended".to_owned();
 }
 
 impl<R: Keyed> Keyed for CountingTropical<R> {

@@ -4,11 +4,13 @@ use dashu_int::{IBig, UBig, ops::DivEuclid};
 use itertools::Itertools;
 
 use super::goal::{Axis, Goal, Point};
+use super::scale::{PerBoard, Scale};
+use super::weighting::Weighting;
 use crate::arith::{LANES, power};
 use crate::error::{Error, Result};
-use crate::graph::{Grading, RowGrades};
+use crate::graph::Grading;
 use crate::kernel::Effect;
-use crate::lower::{Grades, Label, RowSchedule, grade_overflow};
+use crate::lower::{Label, RowSchedule};
 
 /// A state may have this many lanes.
 pub(crate) const MOST_LANES: usize = 1 << 28;
@@ -16,72 +18,6 @@ pub(crate) const MOST_LANES: usize = 1 << 28;
 /// Returns how many runs of a trace share a vector in which each takes so many lanes.
 pub(crate) fn runs_side_by_side(lanes: usize) -> usize {
     (LANES / lanes.max(1)).max(1)
-}
-
-/// How to read one grade off the sum of a path's labels, for any number of repeats of the body.
-#[derive(Debug, Clone)]
-pub(super) struct Scale {
-    pub(super) unit: i64,
-    /// The grade of a path whose labels are all 0.
-    pub(super) base: PerBoard,
-    /// A bound on the sum of any path's labels.
-    pub(super) span: PerBoard,
-}
-
-/// A sum over the rows of a board.
-#[derive(Debug, Clone)]
-pub(super) struct PerBoard {
-    /// The sum over the head and the tail.
-    pub(super) ends: IBig,
-    /// The sum over one period of the body.
-    pub(super) period: IBig,
-}
-
-impl Scale {
-    pub(super) fn new(schedule: &RowSchedule, grading: &Grading, index: usize) -> Self {
-        let sum = |of: fn(&RowGrades) -> &Grades| {
-            let (ends, period) = schedule.sums(|run| IBig::from(of(&grading.rows[run.row])[index]) * run.times);
-            PerBoard { ends, period }
-        };
-        Self { unit: grading.units[index], base: sum(|row| &row.base), span: sum(|row| &row.span) }
-    }
-
-    pub(super) fn base(&self, repeats: &UBig) -> IBig {
-        &self.base.ends + &self.base.period * repeats
-    }
-
-    /// Returns a bound on the sum of any path's labels.
-    pub(super) fn span(&self, repeats: &UBig) -> IBig {
-        &self.span.ends + &self.span.period * repeats
-    }
-
-    /// Returns the grade of a path whose labels sum to `steps`. It stays within 2^62, so that a bound clamped to 64
-    /// bits is never met.
-    pub(super) fn grade(&self, repeats: &UBig, steps: i64) -> Result<i64> {
-        i64::try_from(self.base(repeats) + IBig::from(steps) * self.unit)
-            .ok()
-            .filter(|grade| grade.unsigned_abs() <= 1 << 62)
-            .ok_or_else(grade_overflow)
-    }
-
-    /// Fails if the grade can reach an end of 64 bits at which the axis is fixed, since such an axis stands for
-    /// anything beyond.
-    pub(super) fn expect_in_range(&self, axis: Axis, repeats: &UBig) -> Result<()> {
-        let (least, most) = (self.base(repeats), self.base(repeats) + self.span(repeats) * self.unit);
-        let is_past =
-            (axis.least == i64::MAX && most >= i64::MAX.into()) || (axis.most == i64::MIN && least <= i64::MIN.into());
-        if is_past { Err(grade_overflow()) } else { Ok(()) }
-    }
-
-    /// Returns the least and the greatest sum of labels that an axis asks for. The range may be empty.
-    pub(super) fn steps(&self, axis: Axis, repeats: &UBig) -> (IBig, IBig) {
-        let (base, unit, span) = (self.base(repeats), IBig::from(self.unit), self.span(repeats));
-        let least =
-            if axis.least == i64::MIN && axis.is_listed { IBig::ZERO } else { -(&base - axis.least).div_euclid(&unit) };
-        let most =
-            if axis.most == i64::MAX && axis.is_listed { span.clone() } else { (axis.most - base).div_euclid(&unit) };
-        (least.max(IBig::ZERO), most.min(span))
-    }
 }
 
 /// One digit of a lane's number: the sum of the labels for one axis.
@@ -141,6 +77,7 @@ pub(crate) struct Lanes {
     pub(super) score: Option<(usize, i64)>,
     /// A value for some indices in a label. Each label's weight is multiplied by these, to the power of its grades.
     pub(super) point: Option<Point>,
+    pub(crate) weighting: Weighting,
 }
 
 /// A lane that is part of the answer, and the listed grades that it stands for.
@@ -152,7 +89,12 @@ pub(crate) struct WantedLane {
 impl Lanes {
     /// Returns one lane, which counts all paths.
     pub(crate) fn single() -> Self {
-        Self { count: 1, dimensions: Vec::new(), score: None, point: None }
+        Self { count: 1, dimensions: Vec::new(), score: None, point: None, weighting: Weighting::default() }
+    }
+
+    /// Returns the same lanes, in which paths count by their weights.
+    pub(crate) fn weighted(self, weighting: &Weighting) -> Self {
+        Self { weighting: weighting.clone(), ..self }
     }
 
     /// Returns so many lanes, each of which counts all paths from its own start.
@@ -168,7 +110,7 @@ impl Lanes {
     }
 
     /// Returns one lane, in which a path's score is `sign` times the sum of its labels at an index.
-    pub(super) fn scored(index: usize, sign: i64) -> Self {
+    pub(crate) fn scored(index: usize, sign: i64) -> Self {
         Self { score: Some((index, sign)), ..Self::single() }
     }
 
@@ -243,7 +185,7 @@ impl Lanes {
             })?;
         }
         let score = goal.optimum.map(|optimum| (grading.index_of(optimum.grade), optimum.sign));
-        Ok(Self { count, dimensions, score, point: None })
+        Ok(Self { count, dimensions, score, ..Self::single() })
     }
 
     /// Returns whether the lanes hold plain counts, with neither scores nor a point.
@@ -272,7 +214,8 @@ impl Lanes {
             }
         }
         let score = self.score.map_or(0, |(index, sign)| sign * label.grades[index]);
-        Effect { shift: self.shift(&label.grades) * lane_words, weight, score }
+        let powers = self.weighting.of_label(&label.grades);
+        Effect { shift: self.shift(&label.grades) * lane_words, weight, powers, score }
     }
 
     /// Returns the repeats of the body from which every path is past a wanted grade, if each period adds to one.

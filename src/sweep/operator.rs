@@ -44,6 +44,9 @@ pub(crate) trait Operator: Sync + Runnable<u32> + Runnable<u64> + Runnable<Score
     /// Returns the additions that a row takes for each lane.
     fn work(&self, row: usize) -> f64;
 
+    /// Returns a bound on the roundings that a term meets on its way through a row, in doubles.
+    fn roundings(&self, row: usize) -> f64;
+
     /// Returns a bound on the number of states between two rows.
     fn states(&self) -> usize;
 

@@ -13,13 +13,13 @@ use super::binding::{Binding, Rescorable};
 use super::counts::{Numbers, compute};
 use super::goal::{Probe, SweepTask};
 use super::operator::SweepWord;
+use super::readout::Terms;
 use super::rows::Sweep;
 use super::runner::Runner;
 use super::scheduler::{ScoreMode, Workload};
 use crate::arith::{CountingTropical, Packed, Packing, Saturating, Scored, Semiring, gcd};
 use crate::error::Result;
 use crate::lower::CellCoefficients;
-use crate::model::Entry;
 
 /// With fewer bits than this for its ways, a packed word would too often saturate.
 const FEWEST_BITS: u32 = 20;
@@ -28,11 +28,7 @@ const FEWEST_BITS: u32 = 20;
 const WIDEST_CAP: u64 = i64::MAX as u64;
 
 /// Does what [`sweep`](super::sweep) does, for one term and a goal with an optimum whose grade has these coefficients.
-pub(crate) fn sweep_late(
-    operator: &dyn Rescorable,
-    coefficients: &CellCoefficients,
-    task: SweepTask,
-) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn sweep_late(operator: &dyn Rescorable, coefficients: &CellCoefficients, task: SweepTask) -> Result<Terms> {
     let Some((sweep, readout)) = graded(operator, task)? else { return Ok(vec![Vec::new()]) };
     let sign = task.goal.optimum.map_or(1, |optimum| optimum.sign);
     let (one_end, other_end) = (sign * coefficients.least, sign * coefficients.most);
@@ -88,7 +84,7 @@ fn attempt<R: Semiring<Word: SweepWord>>(sweep: &Sweep, semiring: R, cap: u64) -
         let numbers = known.map(|(factors, wanted)| {
             let factors = factors.iter().map(|&word| UBig::from(semiring.ways(word)));
             let factor = factors.tree_reduce(|a, b| a * b).unwrap_or(UBig::ONE);
-            let values = wanted.iter().map(|&word| &factor * semiring.ways(word)).collect();
+            let values = wanted.iter().map(|&word| (&factor * semiring.ways(word)).into()).collect();
             Numbers { values, scores: pass.semiring.scores_of(wanted) }
         });
         Ok(SmallCounts { numbers, has_factors })

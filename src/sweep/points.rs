@@ -1,31 +1,34 @@
 //! Finds the counts by grade through evaluation and interpolation. That takes a pass for each point, but only one word
 //! in each state.
 
-use dashu_int::{IBig, UBig};
+use dashu_int::IBig;
 use itertools::Itertools;
 use num_modular::ModularCoreOps;
 
 use super::counts::{Residues, bound, ceiling};
 use super::goal::{Point, Probe, SweepTask};
-use super::lanes::{Lanes, Scale};
+use super::lanes::Lanes;
 use super::operator::{Operator, SweepWord};
+use super::readout::Terms;
 use super::rows::Sweep;
+use super::scale::Scale;
 use super::scheduler::{Computation, Pass, ScoreMode};
-use crate::arith::{Count, PointGrid, Remainders, is_prime, power, primes, primes_for};
+use crate::arith::{Number, PointGrid, Remainders, is_prime, power, primes_beside, primes_for};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lower::grade_overflow;
 use crate::model::Entry;
 
 /// Does what [`sweep`](super::sweep) does, for one term with axes and no optimum. The two may list different counts of
 /// 0.
-pub(crate) fn sweep_by_points(operator: &dyn Operator, task: SweepTask) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn sweep_by_points(operator: &dyn Operator, task: SweepTask) -> Result<Terms> {
     let SweepTask { goal, modulus, context, .. } = task;
     let (schedule, grading) = (operator.schedule(), operator.grading());
     let repeats = schedule.repeats(task.length);
-    let plain = Sweep::new(operator, task)?;
+    let plain = Sweep::new(operator, SweepTask { modulus: None, ..task })?;
+    let weighting = &plain.lanes.weighting;
     let total_bits = || bound(plain.scheduler(ScoreMode::Unscored), &plain).map(|bits| bits.values[0]);
     if goal.probe == Probe::Bound {
-        return Ok(vec![vec![Entry { grades: Vec::new(), count: Count(ceiling(total_bits()?)) }]]);
+        return Ok(vec![vec![Entry { grades: Vec::new(), count: ceiling(total_bits()?).into() }]]);
     }
 
     let indices = goal.axes.iter().map(|axis| grading.index_of(axis.grade)).collect_vec();
@@ -52,7 +55,10 @@ pub(crate) fn sweep_by_points(operator: &dyn Operator, task: SweepTask) -> Resul
     let small: Vec<u32> = match &goal.probe {
         _ if alone.is_some() => Vec::new(),
         Probe::Residues(primes) => primes.clone(),
-        _ => primes().take(primes_for(total_bits()?)).collect(),
+        _ => {
+            let bits = total_bits()? + u64::from(weighting.is_signed());
+            primes_beside(&weighting.denominators()).take(primes_for(bits)).collect()
+        }
     };
     let moduli = alone.into_iter().chain(small.iter().copied().map(u64::from)).collect_vec();
     context.require(moduli.len() as f64 * grid.points() as f64 * 512.0, "the list of points")?;
@@ -69,14 +75,17 @@ pub(crate) fn sweep_by_points(operator: &dyn Operator, task: SweepTask) -> Resul
         if !asked.iter().zip(&steps).all(|(asked, &steps)| asked.contains(&IBig::from(steps))) {
             continue;
         }
-        let count = match &remainders {
-            Some(remainders) => remainders.combine(&residues.iter().map(|all| all[index] as u32).collect_vec()),
+        let count: Number = match &remainders {
+            Some(remainders) => {
+                let residues = residues.iter().map(|all| all[index] as u32).collect_vec();
+                remainders.integer(&residues, weighting.is_signed()).into()
+            }
             None => residues[0][index].into(),
         };
         let listed = goal.axes.iter().zip(&scales).zip(steps).filter(|((axis, _), _)| axis.is_listed);
         entries.push(Entry {
             grades: listed.map(|((_, scale), steps)| scale.grade(&repeats, steps)).try_collect()?,
-            count: Count(count).reduced(modulus),
+            count: count.times(&weighting.at_end(&repeats), modulus)?,
         });
     }
     Ok(vec![entries])
@@ -94,7 +103,7 @@ fn true_range(plain: &Sweep, index: usize, span: IBig) -> Result<Option<(i64, i6
 }
 
 /// Answers [`Probe::Points`], whose variables stand for the grades themselves, not for the sums of labels.
-pub(super) fn at_points(operator: &dyn Operator, task: SweepTask, points: &[Point]) -> Result<Vec<Entry>> {
+pub(super) fn at_points(operator: &dyn Operator, task: SweepTask, points: &[Point]) -> Result<Vec<Entry<Number>>> {
     let (schedule, grading) = (operator.schedule(), operator.grading());
     let repeats = schedule.repeats(task.length);
     let in_steps = |Point { prime, values }: &Point| {
@@ -106,7 +115,7 @@ pub(super) fn at_points(operator: &dyn Operator, task: SweepTask, points: &[Poin
     let entry = |(sum, Point { prime, values }): (u64, &Point)| {
         let base = |grade| Scale::new(schedule, grading, grading.index_of(grade)).base(&repeats);
         let sum = values.iter().fold(sum, |sum, &(grade, value)| sum.mulm(power(value, &base(grade), *prime), prime));
-        Entry { grades: Vec::new(), count: Count(UBig::from(sum)) }
+        Entry { grades: Vec::new(), count: sum.into() }
     };
     Ok(sums.into_iter().zip(points).map(entry).collect())
 }

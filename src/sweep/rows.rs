@@ -8,9 +8,11 @@ use super::goal::SweepTask;
 use super::keys::SweepKeys;
 use super::lanes::{Lanes, runs_side_by_side};
 use super::operator::{Footprint, Operator, SweepWord};
+use super::rescale::rescale;
 use super::runner::{Runner, RunnerSetup};
 use super::saved::{PassProgress, SavedPass};
 use super::scheduler::{Pass, Scheduler, ScoreMode, Workload};
+use super::weighting::Weighting;
 use crate::arith::LANES;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -62,6 +64,9 @@ pub(super) struct Sweep<'a> {
     pub(super) binding: Option<&'a Binding<'a>>,
     /// How often the first term takes the body.
     pub(super) repeats: u64,
+    /// Whether the words are doubles that are kept in range. Those of each term then start with the power of 2 that they
+    /// were divided by. If the range is too small, the pass ends with no words at all.
+    pub(super) is_rescaled: bool,
     pub(super) processor: Processor,
     pub(super) keys: Option<SweepKeys<'a>>,
     pub(super) context: &'a Context,
@@ -74,9 +79,11 @@ impl<'a> Sweep<'a> {
             .ok()
             .filter(|&repeats| repeats < 1 << 62)
             .ok_or_else(|| Error::too_large("a sweep takes at most 2^62 rows"))?;
+        let weighting = Weighting::new(operator.schedule(), operator.grading(), task.goal, task.modulus.is_none());
         Ok(Self {
             operator,
-            lanes: Lanes::single(),
+            lanes: Lanes::single().weighted(&weighting),
+            is_rescaled: false,
             wanted: vec![vec![0]; task.terms],
             binding: None,
             repeats,
@@ -86,8 +93,9 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// Returns the sweep of the same boards in other lanes, of which there is one.
+    /// Returns the sweep of the same boards in other lanes, of which there is one. It keeps the weights, unless it is scored.
     pub(super) fn in_one_lane(&self, lanes: Lanes) -> Self {
+        let lanes = if lanes.score.is_some() { lanes } else { lanes.weighted(&self.lanes.weighting) };
         Self { lanes, wanted: vec![vec![0]; self.wanted.len()], keys: self.keys.clone(), ..*self }
     }
 
@@ -103,7 +111,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Sums a quantity over every row that a pass takes.
-    fn total(&self, of: &dyn Fn(usize) -> f64) -> f64 {
+    pub(super) fn total(&self, of: &dyn Fn(usize) -> f64) -> f64 {
         let (schedule, more_terms) = (self.operator.schedule(), self.wanted.len() as f64 - 1.0);
         schedule.total(self.repeats as f64 + more_terms, of)
             + more_terms * schedule.tail.iter().map(|run| of(run.row) * run.times as f64).sum::<f64>()
@@ -169,6 +177,15 @@ impl<'a> Sweep<'a> {
         let mut taken = rows_after(schedule, self.repeats, &schedule.tail, 0).take(progress.rows as usize);
         let (mut binder, mut inspected) = (self.binding.map(|binding| Binder::after(binding, &mut taken)), 0);
 
+        let keep_in_range = |runner: &mut Runner<W>, row: usize, floor: usize| {
+            let least_twos = || self.lanes.weighting.least_twos(&self.operator.grading().rows[row]);
+            if self.is_rescaled { rescale(&mut runner.vector, floor, least_twos(), threads) } else { Some(0) }
+        };
+        let abandon = |saved: Option<SavedPass>| {
+            saved.inspect(|saved| saved.finish::<W>(&[]));
+            Ok(Vec::new())
+        };
+
         for (term, wanted) in self.wanted.iter().enumerate().skip(progress.terms) {
             // Each term but the last takes its tail aside, and then goes on from the vector before it.
             let is_last = term + 1 == self.wanted.len();
@@ -179,13 +196,15 @@ impl<'a> Sweep<'a> {
                     if binder.cells() >= inspected + INSPECTED_CELLS {
                         inspected = binder.cells();
                         if inspect(&mut runner, &mut words).is_break() {
-                            saved.inspect(|saved| saved.finish::<W>(&[]));
-                            return Ok(Vec::new());
+                            return abandon(saved);
                         }
                     }
                 }
                 let scores = binder.as_ref().map(|binder| binder.scores(row)).unwrap_or_default();
-                runner.take_with(row, lowest.saturating_sub(progress.to_come) as usize, scores);
+                let floor = lowest.saturating_sub(progress.to_come) as usize;
+                let Some(twos) = keep_in_range(&mut runner, row, floor) else { return abandon(saved) };
+                runner.take_with(row, floor, scores);
+                progress.twos += twos;
                 progress.to_come = progress.to_come.saturating_sub(rises[row]);
                 progress.rows += 1;
                 unreported += works[row];
@@ -199,11 +218,13 @@ impl<'a> Sweep<'a> {
                     report?;
                 }
             }
-            let before_tail = (!is_last).then(|| runner.save());
+            let (before_tail, mut twos) = ((!is_last).then(|| runner.save()), progress.twos);
             for row in each_row(aside) {
+                let Some(more_twos) = keep_in_range(&mut runner, row, 0) else { return abandon(saved) };
                 runner.take(row);
-                unreported += works[row];
+                (twos, unreported) = (twos + more_twos, unreported + works[row]);
             }
+            words.extend(self.is_rescaled.then(|| W::from_u64(twos as u64)));
             let (end, batch) = (runner.save(), semiring.batch());
             wanted.iter().for_each(|&lane| words.extend_from_slice(&end[lane * batch..][..batch]));
             before_tail.inspect(|vector| runner.restore(vector));
@@ -226,6 +247,10 @@ impl Workload for Sweep<'_> {
         let batches =
             self.operator.seam_runs().map_or(1, |(_, runs)| runs.len().div_ceil(runs_side_by_side(self.lanes.count())));
         self.total(&|row| self.operator.work(row)) * self.chunks() * batches as f64
+    }
+
+    fn weighting(&self) -> &Weighting {
+        &self.lanes.weighting
     }
 
     fn batches_moduli(&self) -> bool {

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use dashu_int::UBig;
+
 use super::vector::{StateVector, stride};
 use super::{buffer::Buffer, lanes::Lanes};
 use crate::arith::{LANES, Word};
 use crate::graph::Grading;
-use crate::kernel::{AnySemiring, Kernel, LabelScores, Processor};
+use crate::kernel::{AnySemiring, Effect, Kernel, LabelScores, Processor};
 use crate::lower::Labels;
 use crate::platform::Threads;
 
@@ -40,7 +42,10 @@ impl<W: Word> RunnerSetup<'_, W> {
     pub(crate) fn runner<'a>(&self, grading: &Grading, vector: Buffer<W>, step: Box<TakeRow<'a, W>>) -> Runner<'a, W> {
         let rises = grading.rows.iter().map(|row| self.lanes.shift(&row.span)).collect();
         let (unit, words) = (self.semiring.unit(), self.words());
-        Runner { vector: StateVector::new(vector, words), step, rises, unit, threads: self.threads }
+        let scale = |row| Some(Effect { powers: self.lanes.weighting.after_row(row)?, ..Effect::times(UBig::ONE) });
+        let scales: Option<Vec<Effect>> = grading.rows.iter().map(scale).collect();
+        let scales = scales.map(|scales| self.semiring.kernel(&mut scales.into_iter(), 1, self.processor));
+        Runner { vector: StateVector::new(vector, words), step, rises, scales, unit, threads: self.threads }
     }
 }
 
@@ -63,6 +68,8 @@ pub(crate) struct Runner<'a, W> {
     step: Box<TakeRow<'a, W>>,
     /// How far each row can move a lane.
     rises: Vec<usize>,
+    /// Where weights are fractions, this multiplies the vector after each row, with the row's number as the label.
+    scales: Option<Kernel<W>>,
     /// The semiring's one, with a word for each modulus.
     unit: Vec<W>,
     threads: Threads,
@@ -97,6 +104,9 @@ impl<W: Word> Runner<'_, W> {
         let end = vector.widen(vector.filled + self.rises[row], self.threads);
         let (states, chunks) = (vector.states, floor / LANES..end.div_ceil(LANES));
         vector.states = (self.step)(RowStep { row, vector: &mut vector.buffer, states, chunks, scores });
+        if let Some(scales) = &self.scales {
+            vector.for_each_live(floor, self.threads, &|words| scales.multiply(row as u32, words));
+        }
         self.trim(floor);
     }
 
@@ -112,6 +122,12 @@ impl<W: Word> Runner<'_, W> {
         if self.unit.len() == 1 {
             self.vector.trim(floor, self.threads);
         }
+    }
+
+    /// Returns the words of all states in place. Each state must be one word.
+    pub(crate) fn words_mut(&mut self, states: usize) -> &mut [W] {
+        (self.vector.states, self.vector.filled, self.vector.written) = (states, 1, 1);
+        self.vector.all_mut()
     }
 
     pub(crate) fn states(&self) -> usize {

@@ -21,6 +21,9 @@ pub(super) struct PassProgress {
     pub(super) part: f64,
     /// The number of finished terms.
     pub(super) terms: usize,
+    /// A vector of doubles has been divided by 2 to this power.
+    #[serde(default)]
+    pub(super) twos: i64,
 }
 
 /// The part of a checkpoint that belongs to one pass.

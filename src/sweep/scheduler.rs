@@ -4,6 +4,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::operator::{Footprint, SweepWord};
+use super::weighting::Weighting;
 use crate::arith::{CountingTropical, LANES, Mod32, Mod64, ModBatch, Packed, Packing, Scored, Semiring, UpperBound};
 use crate::context::Context;
 use crate::error::Result;
@@ -26,6 +27,9 @@ pub(crate) trait Workload: Sync {
 
     /// Returns about how many chunks of lanes are added.
     fn work(&self) -> f64;
+
+    /// Returns the weights, which decide the primes and the signs of exact counts.
+    fn weighting(&self) -> &Weighting;
 
     /// Returns whether a batch of moduli costs little more than one.
     fn batches_moduli(&self) -> bool;

@@ -1,13 +1,13 @@
 //! A board whose rows repeat, seen as a linear system: a first vector, a step that is taken again and again,
 //! and a map from each vector to an output. The methods for long boards work on this view.
 
-use super::counts::too_many_digits;
 use super::lanes::Lanes;
 use super::operator::{Footprint, Operator, SweepWord};
 use super::rows::each_row;
 use super::runner::{Runner, RunnerSetup};
 use super::scheduler::{Scheduler, ScoreMode, Workload};
-use crate::arith::{LANES, UpperBound};
+use super::weighting::Weighting;
+use crate::arith::{LANES, UpperBound, too_many_digits};
 use crate::context::Context;
 use crate::error::Result;
 use crate::kernel::{AnySemiring, Processor};
@@ -92,6 +92,10 @@ impl Workload for LinearSystem<'_> {
     fn work(&self) -> f64 {
         let period: f64 = self.operator.schedule().body.iter().map(|&row| self.operator.work(row)).sum();
         NOMINAL_STEPS * period * self.stride as f64 * self.lanes.count().div_ceil(LANES) as f64
+    }
+
+    fn weighting(&self) -> &Weighting {
+        &self.lanes.weighting
     }
 
     fn batches_moduli(&self) -> bool {

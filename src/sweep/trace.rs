@@ -58,7 +58,8 @@ impl Sweep<'_> {
                 Ok(self.weighted_sum(pass, wave[index].iter().map(|run| run.weight).zip(found)))
             };
             let outcome = threads.only_if(are_apart).try_map(wave.len(), &run_batch).map(|found| {
-                sums = self.weighted_sum(pass, found.into_iter().chain([sums.clone()]).map(|words| (1, words)));
+                // The order of this sum does not depend on the size of a wave, which matters in doubles.
+                sums = self.weighted_sum(pass, [sums.clone()].into_iter().chain(found).map(|words| (1, words)));
                 done += wave.len();
             });
             if let Some(saved) = &mut saved {
@@ -99,7 +100,7 @@ impl Sweep<'_> {
 
     fn weighted_sum<W: SweepWord>(&self, pass: Pass<W>, lists: impl Iterator<Item = (u32, Vec<W>)>) -> Vec<W> {
         let (weights, lists): (Vec<u32>, Vec<Vec<W>>) = lists.unzip();
-        let mut effects = weights.into_iter().map(|weight| Effect { shift: 0, weight: UBig::from(weight), score: 0 });
+        let mut effects = weights.into_iter().map(|weight| Effect::times(UBig::from(weight)));
         let (kernel, mut sums) =
             (pass.semiring.kernel(&mut effects, 1, self.processor), vec![W::zeroed(); lists[0].len()]);
         (0..).zip(&lists).for_each(|(label, words)| kernel.add_term(label, &mut sums, words));

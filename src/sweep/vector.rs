@@ -60,6 +60,17 @@ impl<W: Word> StateVector<W> {
         threads.only_if(all.len() > size).for_each_chunk(all, size, &|number, run| work(number * size, run));
     }
 
+    /// Calls `work` with pieces that together hold every word from lane `floor` on that can be other than zero.
+    pub(super) fn for_each_live(&mut self, floor: usize, threads: Threads, work: &(dyn Fn(&mut [W]) + Sync)) {
+        let (stride, live) = (self.stride(), floor.min(self.filled)..self.filled);
+        self.for_each_run(threads, &|_, run| {
+            if live.len() == stride {
+                return work(run);
+            }
+            run.chunks_exact_mut(stride).for_each(|state| work(&mut state[live.clone()]));
+        });
+    }
+
     /// Lets the first `filled` words of each state be other than zero, which must be no fewer than before.
     /// Returns the end of the chunk that holds the last of them. No word before that is stale.
     pub(super) fn widen(&mut self, filled: usize, threads: Threads) -> usize {

@@ -1,14 +1,19 @@
 //! This module computes one shard. It finds the list of all the work, and does the share that falls to this part.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
-use super::contents::{Shard, ShardContents, ShardWork, primes_and_points, primes_with_spare, share_of, sole_prime};
-use crate::arith::PointGrid;
+use super::contents::{
+    Shard, ShardContents, ShardScale, ShardWeight, ShardWork, primes_and_points, share_of, sole_prime,
+};
+use crate::arith::{PointGrid, Power, residue_of, too_many_digits};
 use crate::counter::counting::Counter;
 use crate::counter::describe::Description;
 use crate::counter::query::{Query, Question};
 use crate::error::{Error, Result};
 use crate::model::{Board, Entry};
+use crate::platform::MOST_BITS;
 use crate::sweep::{Goal, Optimum, Point, Probe};
 
 /// An exact table in more parts than this is split by points too, since few tables need as many primes.
@@ -18,6 +23,9 @@ impl Counter {
     /// Returns why a question cannot be split into shards, if there is a reason.
     pub(crate) fn obstacle_to_shards(&self, question: Question, board: &Board, query: &Query) -> Option<&'static str> {
         match question {
+            _ if query.is_decimal() => {
+                Some("a decimal takes one sweep, which cannot be split into shards: drop --shard, or give fractions")
+            }
             Question::Count
                 if query.modulus.is_some() && (query.up_to_symmetry.is_some() || !self.has_seam_to_split(board)) =>
             {
@@ -46,6 +54,7 @@ impl Counter {
         let describe = || Description::new(question.name(), &self.rule, board, query);
         let job = describe()?.identity();
         let compute = |counter: &Self| {
+            counter.expect_powers_of_zero(&counter.job(board, &goal, query)?, query)?;
             if is_residue {
                 let (strategy, work) = counter.at_seam(board, &goal, query, part, parts)?;
                 return Ok(ShardContents { job, part, parts, grades, modulus: query.modulus, strategy, bits: 0, work });
@@ -76,7 +85,7 @@ impl ShardWorker<'_> {
         let job = self.counter.job(self.board, goal, &query)?;
         let (strategy, mut terms) = self.counter.run(job, &query)?;
         self.strategy = strategy;
-        Ok(terms.pop().unwrap_or_default())
+        Ok(terms.pop().into_iter().flatten().map(Entry::into_counted).collect())
     }
 
     /// Returns a proved bound on the binary digits of every count of a goal.
@@ -87,6 +96,9 @@ impl ShardWorker<'_> {
 
     /// Does this part's share. Returns the bound on the binary digits that fixed the list of primes, and the results.
     fn work(&mut self, goal: &Goal) -> Result<(u64, ShardWork)> {
+        if goal.is_weighted() {
+            return self.weighted_work(goal);
+        }
         // A point sums over all values of the grades, which may cost far more than the few that are asked for.
         let is_whole = !goal.axes.is_empty()
             && goal.axes.iter().all(|axis| axis.is_listed && (axis.least, axis.most) == (i64::MIN, i64::MAX));
@@ -94,7 +106,7 @@ impl ShardWorker<'_> {
         if is_whole
             && self.query.up_to_symmetry.is_none()
             && (self.parts > MOST_PARTS_BY_MODULUS || self.query.modulus.is_some())
-            && let Some(ranges) = self.ranges(goal)?
+            && let Some(ranges) = self.ranges(goal.axes.iter().map(|axis| axis.grade))?
             && let Some(grid) = PointGrid::new(&ranges)
         {
             let bits = if sole_prime(self.query.modulus, &grid).is_some() { 0 } else { self.bits(&Goal::default())? };
@@ -102,7 +114,7 @@ impl ShardWorker<'_> {
         }
 
         let bits = self.bits(goal)?;
-        let all = primes_with_spare(bits);
+        let all = ShardScale::default().primes_with_spare(bits);
         let own = share_of(all.len(), self.part, self.parts).map(|at| all[at]).collect_vec();
         if own.is_empty() {
             return Ok((bits, ShardWork::Residues(Vec::new())));
@@ -114,13 +126,42 @@ impl ShardWorker<'_> {
         Ok((bits, ShardWork::Residues(rows.collect())))
     }
 
+    /// Does what [`Self::work`] does, for a goal with weights. The strategies scale exact weights in different ways, so
+    /// each prime is asked for as a modulus, and the scale comes from the true ranges of the grades.
+    fn weighted_work(&mut self, goal: &Goal) -> Result<(u64, ShardWork)> {
+        let ranges = self.ranges(goal.weights.iter().map(|&(grade, _)| grade))?.unwrap_or_default();
+        let weights = goal.weights.iter().zip(ranges);
+        let weights = weights
+            .map(|((_, weight), (least, most))| ShardWeight { weight: weight.to_string(), least, most })
+            .collect_vec();
+        let scale = ShardScale::new(&weights)?;
+        let bits = self.bits(&Goal { weights: Vec::new(), ..goal.clone() })? as f64 + scale.bits;
+        if bits > MOST_BITS as f64 {
+            return Err(too_many_digits(bits));
+        }
+        let all = scale.primes_with_spare(bits as u64);
+        let own = share_of(all.len(), self.part, self.parts).map(|at| u64::from(all[at])).collect_vec();
+        let inverses =
+            scale.powers.iter().map(|power| Power { exponent: -&power.exponent, ..power.clone() }).collect_vec();
+        let mut residues = BTreeMap::new();
+        for (index, &prime) in own.iter().enumerate().filter(|_| !weights.is_empty()) {
+            for Entry { grades, count } in
+                self.ask(goal, Some(prime))?.into_iter().filter(|entry| !entry.count.is_zero())
+            {
+                residues.entry(grades).or_insert_with(|| vec![0; own.len()])[index] =
+                    residue_of(&count.0, &inverses, prime) as u32;
+            }
+        }
+        Ok((bits as u64, ShardWork::Weighted { weights, residues: residues.into_iter().collect() }))
+    }
+
     /// Returns the least and the greatest value that each grade takes, or `None` if there is no configuration.
-    fn ranges(&mut self, goal: &Goal) -> Result<Option<Vec<(i64, i64)>>> {
+    fn ranges(&mut self, grades: impl Iterator<Item = usize>) -> Result<Option<Vec<(i64, i64)>>> {
         let mut best = |grade, sign| {
             let goal = Goal { optimum: Some(Optimum { grade, sign }), ..Goal::default() };
             Ok::<_, Error>(self.ask(&goal, Some(1))?.pop().map(|entry| entry.grades[0]))
         };
-        goal.axes.iter().map(|axis| Ok(best(axis.grade, -1)?.zip(best(axis.grade, 1)?))).collect()
+        grades.map(|grade| Ok(best(grade, -1)?.zip(best(grade, 1)?))).collect()
     }
 
     /// Evaluates the table's polynomial at this part's points. The list has all the points of one prime, then those of

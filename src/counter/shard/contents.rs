@@ -1,10 +1,13 @@
 //! This module says what a shard holds, and which primes or points fall to it. Both are part of the format of shard
 //! files.
 
+use dashu_int::{IBig, UBig, ops::UnsignedAbs};
+use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
 
-use crate::arith::{PointGrid, is_prime, primes, primes_for};
+use crate::arith::{PointGrid, Power, Weight, is_prime, primes_beside, primes_for};
 use crate::checkpoint::Identity;
+use crate::error::Result;
 
 /// One part of a count or a table, from [`Counter::shard`](crate::Counter::shard). It prints as a shard file, and parses from one.
 ///
@@ -49,11 +52,49 @@ pub(super) enum ShardWork {
     Points { ranges: Vec<(i64, i64)>, values: Vec<u64> },
     /// A text that says how a torus was split at its seam, and the count of this part's share, modulo the user's number.
     Seam { split: String, residue: u64 },
+    /// As `Residues`, for the integers that the total weights become once the `weights` are taken out of them. No prime divides a weight.
+    Weighted { weights: Vec<ShardWeight>, residues: Vec<(Vec<i64>, Vec<u32>)> },
 }
 
-/// Returns enough primes for numbers of this many bits, and a spare one to verify the result.
-pub(super) fn primes_with_spare(bits: u64) -> Vec<u32> {
-    primes().take(primes_for(bits) + 1).collect()
+/// The weight a/b of a grade that lies from `least` to `most`. A total weight is an integer times a^least / b^most.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct ShardWeight {
+    pub(super) weight: String,
+    pub(super) least: i64,
+    pub(super) most: i64,
+}
+
+/// What takes the integers of weighted shards to the total weights.
+#[derive(Default)]
+pub(super) struct ShardScale {
+    pub(super) powers: Vec<Power>,
+    /// A bound on the binary digits that the weights add to the integers, with their sign.
+    pub(super) bits: f64,
+    /// The product of the numerators and the denominators, or 0 if there is no weight.
+    avoided: UBig,
+}
+
+impl ShardScale {
+    pub(super) fn new(weights: &[ShardWeight]) -> Result<Self> {
+        let mut scale = Self { powers: Vec::new(), bits: 1.0, avoided: UBig::ONE };
+        for &ShardWeight { ref weight, least, most } in weights {
+            let (base, span) = (weight.parse::<Weight>()?.value, IBig::from(most) - least);
+            scale.bits += Power { base: base.clone(), exponent: span.clone() }.bits().ceil();
+            scale.avoided *= base.numerator().unsigned_abs() * base.denominator();
+            scale.powers.push(Power { base: RBig::from(base.denominator().clone()).into(), exponent: -span });
+            scale.powers.push(Power { base, exponent: least.into() });
+        }
+        Ok(scale)
+    }
+
+    pub(super) fn is_weighted(&self) -> bool {
+        !self.avoided.is_zero()
+    }
+
+    /// Returns enough primes for numbers of this many bits, and a spare one to verify the result.
+    pub(super) fn primes_with_spare(&self, bits: u64) -> Vec<u32> {
+        primes_beside(&self.avoided).take(primes_for(bits) + 1).collect()
+    }
 }
 
 /// Returns the user's modulus, if it is a prime with enough residues for all the points and a spare one.
@@ -65,7 +106,7 @@ pub(super) fn sole_prime(modulus: Option<u64>, grid: &PointGrid) -> Option<u64> 
 pub(super) fn primes_and_points(modulus: Option<u64>, grid: &PointGrid, bits: u64) -> (Vec<u64>, usize) {
     match sole_prime(modulus, grid) {
         Some(prime) => (vec![prime], grid.points() + 1),
-        None => (primes_with_spare(bits).into_iter().map(u64::from).collect(), grid.points()),
+        None => (ShardScale::default().primes_with_spare(bits).into_iter().map(u64::from).collect(), grid.points()),
     }
 }
 

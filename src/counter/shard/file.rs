@@ -17,8 +17,9 @@ use crate::platform::MOST_BITS;
 
 const FORMAT: &str = "rowsweep shard";
 
-/// Version 2 added the split of a torus at its seam. Other shards are still written as version 1, which any release reads.
-const VERSION: u64 = 2;
+/// Version 2 has the split of a torus at its seam, and version 3 weights. A shard is written in the lowest version that holds it,
+/// so that as many releases as possible read it.
+const VERSION: u64 = 3;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -90,7 +91,11 @@ impl FromStr for Shard {
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let contents = &self.contents;
-        let version = if matches!(contents.work, ShardWork::Seam { .. }) { VERSION } else { 1 };
+        let version = match contents.work {
+            ShardWork::Residues(_) | ShardWork::Points { .. } => 1,
+            ShardWork::Seam { .. } => 2,
+            ShardWork::Weighted { .. } => VERSION,
+        };
         let envelope = Envelope { format: FORMAT.to_owned(), version, contents, checksum: checksum(contents) };
         f.write_str(&serde_json::to_string(&envelope).map_err(|_| fmt::Error)?)
     }

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use dashu_int::{UBig, ops::BitTest};
+use dashu_int::{IBig, ops::BitTest};
 use itertools::Itertools;
 
-use super::contents::{Shard, ShardContents, ShardWork, primes_and_points, primes_with_spare, share_of, sole_prime};
-use crate::arith::{Count, PointGrid, Remainders};
+use super::contents::{Shard, ShardContents, ShardScale, ShardWork, primes_and_points, share_of, sole_prime};
+use crate::arith::{Modulo, Number, PointGrid, Remainders, Scalars};
 use crate::counter::query::Answer;
 use crate::error::{Error, Result};
 use crate::model::Entry;
@@ -26,19 +26,41 @@ impl Shard {
     /// [`BadInput`](crate::ErrorKind::BadInput) if a shard is missing, repeated or from another job, and
     /// [`Failed`](crate::ErrorKind::Failed) if the verification fails.
     pub fn merge(shards: &[Self]) -> Result<Answer> {
+        if shards.iter().any(|shard| matches!(shard.contents.work, ShardWork::Weighted { .. })) {
+            return Err(Error::bad_input(
+                "shards with weights need not give natural numbers: use `Shard::weighted_merge`",
+            ));
+        }
+        Self::weighted_merge(shards).map(Answer::into_counted)
+    }
+
+    /// Does what [`merge`](Self::merge) does, for shards whose query may have [weights](crate::Query::weight).
+    ///
+    /// # Errors
+    /// As for [`merge`](Self::merge).
+    pub fn weighted_merge(shards: &[Self]) -> Result<Answer<Number>> {
         let shards = in_order(shards)?;
         let ShardContents { grades, modulus, work, .. } = &shards[0].contents;
         let bits = shards.iter().map(|shard| shard.contents.bits).min().unwrap_or(0);
+        let scale = match work {
+            ShardWork::Weighted { weights, .. } => ShardScale::new(weights)?,
+            _ => ShardScale::default(),
+        };
         let counts = match work {
-            ShardWork::Residues(_) => combine(gather_residues(&shards, bits)?, bits)?,
+            ShardWork::Residues(_) | ShardWork::Weighted { .. } => {
+                combine(gather_residues(&shards, &scale, bits)?, &scale, bits)?
+            }
             ShardWork::Points { ranges, .. } => interpolate(&shards, ranges, bits)?,
             ShardWork::Seam { split, .. } => vec![(Vec::new(), add_residues(&shards, split)?)],
         };
 
-        let entries = counts.into_iter().map(|(grades, count)| Entry { grades, count: Count(count).reduced(*modulus) });
-        let mut entries = entries.filter(|entry| !entry.count.is_zero()).collect_vec();
+        let entry = |(grades, count): (_, IBig)| {
+            Ok(Entry { grades, count: Number::from(count).times(&scale.powers, None)?.reduced(*modulus)? })
+        };
+        let mut entries = counts.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
+        entries.retain(|entry| !entry.count.is_zero());
         if grades.is_empty() && entries.is_empty() {
-            entries.push(Entry { grades: Vec::new(), count: Count::default() });
+            entries.push(Entry { grades: Vec::new(), count: Number::default() });
         }
         let strategy =
             shards.iter().map(|shard| &shard.contents.strategy).filter(|name| !name.is_empty()).unique().join(", ");
@@ -87,20 +109,27 @@ fn in_order(shards: &[Shard]) -> Result<Vec<&Shard>> {
 }
 
 /// Adds up the shares of a torus, which must all be of the same split.
-fn add_residues(shards: &[&Shard], split: &str) -> Result<UBig> {
+fn add_residues(shards: &[&Shard], split: &str) -> Result<IBig> {
     let residue = |shard: &&Shard| match &shard.contents.work {
-        ShardWork::Seam { split: own, residue } if own == split => Ok(UBig::from(*residue)),
+        ShardWork::Seam { split: own, residue } if own == split => Ok(IBig::from(*residue)),
         _ => Err(shard.misfit()),
     };
     shards.iter().map(residue).sum()
 }
 
 /// Deals the residues of the shards, which are in order, back into one list for each value of the grades.
-fn gather_residues(shards: &[&Shard], bits: u64) -> Result<ResiduesByGrades> {
-    let (primes, mut all) = (primes_with_spare(bits).len(), ResiduesByGrades::new());
+fn gather_residues(shards: &[&Shard], scale: &ShardScale, bits: u64) -> Result<ResiduesByGrades> {
+    let (primes, mut all) = (scale.primes_with_spare(bits).len(), ResiduesByGrades::new());
     for shard in shards {
-        let ShardContents { part, parts, work: ShardWork::Residues(rows), .. } = &shard.contents else {
-            return Err(shard.misfit());
+        let ShardContents { part, parts, work, .. } = &shard.contents;
+        let rows = match (work, &shards[0].contents.work) {
+            (ShardWork::Residues(rows), ShardWork::Residues(_)) => rows,
+            (ShardWork::Weighted { weights, residues }, ShardWork::Weighted { weights: first, .. })
+                if weights == first =>
+            {
+                residues
+            }
+            _ => return Err(shard.misfit()),
         };
         for (grades, own) in rows {
             let residues = all.entry(grades.clone()).or_insert_with(|| vec![0; primes]);
@@ -113,7 +142,7 @@ fn gather_residues(shards: &[&Shard], bits: u64) -> Result<ResiduesByGrades> {
 }
 
 /// Returns the entries of a table from the values of its polynomial in the shards, which are in order.
-fn interpolate(shards: &[&Shard], ranges: &[(i64, i64)], bits: u64) -> Result<Vec<(Vec<i64>, UBig)>> {
+fn interpolate(shards: &[&Shard], ranges: &[(i64, i64)], bits: u64) -> Result<Vec<(Vec<i64>, IBig)>> {
     let (grid, modulus) = (PointGrid::new(ranges).ok_or_else(|| shards[0].misfit())?, shards[0].contents.modulus);
     let (primes, each) = primes_and_points(modulus, &grid, bits);
     let value = |at: usize| {
@@ -130,7 +159,7 @@ fn interpolate(shards: &[&Shard], ranges: &[(i64, i64)], bits: u64) -> Result<Ve
     let indices = 0..grid.points();
     if sole_prime(modulus, &grid).is_none() {
         let row = |at: usize| (grid.exponents(at), residues.iter().map(|all| all[at] as u32).collect());
-        combine(indices.map(row).collect(), bits)
+        combine(indices.map(row).collect(), &ShardScale::default(), bits)
     } else if residues[0][grid.points()] == 0 {
         Ok(indices.map(|at| (grid.exponents(at), residues[0][at].into())).collect())
     } else {
@@ -139,13 +168,14 @@ fn interpolate(shards: &[&Shard], ranges: &[(i64, i64)], bits: u64) -> Result<Ve
 }
 
 /// Returns each count from its residues, and checks it against the spare prime and the bound of `bits`.
-fn combine(residues: ResiduesByGrades, bits: u64) -> Result<Vec<(Vec<i64>, UBig)>> {
-    let primes = primes_with_spare(bits);
+fn combine(residues: ResiduesByGrades, scale: &ShardScale, bits: u64) -> Result<Vec<(Vec<i64>, IBig)>> {
+    let primes = scale.primes_with_spare(bits);
     let spare = primes.len() - 1;
     let remainders = Remainders::new(&primes[..spare]);
     let count = |(grades, residues): (_, Vec<u32>)| {
-        let count = remainders.combine(&residues[..spare]);
-        let holds = &count % primes[spare] == residues[spare] && count.bit_len() as u64 <= bits;
+        let count = remainders.integer(&residues[..spare], scale.is_weighted());
+        let holds =
+            Modulo(primes[spare].into()).number(&count) == u64::from(residues[spare]) && count.bit_len() as u64 <= bits;
         if holds { Ok((grades, count)) } else { Err(disagreement("modulus")) }
     };
     residues.into_iter().map(count).collect()

@@ -2,7 +2,7 @@
 
 use super::contents::ShardWork;
 use crate::arith::Count;
-use crate::counter::counting::Counter;
+use crate::counter::counting::{Counter, only_count};
 use crate::counter::query::Query;
 use crate::error::Result;
 use crate::lower::board_order;
@@ -58,7 +58,7 @@ impl Counter {
         }
         let counter = Self::new(Rule::from(rule).in_place_of(&self.rule)).with_settings(self.settings.clone());
         let (strategy, terms) = counter.run(counter.job(board, goal, query)?, query)?;
-        Ok((strategy, work("cells", terms.iter().flatten().map(|entry| &entry.count).sum())))
+        Ok((strategy, work("cells", only_count(terms.concat()).into_count())))
     }
 }
 

@@ -7,7 +7,7 @@ use super::conjugacy::{ConjugacyClass, classes};
 use super::group::MotionGroup;
 use super::mean::Mean;
 use super::proof::SymmetryProof;
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::counter::counting::Counter;
 use crate::counter::query::{Query, SymmetryClass, SymmetryGroup};
 use crate::error::{Error, Result};
@@ -23,7 +23,7 @@ impl Counter {
         job: &Job,
         query: &Query,
         symmetry: &Symmetry,
-    ) -> Result<(String, Terms, SymmetryGroup)> {
+    ) -> Result<(String, Terms, SymmetryGroup<Number>)> {
         let rule = job.rule.movable(job.topology.board())?;
         let group = MotionGroup::new(symmetry, rule, &job.topology)?;
         let renamed = symmetry.first_renamed().map(|first| first.min(rule.values)..rule.values);
@@ -54,18 +54,17 @@ impl Counter {
         let term =
             |term: usize| mean.of(classes.iter().zip(&fixed).map(|(class, terms)| (&class.size, &terms[term][..])));
         let terms = (0..job.terms).map(term).try_collect()?;
-        let described = classes.into_iter().zip(fixed).map(|(class, mut terms)| SymmetryClass {
-            motion: class.action.motion.to_string(),
-            cycles: class.cycles,
-            size: Count(class.size),
-            fixed: terms
-                .pop()
-                .into_iter()
-                .flatten()
-                .map(|entry| Entry { count: entry.count.reduced(job.modulus), ..entry })
-                .collect(),
+        let reduced = |Entry { grades, count }: Entry<Number>| Ok(Entry { grades, count: count.reduced(job.modulus)? });
+        let described = classes.into_iter().zip(fixed).map(|(class, mut terms)| {
+            let fixed = terms.pop().into_iter().flatten().map(reduced).collect::<Result<_>>()?;
+            Ok(SymmetryClass {
+                motion: class.action.motion.to_string(),
+                cycles: class.cycles,
+                size: Count(class.size),
+                fixed,
+            })
         });
-        Ok((strategy, terms, SymmetryGroup { order: Count(order), classes: described.collect() }))
+        Ok((strategy, terms, SymmetryGroup { order: Count(order), classes: described.collect::<Result<_>>()? }))
     }
 
     /// Answers a job for the configurations that an action leaves as they are.

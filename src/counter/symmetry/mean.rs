@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use dashu_int::ops::{ExtendedGcd, Gcd, RemEuclid};
 use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
 
-use crate::arith::Count;
+use crate::arith::{Number, Power};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Entry;
 use crate::plan::Job;
@@ -20,6 +21,7 @@ pub(super) struct Mean {
     modulus: Option<UBig>,
     /// Whether the job asks for a residue, so that its sweeps may be modular.
     is_modular: bool,
+    is_weighted: bool,
 }
 
 impl Mean {
@@ -33,7 +35,13 @@ impl Mean {
         {
             coprime /= common;
         }
-        Self { shared: order / &coprime, coprime, modulus, is_modular: job.modulus.is_some() }
+        Self {
+            shared: order / &coprime,
+            coprime,
+            modulus,
+            is_modular: job.modulus.is_some(),
+            is_weighted: job.goal.is_weighted(),
+        }
     }
 
     /// A factor of the modulus has no inverse, so the sums must be known modulo that much more. Past 63 bits they are exact.
@@ -54,16 +62,28 @@ impl Mean {
     }
 
     /// Returns the mean of some lists of entries, each of which stands for so many members of the group.
-    pub(super) fn of<'a>(&self, fixed: impl Iterator<Item = (&'a UBig, &'a [Entry])>) -> Result<Vec<Entry>> {
-        let mut sums = BTreeMap::<Vec<i64>, UBig>::new();
+    pub(super) fn of<'a>(
+        &self,
+        fixed: impl Iterator<Item = (&'a UBig, &'a [Entry<Number>])>,
+    ) -> Result<Vec<Entry<Number>>> {
+        let mut sums = BTreeMap::<Vec<i64>, Number>::new();
         for (size, entries) in fixed {
-            entries.iter().for_each(|entry| *sums.entry(entry.grades.clone()).or_default() += size * &entry.count.0);
+            let size = Number::from(size.clone());
+            entries
+                .iter()
+                .for_each(|entry| *sums.entry(entry.grades.clone()).or_default() += &entry.count.product(&size));
         }
         let inverse = self
             .modulus
             .as_ref()
             .map(|modulus| (&self.coprime).gcd_ext(modulus).1.rem_euclid(IBig::from(modulus.clone())));
-        let mean = |(grades, sum): (Vec<i64>, UBig)| {
+        let mean = |(grades, sum): (Vec<i64>, Number)| {
+            if self.is_weighted && self.working_modulus().is_none() {
+                let share = Power { base: RBig::from(&self.shared * &self.coprime).into(), exponent: IBig::NEG_ONE };
+                let modulus = self.modulus.as_ref().and_then(|modulus| modulus.try_into().ok());
+                return Ok(Entry { grades, count: sum.times(&[share], None)?.reduced(modulus)? });
+            }
+            let sum = sum.into_count().0;
             if !(&sum % &self.shared).is_zero() {
                 return Err(Error::failed(
                     "the fixed configurations do not add up to a multiple of the group's order: please report this",
@@ -72,7 +92,7 @@ impl Mean {
             let quotient = sum / &self.shared;
             let count =
                 inverse.iter().zip(&self.modulus).fold(quotient, |count, (inverse, modulus)| count * inverse % modulus);
-            Ok(Entry { grades, count: Count(count) })
+            Ok(Entry { grades, count: count.into() })
         };
         sums.into_iter().map(mean).collect()
     }

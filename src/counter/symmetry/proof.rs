@@ -7,7 +7,7 @@
 use itertools::iproduct;
 
 use super::group::MotionGroup;
-use crate::arith::Count;
+use crate::arith::{Count, Number};
 use crate::counter::counting::{Counter, only_count};
 use crate::counter::query::Query;
 use crate::error::{Error, ErrorKind, Result};
@@ -101,14 +101,16 @@ impl<'a> SymmetryProof<'a> {
         Ok(())
     }
 
-    fn ask(&self, topology: &Topology, goal: &Goal, modulus: Option<u64>) -> Result<Vec<Entry>> {
+    fn ask(&self, topology: &Topology, goal: &Goal, modulus: Option<u64>) -> Result<Vec<Entry<Number>>> {
         let query = Query { modulus, ..Query::new() };
         Ok(self.counter.run(self.counter.job_on(&self.job.rule, topology.clone(), goal, &query), &query)?.1.concat())
     }
 
     /// Whether a board that asks more of the configurations still has them all.
     fn loses_none(&mut self, stricter: &Topology) -> Result<bool> {
-        let count = |topology, modulus| self.ask(topology, &Goal::default(), modulus).map(only_count);
+        let count = |topology, modulus| {
+            self.ask(topology, &Goal::default(), modulus).map(|entries| only_count(entries).into_count())
+        };
         if self.job.modulus.is_some() && count(stricter, Some(PRIME))? != count(&self.job.topology, Some(PRIME))? {
             return Ok(false);
         }

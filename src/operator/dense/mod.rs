@@ -2,13 +2,14 @@
 
 use std::hash::{Hash, Hasher};
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
 use crate::arith::{LANES, Word};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Grading, Graph, Row};
 use crate::intern::Interner;
+use crate::kernel::node_roundings;
 use crate::lower::RowSchedule;
 use crate::sweep::{Buffer, Footprint, Operator, RowStep, Runnable, Runner, RunnerSetup, stride};
 
@@ -60,6 +61,11 @@ impl Operator for DenseOperator<'_> {
 
     fn work(&self, row: usize) -> f64 {
         self.matrices[row].len() as f64
+    }
+
+    fn roundings(&self, row: usize) -> f64 {
+        let terms = |entries: ArrayView1<u32>| entries.iter().map(|&entry| self.polynomials[entry].len()).sum();
+        node_roundings(self.matrices[row].rows().into_iter().map(terms).max().unwrap_or(0), true)
     }
 
     fn states(&self) -> usize {

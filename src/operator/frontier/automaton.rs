@@ -1,16 +1,19 @@
 //! This module sweeps any automaton with a hash table of states, on one thread. It serves where states cannot be
 //! packed: for rules that are code, and for boards that are too long to lay out cell by cell.
 
-use dashu_int::{UBig, ops::BitTest};
+use std::sync::Arc;
+
+use dashu_ratio::RBig;
 use itertools::Itertools;
 
 use super::{saved::SweepFile, sweep::CountsByGrades};
+use crate::arith::{Number, Power, too_many_digits};
 use crate::checkpoint::Bytes;
 use crate::error::Result;
 use crate::intern::{Interner, States};
-use crate::lower::{Grades, Lowered, Moves, TrackedGrades, grade_overflow};
+use crate::lower::{Grades, Label, Lowered, Moves, TrackedGrades, grade_overflow};
 use crate::platform::MOST_BITS;
-use crate::sweep::{SweepTask, each_row, too_many_digits};
+use crate::sweep::{SweepTask, each_row};
 
 /// The limits are consulted after this many edges.
 const POLLED_EDGES: usize = 1 << 12;
@@ -25,7 +28,7 @@ struct UnpackedLayer {
     /// A key is the number of a state, with the values of those grades.
     keys: Interner<(u32, Grades)>,
     /// For each key, all the grades of its paths of the best score, and the number of those paths.
-    paths: Vec<(Grades, UBig)>,
+    paths: Vec<(Grades, Number)>,
     /// An estimate of the memory of the counts.
     count_bytes: usize,
 }
@@ -37,24 +40,32 @@ impl UnpackedLayer {
 
     /// Adds `count` paths. If the question has a score, they replace paths of a worse one, and are dropped beside
     /// better ones.
-    fn add(&mut self, state: &[u16], grades: Grades, count: UBig, wanted: &TrackedGrades, modulus: Option<u64>) {
+    fn add(
+        &mut self,
+        state: &[u16],
+        grades: Grades,
+        count: Number,
+        wanted: &TrackedGrades,
+        modulus: Option<u64>,
+    ) -> Result<()> {
         let kept = grades.iter().zip(&wanted.ranges).filter(|(_, range)| range.is_some()).map(|(&grade, _)| grade);
         let key = self.keys.number((self.states.number(state), kept.collect())) as usize;
         if key == self.paths.len() {
-            self.count_bytes += count.bit_len() / 8;
-            self.paths.push((grades.clone(), UBig::ZERO));
+            self.count_bytes += count.bits() / 8;
+            self.paths.push((grades.clone(), Number::default()));
         }
         let (best, sum) = &mut self.paths[key];
         let score = |grades: &Grades| wanted.score.map(|(index, sign)| i128::from(sign) * i128::from(grades[index]));
         match score(&grades).cmp(&score(best)) {
             std::cmp::Ordering::Less => {}
-            std::cmp::Ordering::Equal => *sum += count,
+            std::cmp::Ordering::Equal => *sum += &count,
             std::cmp::Ordering::Greater => (*best, *sum) = (grades, count),
         }
-        modulus.inspect(|&modulus| *sum = (&*sum % modulus).into());
+        *sum = std::mem::take(sum).reduced(modulus)?;
+        Ok(())
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&[u16], &(Grades, UBig))> {
+    fn iter(&self) -> impl Iterator<Item = (&[u16], &(Grades, Number))> {
         self.keys.values().iter().map(|&(state, _)| self.states.get(state as usize)).zip(&self.paths)
     }
 
@@ -77,12 +88,28 @@ pub(crate) fn sweep_automaton(
     let (words, steps, grades) = (automaton.words(), automaton.steps(), wanted.grades.len());
     let mut file = name.and_then(|name| SweepFile::new(name, task.context));
     let saved = file.as_ref().map(SweepFile::header).transpose()?.flatten();
-    let start = || (0, vec![(vec![0; words], vec![0; grades], Bytes(vec![1]))]);
+    let one = if task.goal.is_decimal { Number::from(1).into_decimal() } else { 1.into() };
+    let start = || (0, vec![(vec![0; words], vec![0; grades], Bytes(one.to_bytes(task.goal.is_weighted())))]);
     let (done, paths): (usize, Vec<SavedPath>) = saved.unwrap_or_else(start);
     let (mut layer, mut moves, mut unpolled_edges) = (UnpackedLayer::new(words), Moves::new(grades), 0);
     for (state, grades, count) in paths {
-        layer.add(&state, grades.into(), UBig::from_le_bytes(&count.0), wanted, task.modulus);
+        layer.add(
+            &state,
+            grades.into(),
+            Number::from_bytes(&count.0, task.goal.is_weighted())?,
+            wanted,
+            task.modulus,
+        )?;
     }
+    let factor_of = |label: &Label| {
+        let power = |(&index, (_, weight)): (&usize, &(usize, Arc<RBig>))| Power {
+            base: weight.clone(),
+            exponent: label.grades[index].into(),
+        };
+        let powers = wanted.weighted.iter().zip(&task.goal.weights).map(power).collect_vec();
+        one.product(&label.weight.clone().into()).times(&powers, task.modulus)
+    };
+    let mut factors: Vec<Option<Number>> = Vec::new();
 
     // Returns the successors of a layer, at one step of a row of this kind.
     let mut advance = |layer: &UnpackedLayer, kind: usize, step: usize| {
@@ -93,8 +120,13 @@ pub(crate) fn sweep_automaton(
             automaton.expand(kind, step, state, &mut moves)?;
             for (target, &mark) in moves.states.chunks_exact(words).zip(&moves.marks) {
                 let label = &moves.labels[mark];
+                factors.resize(moves.labels.values().len(), None);
+                let factor = match &mut factors[mark as usize] {
+                    Some(known) => known,
+                    unknown => unknown.insert(factor_of(label)?),
+                };
                 let sums = grades.iter().zip(&label.grades).map(|(a, b)| a.checked_add(*b).ok_or_else(grade_overflow));
-                next.add(target, sums.try_collect()?, count * &label.weight, wanted, task.modulus);
+                next.add(target, sums.try_collect()?, count.product(factor), wanted, task.modulus)?;
             }
             unpolled_edges += 1 + moves.marks.len() + std::mem::take(&mut moves.rejected) as usize / 16;
             if unpolled_edges >= POLLED_EDGES {
@@ -102,8 +134,8 @@ pub(crate) fn sweep_automaton(
                 let bytes = layer.bytes(words) + next.bytes(words) + automaton.bytes();
                 task.context.require_more(bytes as f64, "the widest layer of states")?;
                 task.context.report("sweeping", None)?;
-                if count.bit_len() as u64 > MOST_BITS {
-                    return Err(too_many_digits(count.bit_len() as f64));
+                if count.bits() as u64 > MOST_BITS {
+                    return Err(too_many_digits(count.bits() as f64));
                 }
             }
         }
@@ -119,8 +151,8 @@ pub(crate) fn sweep_automaton(
         }
         layer = (0..steps).try_fold(layer, |layer, step| advance(&layer, kind, step))?;
         if let Some(file) = file.as_mut().filter(|file| file.is_due()) {
-            let path = |(state, (grades, count)): (&[u16], &(Grades, UBig))| -> SavedPath {
-                (state.to_vec(), grades.to_vec(), Bytes(count.to_le_bytes().into()))
+            let path = |(state, (grades, count)): (&[u16], &(Grades, Number))| -> SavedPath {
+                (state.to_vec(), grades.to_vec(), Bytes(count.to_bytes(task.goal.is_weighted())))
             };
             file.save(&(row + 1, layer.iter().map(path).collect_vec()), &[])?;
         }

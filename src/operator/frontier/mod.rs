@@ -7,17 +7,20 @@
 //! hardware", 2002).
 //!
 //! A [`FrontierSweep`] can be paused after any step, predicts its remaining layers ([`trend`]), and keeps a checkpoint
-//! ([`saved`]). A rule whose states cannot be packed is swept through its automaton instead ([`automaton`]).
+//! ([`saved`]). Its counts may have [`weights`]. A rule whose states cannot be packed is swept through its automaton instead ([`automaton`]).
 
 mod automaton;
+mod binned;
 mod layer;
 mod record;
 mod saved;
 mod sweep;
 mod trend;
+mod weights;
 mod worker;
 
 pub(crate) use self::automaton::sweep_automaton;
 pub(crate) use self::record::hash;
 pub(crate) use self::sweep::{FrontierSweep, StepWork};
 pub(crate) use self::trend::{JUDGED_FROM_BYTES, LayerTrend};
+pub(crate) use self::weights::StepWeights;

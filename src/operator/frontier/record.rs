@@ -1,7 +1,20 @@
 //! A record is a packed state, then its best score if the question has one, then its count. This module lays records
 //! out in 64-bit words, hashes them and adds them.
 
-use dashu_int::UBig;
+use dashu_int::{IBig, UBig};
+
+use super::binned::{BINNED_WORDS, add_binned};
+
+/// What the words of a count stand for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum CountForm {
+    /// A residue, or a natural number.
+    Natural,
+    /// An integer in two's complement.
+    Signed,
+    /// A [decimal](super::binned).
+    Binned,
+}
 
 /// The layout that all records of one layer share.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,13 +26,14 @@ pub(super) struct RecordFormat {
     pub(super) limbs: usize,
     /// The modulus, which is below 2^63, or 0 for exact counts.
     pub(super) modulus: u64,
+    pub(super) form: CountForm,
 }
 
 /// Evaluates an expression with the format as a compile-time constant, if it is one of the commonest. Loops over a
 /// record's words are then unrolled.
 macro_rules! with_constant {
     ($format:ident, $body:expr) => {
-        with_constant!($format, $body, (1, false, 1) (2, false, 1) (3, false, 1) (1, false, 2) (2, false, 2) (1, false, 3) (1, true, 1))
+        with_constant!($format, $body, (1, false, 1) (2, false, 1) (3, false, 1) (1, false, 2) (2, false, 2) (1, false, 3) (1, false, 4) (1, true, 1))
     };
     ($format:ident, $body:expr, $(($words:literal, $is_scored:literal, $limbs:literal))*) => {
         match ($format.words, $format.is_scored, $format.limbs) {
@@ -63,6 +77,9 @@ impl RecordFormat {
     #[inline(always)]
     pub(super) fn add(self, sum: &mut [u64], term: &[u64]) {
         let at = self.count_offset();
+        if self.limbs == BINNED_WORDS && self.form == CountForm::Binned {
+            return add_binned(&mut sum[at..], &term[at..]);
+        }
         let (mut kept, mut added) = (u64::MAX, u64::MAX);
         if self.is_scored {
             let (old, new) = (sum[self.words] as i64, term[self.words] as i64);
@@ -71,7 +88,7 @@ impl RecordFormat {
         }
         if self.limbs == 1 {
             // If the total is below the modulus, the difference wraps round to a larger number.
-            let total = (sum[at] & kept) + (term[at] & added);
+            let total = (sum[at] & kept).wrapping_add(term[at] & added);
             sum[at] = total.min(total.wrapping_sub(self.modulus));
             return;
         }
@@ -81,8 +98,15 @@ impl RecordFormat {
         }
     }
 
-    pub(super) fn count(self, record: &[u64]) -> UBig {
-        UBig::from_le_bytes(&le_bytes(&record[self.count_offset()..]))
+    /// Returns the count of a record, which must be no decimal.
+    pub(super) fn count(self, record: &[u64]) -> IBig {
+        let bytes = le_bytes(&record[self.count_offset()..]);
+        if self.form == CountForm::Signed { IBig::from_le_bytes(&bytes) } else { UBig::from_le_bytes(&bytes).into() }
+    }
+
+    /// Returns whether the counts are exact, and so gain limbs as they grow.
+    pub(super) fn is_exact(self) -> bool {
+        self.modulus == 0 && self.form != CountForm::Binned
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::layer::{Allocator, Bucket, BucketWriter, RecordLayer, buckets_for};
 use super::record::{RecordFormat, le_bytes};
+use super::weights::LeftOut;
 use crate::{checkpoint::Journal, context::Context, error::Result};
 
 /// The number of records that are read at a time.
@@ -22,6 +23,8 @@ pub(super) struct LayerHeader {
     pub(super) limbs: usize,
     /// The binary logarithm of a bound on the sum of all counts.
     pub(super) mass: f64,
+    #[serde(default)]
+    pub(super) left_out: LeftOut,
 }
 
 /// The file of one sweep in a checkpoint.

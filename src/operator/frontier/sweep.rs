@@ -4,20 +4,21 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use dashu_int::UBig;
 use rayon::prelude::*;
 
+use super::binned::{BINNED_WORDS, write_binned};
 use super::layer::{Allocator, Bucket, RecordLayer, SHARED_FROM, buckets_for};
-use super::record::RecordFormat;
+use super::record::{CountForm, RecordFormat};
 use super::saved::{LayerHeader, SweepFile};
 use super::trend::LayerTrend;
+use super::weights::StepWeights;
 use super::worker::Worker;
+use crate::arith::{Number, Real, too_many_digits};
 use crate::checkpoint::digest;
 use crate::context::Context;
 use crate::error::Result;
 use crate::lower::{Grades, Registers, StepCursor, StepProgram, TrackedGrades};
 use crate::platform::{MOST_BITS, lock};
-use crate::sweep::too_many_digits;
 
 /// A layer that is being written is *condensed*, to one record for each state, when it has this many times more records
 /// than the states that are expected.
@@ -46,14 +47,15 @@ impl StepWork {
     }
 }
 
-/// The number of configurations for each value of the wanted grades. A grade that is to be best has its best value
+/// The total weight of the configurations for each value of the wanted grades. A grade that is to be best has its best value
 /// there.
-pub(crate) type CountsByGrades = Vec<(Grades, UBig)>;
+pub(crate) type CountsByGrades = Vec<(Grades, Number)>;
 
 /// A sweep of packed states that stands between two steps.
 pub(crate) struct FrontierSweep {
     registers: Registers,
     wanted: TrackedGrades,
+    weights: StepWeights,
     cursor: StepCursor,
     layer: RecordLayer,
     memory: Allocator,
@@ -77,19 +79,25 @@ impl FrontierSweep {
     pub(crate) fn new(
         registers: Registers,
         wanted: TrackedGrades,
+        weights: StepWeights,
         modulus: Option<u64>,
         name: &str,
         context: &Context,
     ) -> Result<Self> {
         let (cursor, memory, is_scored) = (StepCursor::default(), Allocator::new(context), wanted.score.is_some());
-        let format =
-            RecordFormat { words: registers.words(&cursor), is_scored, limbs: 1, modulus: modulus.unwrap_or(0) };
+        let (words, form) = (registers.words(&cursor), weights.form(modulus));
+        let limbs = if form == CountForm::Binned { BINNED_WORDS } else { 1 };
+        let format = RecordFormat { words, is_scored, limbs, modulus: modulus.unwrap_or(0), form };
         let mut start = vec![0; format.stride()];
-        start[format.count_offset()] = u64::from(modulus != Some(1));
+        match form {
+            CountForm::Binned => write_binned(Real::ONE, &mut start[format.count_offset()..]),
+            _ => start[format.count_offset()] = u64::from(modulus != Some(1)),
+        }
         let mut sweep = Self {
             trend: LayerTrend::new(&registers, 0),
             registers,
             wanted,
+            weights,
             cursor,
             layer: RecordLayer::of_record(&start, format, &memory)?,
             memory,
@@ -107,7 +115,7 @@ impl FrontierSweep {
     /// Moves a new sweep to the layer in its checkpoint, if there is one and this run packs states in the same way.
     fn resume(&mut self) -> Result<()> {
         let Some(file) = &self.file else { return Ok(()) };
-        let Some(LayerHeader { step, meaning, limbs, mass }) = file.header()? else { return Ok(()) };
+        let Some(LayerHeader { step, meaning, limbs, mass, left_out }) = file.header()? else { return Ok(()) };
         let (mut cursor, context) = (StepCursor::default(), &self.memory.context);
         while cursor.step < step.min(self.registers.steps()) {
             self.registers.step(&mut cursor, 0, context)?;
@@ -119,7 +127,7 @@ impl FrontierSweep {
         }
         let format = RecordFormat { words: self.registers.words(&cursor), limbs, ..self.layer.format };
         self.layer = file.layer(format, &self.memory)?;
-        self.trend = LayerTrend::new(&self.registers, step);
+        (self.trend, self.weights.left_out) = (LayerTrend::new(&self.registers, step), left_out);
         (self.cursor, self.records, self.mass) = (cursor, self.layer.records(), mass + 1e-6);
         Ok(())
     }
@@ -159,7 +167,7 @@ impl FrontierSweep {
     pub(crate) fn typical_step(&self) -> StepWork {
         let (format, left, done) = (self.layer.format, self.steps_left() as f64, self.cursor.step.max(1) as f64);
         // Exact counts gain digits at an even rate.
-        let limbs = if format.modulus == 0 { self.mass / 64.0 * (1.0 + left / done / 2.0) } else { 0.0 };
+        let limbs = if format.is_exact() { self.mass / 64.0 * (1.0 + left / done / 2.0) } else { format.limbs as f64 };
         let records =
             self.trend.typical_of_rest() * (self.records_swept / (1.0 + self.trend.states_seen)).clamp(1.0, 16.0);
         StepWork::new(records, format.count_offset() as f64 + limbs.max(1.0))
@@ -172,6 +180,7 @@ impl FrontierSweep {
         self.rule_bytes = self.registers.bytes();
         let (from, written) = (self.layer.format, self.records);
         let to = RecordFormat { words: program.words.1, limbs: self.limbs_after(&program)?, ..from };
+        self.weights.begin_step(&program)?;
         self.advance(&program, to)?;
 
         let (mut states, mut mass) = (0, 0);
@@ -179,7 +188,8 @@ impl FrontierSweep {
             (states, mass) = (states + std::mem::take(&mut worker.states), mass + std::mem::take(&mut worker.mass));
         }
         let measured = (mass.max(1) as f64).log2() + 64.0 * (from.limbs - 1) as f64;
-        self.mass = self.mass.min(measured + 1e-6) + fan_out_bits(&program);
+        self.mass = self.mass.min(measured + 1e-6) + self.gained_bits(&program);
+        self.weights.end_step(&program, states);
         self.trend.record(states);
         self.records_swept += self.records as f64;
 
@@ -190,7 +200,8 @@ impl FrontierSweep {
             // A run that is being stopped saves its layer whether that is due or not.
             if let Some(file) = self.file.as_mut().filter(|file| outcome.is_err() || file.is_due()) {
                 let (step, meaning) = (self.cursor.step, digest(self.registers.meaning(&self.cursor)));
-                file.save(&LayerHeader { step, meaning, limbs: to.limbs, mass: self.mass }, &self.layer.buckets)?;
+                let (mass, left_out) = (self.mass, self.weights.left_out.clone());
+                file.save(&LayerHeader { step, meaning, limbs: to.limbs, mass, left_out }, &self.layer.buckets)?;
             }
             outcome?;
         }
@@ -198,12 +209,18 @@ impl FrontierSweep {
         Ok(StepWork::new((written + self.records) as f64 / 2.0, to.stride() as f64))
     }
 
-    /// Returns the limbs that the counts need after a step. No count exceeds the sum of the layer, and a step
-    /// multiplies that sum by at most its number of choices.
+    /// Returns a bound on the binary digits that a step adds to the sum of a layer, with a margin for rounding. It multiplies
+    /// that sum by at most its number of choices, and by its weights.
+    fn gained_bits(&self, program: &StepProgram) -> f64 {
+        let weights = if self.layer.format.is_exact() { self.weights.gained_bits(program) } else { 0.0 };
+        (program.picks.len().max(1) as f64).log2() + weights + 1e-6
+    }
+
+    /// Returns the limbs that the counts need after a step. No count exceeds the sum of the layer.
     fn limbs_after(&self, program: &StepProgram) -> Result<usize> {
-        let bits = self.mass + fan_out_bits(program);
+        let bits = self.mass + self.gained_bits(program) + f64::from(self.layer.format.form == CountForm::Signed);
         match self.layer.format {
-            RecordFormat { modulus: 1.., .. } => Ok(1),
+            format if !format.is_exact() => Ok(format.limbs),
             _ if bits > MOST_BITS as f64 => Err(too_many_digits(bits)),
             format => Ok(format.limbs.max(bits as usize / 64 + 1)),
         }
@@ -218,15 +235,17 @@ impl FrontierSweep {
         let (mut known, mut held) = (self.trend.typical() as usize, 0);
         loop {
             let room = self.most_records(known, held).saturating_sub(held);
-            let advance =
-                |worker: &mut Worker, bucket: &mut _, memory: &_| worker.advance(bucket, from, to, program, memory);
+            let advance = |worker: &mut Worker, bucket: &mut _, weights: &_, memory: &_| {
+                worker.advance(bucket, from, to, (program, weights), memory)
+            };
             self.records = held + self.share(&mut waiting, room, advance)?;
             if waiting.is_empty() {
                 return Ok(());
             }
             let blank = RecordLayer::new(to, self.layer.buckets.len());
             let mut loose = std::mem::replace(&mut self.layer, blank).buckets;
-            held = self.share(&mut loose, usize::MAX, |worker, bucket, memory| worker.condense(bucket, to, memory))?;
+            held =
+                self.share(&mut loose, usize::MAX, |worker, bucket, _, memory| worker.condense(bucket, to, memory))?;
             known = known.max(held);
         }
     }
@@ -250,7 +269,7 @@ impl FrontierSweep {
         &mut self,
         waiting: &mut Vec<Bucket>,
         room: usize,
-        work: impl Fn(&mut Worker, &mut Bucket, &Allocator) -> Result<usize> + Sync,
+        work: impl Fn(&mut Worker, &mut Bucket, &StepWeights, &Allocator) -> Result<usize> + Sync,
     ) -> Result<usize> {
         let (inputs, outputs, context) = (waiting.len(), self.layer.buckets.len(), &self.memory.context);
         let (waiting, written) = (Mutex::new(waiting), AtomicUsize::new(0));
@@ -261,7 +280,7 @@ impl FrontierSweep {
         let run = |worker: &mut Worker| {
             worker.writer.open(outputs);
             while let Some(mut bucket) = next() {
-                let outcome = work(worker, &mut bucket, &self.memory).and_then(|records| {
+                let outcome = work(worker, &mut bucket, &self.weights, &self.memory).and_then(|records| {
                     written.fetch_add(records, Ordering::Relaxed);
                     if may_stop { context.report("sweeping", Some(fraction)) } else { Ok(()) }
                 });
@@ -293,14 +312,9 @@ impl FrontierSweep {
             for record in records.chunks_exact(format.stride()) {
                 let mut grades = self.registers.grades(&self.cursor, record, self.wanted.grades.len());
                 self.wanted.score.inspect(|&(index, sign)| grades[index] = sign * record[format.words] as i64);
-                sums.push((grades, format.count(record)));
+                sums.push((grades, self.weights.total(record, format)?));
             }
         }
         Ok(sums)
     }
-}
-
-/// Returns an upper bound on the binary logarithm of a step's number of choices, with a margin for rounding.
-fn fan_out_bits(program: &StepProgram) -> f64 {
-    (program.picks.len().max(1) as f64).log2() + 1e-6
 }

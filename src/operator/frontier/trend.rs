@@ -193,7 +193,7 @@ mod tests {
         context.limits.memory = Some(1 << 30);
         let (rule, board) =
             (CellRule::new(2).require(&format!("v + at({reach}, 0) < 2")), Board::new(width as u64, 3u64));
-        let wanted = TrackedGrades { grades: Vec::new(), ranges: Vec::new(), score: None };
+        let wanted = TrackedGrades { grades: Vec::new(), ranges: Vec::new(), score: None, weighted: Vec::new() };
         let mut registers =
             Registers::new(&rule, &Topology::new(&board, Direction::DOWN, None), &wanted, &context, u64::MAX, 0)?;
         let (mut trend, mut cursor) = (LayerTrend::new(&registers, 0), StepCursor::default());

@@ -1,7 +1,8 @@
 //! This module is one thread's work on one bucket: it merges the records of equal states, and writes their successors.
 
 use super::layer::{Allocator, Bucket, BucketWriter, words_in};
-use super::record::{RecordFormat, hash, with_constant};
+use super::record::{CountForm, RecordFormat, hash, with_constant};
+use super::weights::{FactorCache, StepWeights};
 use crate::error::{Error, Result};
 use crate::lower::{Scratch, StepProgram, Successors};
 
@@ -16,10 +17,11 @@ pub(super) struct Worker {
     /// The distinct records of the bucket in hand. They start after one blank record, so that none has the offset 0.
     merged: Vec<u64>,
     scratch: Scratch,
+    factors: FactorCache,
     pub(super) writer: BucketWriter,
     /// The number of states that it has advanced in this step.
     pub(super) states: usize,
-    /// An upper bound on the sum of their counts, in units of the top limb.
+    /// An upper bound on the sum of the absolute values of their counts, in units of the top limb.
     pub(super) mass: u128,
 }
 
@@ -63,26 +65,35 @@ impl Worker {
         bucket: &mut Bucket,
         from: RecordFormat,
         to: RecordFormat,
-        program: &StepProgram,
+        (program, weights): (&StepProgram, &StepWeights),
         memory: &Allocator,
     ) -> Result<usize> {
         let (end, stride) = (self.merge(bucket, from, memory)?, from.stride());
         let (merged, mut written) = (&self.merged[stride..end], 0);
         self.states += merged.len() / stride;
-        if from.modulus == 0 {
-            let tops = merged.chunks_exact(stride).map(|record| u128::from(record[stride - 1]));
+        if from.is_exact() {
+            let magnitude = |top: u64| if from.form == CountForm::Signed { (top as i64).unsigned_abs() } else { top };
+            let tops = merged.chunks_exact(stride).map(|record| u128::from(magnitude(record[stride - 1])));
             self.mass += tops.sum::<u128>() + if from.limbs > 1 { (merged.len() / stride) as u128 } else { 0 };
         }
+        weights.prepare(&mut self.factors);
         for batch in merged.chunks(program.batch() * stride) {
             program.run(batch, stride, &mut self.scratch, &mut |successors| {
                 written += successors.sources.len();
                 let writer = &mut self.writer;
-                if from.limbs == to.limbs {
-                    // Stating the source's format in terms of `to` makes the length of its counts a constant too.
-                    let words = from.words;
-                    with_constant!(to, emit(successors, batch, RecordFormat { words, ..to }, to, writer, memory))
-                } else {
-                    emit(successors, batch, from, to, writer, memory)
+                let mut weigh = |count: &mut [u64], to, index| {
+                    weights.apply(count, to, (program, successors, index), &mut self.factors)
+                };
+                // Stating the source's format in terms of `to` makes the length of its counts a constant too.
+                let like = |to| RecordFormat { words: from.words, ..to };
+                match (from.limbs == to.limbs, weights.is_idle()) {
+                    (true, true) => {
+                        with_constant!(to, emit(successors, batch, [like(to), to], writer, memory, |_, _, _| Ok(())))
+                    }
+                    (true, false) => {
+                        with_constant!(to, emit(successors, batch, [like(to), to], writer, memory, &mut weigh))
+                    }
+                    (false, _) => emit(successors, batch, [from, to], writer, memory, weigh),
                 }
             })?;
         }
@@ -122,15 +133,16 @@ fn merge_records(bucket: &Bucket, format: RecordFormat, slots: &mut [u32], merge
 }
 
 /// Writes a record for each successor: its new state, with the score and the count of its source in `batch`. The step's
-/// own score is added, and the count is padded with zeros if `to` has more limbs.
+/// own score is added, and the count is widened if `to` has more limbs. `weigh` is then given the count, its format and the
+/// number of its successor.
 #[inline(always)]
 fn emit(
     successors: &Successors,
     batch: &[u64],
-    from: RecordFormat,
-    to: RecordFormat,
+    [from, to]: [RecordFormat; 2],
     writer: &mut BucketWriter,
     memory: &Allocator,
+    mut weigh: impl FnMut(&mut [u64], RecordFormat, usize) -> Result<()>,
 ) -> Result<()> {
     let (state, scores) = (&successors.outputs[..to.words], &successors.outputs[to.count_offset() - 1]);
     for (index, &source) in successors.sources.iter().enumerate() {
@@ -139,10 +151,11 @@ fn emit(
         record.iter_mut().zip(state).for_each(|(word, column)| *word = column[index]);
         let (kept, widened) = record[to.words..].split_at_mut(value.len());
         kept.copy_from_slice(value);
-        widened.fill(0);
+        widened.fill(if to.form == CountForm::Signed { (value[value.len() - 1] as i64 >> 63) as u64 } else { 0 });
         if to.is_scored {
             kept[0] = kept[0].wrapping_add(scores[index]);
         }
+        weigh(&mut record[to.count_offset()..], to, index)?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Grading, Graph, Products, splice, transpose};
 use crate::intern::Interner;
-use crate::kernel::{BlockProgram, BlockRow, RankMap, blocks};
+use crate::kernel::{BlockProgram, BlockRow, RankMap, blocks, node_roundings};
 use crate::lower::{Label, Labels, RowSchedule};
 use crate::platform::Threads;
 use crate::sweep::{Buffer, Footprint, Operator, RowGain, RowStep, Runnable, Runner, RunnerSetup, stride};
@@ -123,6 +123,17 @@ impl Operator for PartitionOperator {
 
     fn work(&self, row: usize) -> f64 {
         self.program.rows()[row].work as f64
+    }
+
+    fn roundings(&self, row: usize) -> f64 {
+        let (row, fan_ins) =
+            (&self.program.rows()[row], self.program.tables().iter().map(RankMap::fan_in).collect_vec());
+        let of_node = |index: usize| {
+            let (_, straight, mapped) = row.node(index);
+            let terms = straight.len() + mapped.iter().map(|term| fan_ins[term.table as usize] as usize).sum::<usize>();
+            node_roundings(terms, straight.iter().chain(mapped).any(|term| term.label != 0))
+        };
+        row.stages.iter().map(|stage| stage.clone().map(of_node).fold(0.0, f64::max)).sum()
     }
 
     fn states(&self) -> usize {

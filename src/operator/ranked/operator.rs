@@ -211,6 +211,10 @@ impl Operator for RankedOperator {
         self.steps[row]
     }
 
+    fn roundings(&self, row: usize) -> f64 {
+        self.segments[self.rows[row].clone()].iter().map(|segment| segment.plan.graph.roundings()).sum()
+    }
+
     fn states(&self) -> usize {
         self.states
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
 use crate::graph::{SumStage, transpose};
-use crate::kernel::{Program, ProgramSize, SOURCE, TARGET};
+use crate::kernel::{Program, ProgramSize, SOURCE, TARGET, node_roundings};
 use crate::lower::Labels;
 use crate::operator::slots::SlotAllocator;
 use crate::operator::stored::{ProgramEncoder, stages_of};
@@ -71,6 +71,12 @@ impl WindowGraph {
             }
         }
         sums.into_iter().rev().take(self.ends()[TARGET]).max().unwrap_or(0)
+    }
+
+    /// Returns a bound on the roundings of a term in any variant.
+    pub(super) fn roundings(&self) -> f64 {
+        let of_node = |terms: &[(u32, u32)]| node_roundings(terms.len(), terms.iter().any(|&(_, label)| label != 0));
+        self.stages.iter().map(|stage| (0..stage.len()).map(|node| of_node(stage.get(node))).fold(0.0, f64::max)).sum()
     }
 
     pub(super) fn bytes(&self) -> usize {

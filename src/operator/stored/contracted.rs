@@ -83,6 +83,10 @@ impl Operator for StoredOperator {
         self.programs[row].edges() as f64
     }
 
+    fn roundings(&self, row: usize) -> f64 {
+        self.programs[row].roundings()
+    }
+
     fn states(&self) -> usize {
         self.programs.iter().map(|program| program.size().inputs.max(program.size().outputs)).max().unwrap_or(1)
     }

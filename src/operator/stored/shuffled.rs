@@ -11,7 +11,7 @@ use crate::arith::{LANES, Word};
 use crate::error::Result;
 use crate::graph::{Edge, Grading, Graph, Layer};
 use crate::intern::Interner;
-use crate::kernel::{Effect, ShuffleTerm, Shuffles};
+use crate::kernel::{Effect, ShuffleTerm, Shuffles, node_roundings};
 use crate::lower::{Labels, RowSchedule};
 use crate::sweep::{Buffer, Footprint, Operator, Rescorable, RowStep, Runnable, Runner, RunnerSetup};
 
@@ -118,6 +118,10 @@ impl Operator for ShuffledOperator<'_> {
         self.graph.rows[row].edges() as f64
     }
 
+    fn roundings(&self, row: usize) -> f64 {
+        self.rows[row].iter().map(|layer| node_roundings(layer.wires.len(), true)).sum()
+    }
+
     fn states(&self) -> usize {
         self.graph.states()
     }
@@ -146,7 +150,7 @@ impl<W: Word> Runnable<W> for ShuffledOperator<'_> {
         let rows: Vec<Shuffles> = self.rows.iter().map(shuffles).collect();
         let words = rows.iter().map(Shuffles::vector_words::<W>).max().unwrap_or(1);
         let scores = rows.iter().map(Shuffles::table_words::<W>).max().unwrap_or(0);
-        let mut effects = self.weights.iter().map(|weight| Effect { shift: 0, weight: weight.clone(), score: 0 });
+        let mut effects = self.weights.iter().cloned().map(Effect::times);
         let kernel = setup.semiring.kernel(&mut effects, 1, setup.processor);
         let (mut table, mut spare) = (vec![W::zeroed(); scores], Buffer::zeroed(words)?);
         let step = move |RowStep { row, vector, scores, .. }: RowStep<W>| {

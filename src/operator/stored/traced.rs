@@ -31,6 +31,10 @@ impl Operator for TracedOperator<'_> {
         self.rows.work(row)
     }
 
+    fn roundings(&self, row: usize) -> f64 {
+        self.rows.roundings(row)
+    }
+
     fn states(&self) -> usize {
         self.rows.states()
     }

@@ -1,5 +1,6 @@
 //! The strategy `frontier`: the reachable states in hash tables, and no stored edges.
 
+use crate::arith::Number;
 use crate::error::{Error, Result};
 use crate::lower::{Cap, Detail, Source};
 use crate::model::Entry;
@@ -38,7 +39,7 @@ impl Method for Frontier {
             Some(_) => (frontier::PACKED_EDGE_SECONDS, frontier::PACKED_STATE_BYTES),
             None => (frontier::UNPACKED_EDGE_SECONDS, frontier::UNPACKED_STATE_BYTES),
         };
-        let (copies, limbs) = ((lanes * active).max(1.0), if job.modulus.is_some() { 0.0 } else { bits / 64.0 });
+        let (copies, limbs) = ((lanes * active).max(1.0), if job.has_long_counts() { bits / 64.0 } else { 0.0 });
         let steps = size.rows_swept * job.width().0.to_f64().value().min(MOST_WIDTH as f64);
         let longest = size.edges_swept * copies * (edge_seconds + frontier::LIMB_SECONDS * limbs)
             + steps * frontier::STEP_SECONDS;
@@ -61,21 +62,21 @@ fn is_packed(job: &Job) -> bool {
     packed_places(job, job.length()).is_some() && !job.has_many_alike_values()
 }
 
-fn sweep_term(job: &Job, term: usize) -> Result<Vec<Entry>> {
+fn sweep_term(job: &Job, term: usize) -> Result<Vec<Entry<Number>>> {
     let job = &job.on(job.topology.with_length(job.length_of(term)));
     if is_packed(job) { finish_packed(job, None, first_search_work(job)) } else { sweep_unpacked(job) }
 }
 
 /// Finishes a sweep of packed states, or does all of one.
-fn finish_packed(job: &Job, sweep: Option<FrontierSweep>, search_work: u64) -> Result<Vec<Entry>> {
-    let mut sweep = sweep.map_or_else(|| start_sweep(job, job.modulus(), u64::MAX, search_work), Ok)?;
+fn finish_packed(job: &Job, sweep: Option<FrontierSweep>, search_work: u64) -> Result<Vec<Entry<Number>>> {
+    let mut sweep = sweep.map_or_else(|| start_sweep(job, true, u64::MAX, search_work), Ok)?;
     let sums = sweep.finish()?;
     job.context.built(sweep.states() as usize, 0);
-    Ok(entries_of_sums(job.task(), sums))
+    entries_of_sums(job.task(), sums)
 }
 
 /// Sweeps the states of the rule's automaton.
-fn sweep_unpacked(job: &Job) -> Result<Vec<Entry>> {
+fn sweep_unpacked(job: &Job) -> Result<Vec<Entry<Number>>> {
     let wanted = wanted(job);
     let cap =
         |(index, range): (usize, &Option<(i64, i64)>)| Some(Cap { index, most: range.as_ref()?.1.try_into().ok()? });
@@ -87,5 +88,5 @@ fn sweep_unpacked(job: &Job) -> Result<Vec<Entry>> {
     // The other automata number their states as they meet them, so a checkpoint could not tell which is which.
     let name = matches!(source, Source::Rows(_)).then(|| format!("rows {}", sweep_name(job)));
     let sums = sweep_automaton(lowered, &wanted, SweepTask { modulus: job.modulus(), ..job.task() }, name.as_deref())?;
-    Ok(entries_of_sums(job.task(), sums))
+    entries_of_sums(job.task(), sums)
 }

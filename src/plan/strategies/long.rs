@@ -1,23 +1,25 @@
 //! The strategies `power`, `recurrence` and `series`, whose time hardly grows with the length, and the questions about
 //! all lengths at once.
 
-use dashu_int::{IBig, ops::BitTest};
+use dashu_int::ops::BitTest;
 
 use super::{conditions::suits_series, ranked::RankedPasses, stored::stored_estimate};
 use crate::arith::{LANES, is_prime};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::long::{Radius, Recurrent, by_power, by_recurrence, by_series, integer_recurrence, order_within, radius};
+use crate::long::{
+    WeightedRecurrent, by_power, by_precise_power, by_recurrence, by_series, order_within, weighted_recurrence,
+};
 use crate::plan::cache::GraphKind;
 use crate::plan::calibration::{build, estimating, long, stored};
 use crate::plan::estimate::{Estimate, on_threads};
 use crate::plan::estimator::{Aim, Estimator, SharedStates};
 use crate::plan::job::Job;
-use crate::plan::load::{Load, exact_passes, passes_for};
+use crate::plan::load::{Load, exact_passes, passes_for, weight_bits};
 use crate::plan::method::{Method, Proposal, Terms};
 use crate::plan::size::GraphSize;
 use crate::platform::MOST_BITS;
-use crate::sweep::{Lanes, LinearSystem, Probe};
+use crate::sweep::{Lanes, LinearSystem, Probe, Weighting};
 
 pub(crate) const NO_PERIOD: &str = "the rows are not proved to repeat: that takes a board with no map or data, \
      and a rule that uses the position along it only in remainders and comparisons, \
@@ -73,6 +75,9 @@ impl Method for Long {
             proposal = better(job, by_ranks, proposal);
         }
         let mut proposal = proposal?;
+        // `power` and a sweep keep more digits, so they are taken wherever they are quick too.
+        proposal.estimate.seconds +=
+            if *self == Self::Series && job.goal.is_decimal { long::PLATEAU_SECONDS } else { 0.0 };
         proposal.estimate.seconds *= if job.context.journal.is_some() { long::UNSAVED_FACTOR } else { 1.0 };
         Ok(proposal)
     }
@@ -88,7 +93,13 @@ impl Long {
             Self::Recurrence | Self::Series if job.goal.optimum.is_some() => {
                 "it finds no maximum or minimum, as `power` does"
             }
-            Self::Series if job.goal.axes.is_empty() => "it needs a grade to cut off: give -k or --up-to",
+            Self::Recurrence if job.goal.is_decimal => "it needs exact numbers: give the weights as fractions",
+            Self::Series if job.goal.is_decimal && (job.terms > 1 || !job.goal.axes.is_empty()) => {
+                "with decimal weights it gives only one count, of all grades together"
+            }
+            Self::Series if job.goal.axes.is_empty() && !job.goal.is_decimal => {
+                "it needs a grade to cut off: give -k or --up-to"
+            }
             _ => return Ok(()),
         }))
     }
@@ -110,6 +121,9 @@ impl Long {
         let kind = size.kind;
         Proposal::new(estimate, move |job| {
             let built = job.graph(kind, u64::MAX)?;
+            if self == Self::Power && job.goal.is_decimal {
+                return by_precise_power(built.ready(job.context), job.task());
+            }
             let operator = built.operator(job.context)?;
             match self {
                 Self::Power => by_power(operator, job.task()),
@@ -138,9 +152,9 @@ fn better(job: &Job, first: Result<Proposal<Terms>>, second: Result<Proposal<Ter
     }
 }
 
-/// The recurrence, over the integers, of the counts of the boards that are `first` rows long or whole periods longer.
+/// The recurrence of the counts of the boards that are `first` rows long or whole periods longer.
 /// The job's own board must be one of them, and so long that its graph is built until it meets no new state.
-pub(crate) fn recurrence_of(job: &Job, first: u64) -> Result<Recurrent<IBig>> {
+pub(crate) fn recurrence_of(job: &Job, first: u64) -> Result<WeightedRecurrent> {
     let size = built_size(job)?;
     // No far term is computed, so the digits of one play no part.
     let load = Load { bits: 0.0, ..cut_load(job, &size) };
@@ -152,14 +166,7 @@ pub(crate) fn recurrence_of(job: &Job, first: u64) -> Result<Recurrent<IBig>> {
     estimate.check("the formula", job, false)?;
     let built = job.graph(size.kind, u64::MAX)?;
     let repeats = usize::try_from(built.graph.schedule.repeats(&first.into())).unwrap_or(usize::MAX);
-    integer_recurrence(built.operator(job.context)?, job.task(), repeats)
-}
-
-/// The growth of the counts of the boards that differ from the job's by whole periods. Its own must be as for [`recurrence_of`].
-pub(crate) fn growth_of(job: &Job) -> Result<Radius> {
-    let size = built_size(job)?;
-    size.estimate(0.0, long::GROWTH_EDGE_BYTES * size.edges).check("the growth factor", job, false)?;
-    radius(&job.graph(size.kind, u64::MAX)?.graph, job.context)
+    weighted_recurrence(built.operator(job.context)?, job.task(), repeats)
 }
 
 /// The size of the job's finest graph, which is built unless it is plainly too large to try.
@@ -192,7 +199,7 @@ fn raising_seconds(job: &Job, coefficients: f64, bits: f64) -> f64 {
     let coefficient =
         (3.0 * coefficients * long::WORD_SECONDS + long::COEFFICIENT_SECONDS).min(long::MOST_COEFFICIENT_SECONDS);
     let terms = job.terms as f64 * long::COEFFICIENT_SECONDS * (1.0 + bits / long::COEFFICIENT_BITS);
-    let exact = if job.modulus.is_none() { bits / 32.0 * long::EXACT_WORD_SECONDS } else { 0.0 };
+    let exact = if job.has_long_counts() { bits / 32.0 * long::EXACT_WORD_SECONDS } else { 0.0 };
     coefficients * (coefficient * squarings(job) + terms + exact)
 }
 
@@ -200,6 +207,12 @@ fn power_estimate(job: &Job, size: &GraphSize) -> Estimate {
     let (load @ Load { lanes, word_bytes, passes, .. }, states) = (cut_load(job, size), size.states);
     // The last few squarings are left out, since it is then cheaper to multiply the vector.
     let squarings = (size.periods.log2().max(squarings(job) - 4.0) - states.log2()).max(0.0);
+    if job.goal.is_decimal {
+        let products = (squarings + 2.0) * states.powi(3) * lanes * (lanes + 1.0) / 2.0;
+        let steps = (states + 2.0 * job.terms as f64) * size.period_edges * lanes;
+        let seconds = on_threads(job, (products + steps) * long::PRECISE_SECONDS + long::PASS_SECONDS);
+        return size.estimate(seconds, size.edges * stored::EDGE_BYTES + 64.0 * states * states * lanes);
+    }
     let row_vectors = (states / LANES as f64).ceil() * (word_bytes / 4.0).powi(2) * (lanes + 1.0) / 2.0;
     let rows = squarings * states + size.periods.min(2.0 * states);
     let products = rows * states * lanes * (row_vectors * long::VECTOR_SECONDS + long::ENTRY_SECONDS);
@@ -215,7 +228,7 @@ fn power_estimate(job: &Job, size: &GraphSize) -> Estimate {
 /// either's time. The order can be far below what the states suggest, as it is for domino tilings. With a checkpoint
 /// a sweep is preferred anyway.
 fn probed_order(job: &Job, size: &GraphSize, estimator: &mut Estimator) -> Result<Option<usize>> {
-    if job.modulus.is_some() || job.is_graded() || job.context.journal.is_some() {
+    if job.modulus.is_some() || !job.goal.axes.is_empty() || job.context.journal.is_some() {
         return Ok(None);
     }
     let guessed = recurrence_estimate(job, size, cut_load(job, size), None, false).seconds;
@@ -232,7 +245,9 @@ fn probed_order(job: &Job, size: &GraphSize, estimator: &mut Estimator) -> Resul
     let probe = |job: &Job, steps: u64| {
         let built = job.graph(size.kind, (building / build::UNIT_SECONDS) as u64)?;
         // The job's own sweep has not begun, so this one reports no progress.
-        let (lanes, quiet) = (Lanes::single(), Context { progress: None, ..job.context.clone() });
+        let quiet = Context { progress: None, ..job.context.clone() };
+        let lanes =
+            Lanes::single().weighted(&Weighting::new(&built.graph.schedule, &built.graph.grading, &job.goal, false));
         let system = LinearSystem::new(built.operator(job.context)?, &lanes, &[], &quiet)?;
         order_within(&system, steps as usize).map(|order| (order, order.map_or(steps, |order| 2 * order as u64)))
     };
@@ -255,7 +270,7 @@ fn recurrence_estimate(
     // A ring's pairs of frontiers repeat each root many times.
     let roots = if job.topology.keeps_seam() { 2.0 * size.states.sqrt() } else { size.states / long::STATES_PER_ROOT };
     let order = order.map_or(roots * load.lanes, |order| order as f64) + 4.0;
-    let bits = long::DIGITS_SHARE * order * size.bits / size.periods.max(1.0);
+    let bits = long::DIGITS_SHARE * order * (size.bits + weight_bits(job, size)) / size.periods.max(1.0);
     let passes = if is_modulo_prime { 1.0 } else { exact_passes(bits).max(LANES as f64) };
     // Guessing a recurrence and proving it take about four rows for each unit of its order.
     let walks = stored_estimate(job, &size.swept_for(4.0 * order), Load { passes, ..load });
@@ -271,6 +286,9 @@ fn recurrence_estimate(
 /// Each piece keeps about two rows in suspense.
 fn settling(job: &Job, size: &GraphSize) -> (Load, f64) {
     let (load, period) = (cut_load(job, size), job.periodicity().map_or(1, |periodicity| periodicity.period));
+    if job.goal.is_decimal {
+        return (Load { word_bytes: 16.0, ..load }, long::PLATEAU_PERIODS.min(size.periods));
+    }
     let periods = (2.0 * load.lanes / period as f64 + 4.0).min(size.periods);
     let bits = load.bits.min(load.lanes * (periods * job.width().0.to_f64().value()).max(2.0).log2());
     (Load { lanes: load.lanes.max(2.0), passes: passes_for(job, bits), ..load }, periods)

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use super::method::Method;
 
-pub(crate) use self::long::{NO_PERIOD, growth_of, recurrence_of};
-
+pub(crate) use self::long::{NO_PERIOD, recurrence_of};
+pub(super) use self::ranked::{RankedPasses, obstacle_to_ranks};
 pub(crate) use self::trace::part_of_trace;
 
 /// The planner asks them in this order, and stops asking once it has a route that is done in no time.

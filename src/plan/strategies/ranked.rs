@@ -36,25 +36,31 @@ impl Method for Ranked {
     }
 
     fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
-        let reason = match job.local_rule() {
-            Ok(_) if job.has_many_alike_values() && !estimator.is_forced => {
-                "it would keep apart the many values that are alike"
-            }
-            Ok(_) => return by_diagram(job, estimator),
-            Err(reason) if !job.has_plugs() => reason,
-            _ if job.cell_rule().is_some_and(|rule| rule.tagged_components().next().is_some()) => {
-                "it ranks partitions, and the pieces of this rule have classes, totals or scores too"
-            }
-            _ if job.rule.cell_rule().is_some_and(|rule| !rule.connectivity.on_edges) => {
-                "with `connected` it needs a rule on edges, since most patterns of neighbouring cells never occur"
-            }
-            _ if job.topology.keeps_seam() => {
-                "with `connected` or `acyclic` it needs a board whose first and last rows are not joined"
-            }
-            _ => return by_partitions(job, estimator),
-        };
-        Err(Error::declining(reason))
+        match obstacle_to_ranks(job, estimator.is_forced) {
+            Some(reason) => Err(Error::declining(reason)),
+            None if job.has_plugs() => by_partitions(job, estimator),
+            None => by_diagram(job, estimator),
+        }
     }
+}
+
+/// Why neither operator suits a job, if that is so. Many alike values are no reason if they must be `kept_apart`.
+pub(in crate::plan) fn obstacle_to_ranks(job: &Job, kept_apart: bool) -> Option<&'static str> {
+    Some(match job.local_rule() {
+        Ok(_) if !kept_apart && job.has_many_alike_values() => "it would keep apart the many values that are alike",
+        Ok(_) => return None,
+        Err(reason) if !job.has_plugs() => reason,
+        _ if job.cell_rule().is_some_and(|rule| rule.tagged_components().next().is_some()) => {
+            "it ranks partitions, and the pieces of this rule have classes, totals or scores too"
+        }
+        _ if job.rule.cell_rule().is_some_and(|rule| !rule.connectivity.on_edges) => {
+            "with `connected` it needs a rule on edges, since most patterns of neighbouring cells never occur"
+        }
+        _ if job.topology.keeps_seam() => {
+            "with `connected` or `acyclic` it needs a board whose first and last rows are not joined"
+        }
+        _ => return None,
+    })
 }
 
 fn by_diagram(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
@@ -80,17 +86,17 @@ fn by_diagram(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
 
 /// The passes of a job over states that are ranked in a diagram.
 #[derive(Clone)]
-pub(super) struct RankedPasses {
-    pub(super) states: SharedStates,
-    pub(super) load: Load,
+pub(in crate::plan) struct RankedPasses {
+    pub(in crate::plan) states: SharedStates,
+    pub(in crate::plan) load: Load,
     /// How often each pass takes the body.
-    pub(super) periods: f64,
+    pub(in crate::plan) periods: f64,
     /// The state vectors that are held at once.
-    pub(super) vectors: f64,
+    pub(in crate::plan) vectors: f64,
 }
 
 impl RankedPasses {
-    pub(super) fn estimate(&self, job: &Job) -> Estimate {
+    pub(in crate::plan) fn estimate(&self, job: &Job) -> Estimate {
         let mut states = self.states.borrow_mut();
         let ((row_nodes, all_nodes), (steps, distinct_steps)) = (states.least_graphs(), states.steps(self.periods));
         let widest = states.widest() as f64;
@@ -108,7 +114,7 @@ impl RankedPasses {
         Estimate { exact: true, seconds_done, ..Estimate::new(states.states() as f64, 0.0, seconds, bytes) }
     }
 
-    pub(super) fn operator(&self, job: &Job) -> Result<RankedOperator> {
+    pub(in crate::plan) fn operator(&self, job: &Job) -> Result<RankedOperator> {
         let (mut states, runs) = (self.states.borrow_mut(), self.load.vectors().max(1.0) * self.load.passes);
         let operator = RankedOperator::new(&mut states, self.load.lanes, runs, self.periods, job.context)?;
         job.context.built(states.states() as usize, 0);
@@ -184,5 +190,5 @@ fn has_started_on_points(job: &Job) -> bool {
 
 /// Whether the answer can be had by evaluating at points.
 fn has_points(job: &Job) -> bool {
-    !job.goal.axes.is_empty() && job.terms == 1 && job.goal.optimum.is_none()
+    !job.goal.axes.is_empty() && job.terms == 1 && job.goal.optimum.is_none() && !job.goal.is_decimal
 }

@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::stored::stored_estimate;
-use crate::arith::{Count, is_prime};
+use crate::arith::{Count, Number, is_prime};
 use crate::checkpoint::digest;
 use crate::error::{Error, Result};
 use crate::graph::SeamRun;
@@ -70,7 +70,8 @@ fn is_suited(job: &Job) -> bool {
 
 /// Returns the same question about the shortest ring that can be unrolled, if a recurrence leads from there to the job.
 fn shortest_ring<'a>(job: &Job<'a>) -> Option<Job<'a>> {
-    let is_residue = job.modulus.is_some_and(is_prime) && job.goal == Goal::default();
+    let is_residue =
+        job.modulus.is_some_and(is_prime) && Goal { weights: Vec::new(), ..job.goal.clone() } == Goal::default();
     let rule = job
         .cell_rule()
         .filter(|_| is_residue && job.periodicity().is_none_or(|periodicity| periodicity.period == 1))?;
@@ -95,8 +96,8 @@ fn count_runs(
         return sweep_runs(job, symmetries, select);
     };
     let (first, short) = (&job.length().0 - &short.length().0, short.with_terms(2 * states.max(1)));
-    let residue = |entries: &Vec<Entry>| entries.first().map_or(0, |entry| &entry.count % prime);
-    let known = sweep_runs(&short, symmetries, select)?.iter().map(residue).collect();
+    let residue = |mut entries: Vec<Entry<Number>>| entries.pop().map_or(0, |entry| &entry.count.into_count() % prime);
+    let known = sweep_runs(&short, symmetries, select)?.into_iter().map(residue).collect();
     let entry = |residue: u64| vec![Entry { grades: Vec::new(), count: residue.into() }];
     Ok(far_residues(known, prime, &first, job.terms, job.context)?.into_iter().map(entry).collect())
 }
@@ -130,5 +131,6 @@ pub(crate) fn part_of_trace(job: &Job, part: u64, parts: u64) -> Result<Option<(
         runs.into_iter().zip(0..).filter(|&(_, index)| index % parts + 1 == part).map(|(run, _)| run).collect()
     };
     let entries = count_runs(&job, &RowSymmetries::of(&job, unrolled_rule(&job)?)?, select)?.concat();
-    Ok(Some((split, entries.iter().map(|entry| &entry.count).sum::<Count>().reduced(job.modulus))))
+    let counts = entries.into_iter().map(|entry| entry.count.into_count()).collect_vec();
+    Ok(Some((split, counts.iter().sum::<Count>().reduced(job.modulus))))
 }

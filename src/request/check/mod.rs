@@ -8,6 +8,7 @@ mod known;
 pub(super) mod report;
 mod strategies;
 mod symmetries;
+mod weights;
 
 use self::boards::Outgrown;
 use self::case::{Allowance, BRUTE_FORCE, Case};

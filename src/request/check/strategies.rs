@@ -3,6 +3,7 @@
 use super::boards::Outgrown;
 use super::case::{BRUTE_FORCE, Case};
 use super::report::{CheckReport, difference};
+use super::weights;
 use crate::arith::Count;
 use crate::brute::{Grades, Tally};
 use crate::context::ExactRoute;
@@ -81,7 +82,7 @@ pub(super) fn compare(
             }
         }
     }
-    if has_answered { report.add(&subject, Ok(None)) } else { Ok(()) }
+    if has_answered { report.add(&subject, weights::difference(counter, strategy, case)) } else { Ok(()) }
 }
 
 /// Returns the questions for a case: the total, a residue, the whole table, the ends of each grade, one fixed grade,

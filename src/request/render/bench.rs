@@ -21,7 +21,7 @@ impl Render for Benches {
             let is_best = bench.runs.iter().all(|other| other.seconds() >= run.seconds());
             let notes = [(is_best, "fastest"), (is_chosen(bench, run), "chosen"), (run.turned, "turned")];
             let notes = notes.into_iter().filter(|&(holds, _)| holds).map(|(_, note)| note.to_owned());
-            let notes = notes.chain((!bench.agrees()).then(|| format!("count {}", run.count))).join(", ");
+            let notes = notes.chain((!bench.agrees()).then(|| format!("count {}", run.number))).join(", ");
             let [build, sweep, total] = [run.build_seconds, run.run_seconds, run.seconds()].map(show_seconds);
             let row =
                 record![run.strategy, run.states, run.edges, build, sweep, total, show_bytes(run.bytes as f64), notes];
@@ -36,7 +36,7 @@ impl Render for Benches {
         });
         let verdict = match &self.0[..] {
             _ if !self.agree() => "the answers DIFFER".to_owned(),
-            [(_, bench)] => format!("the answers agree: {}", bench.runs[0].count),
+            [(_, bench)] => format!("the answers agree: {}", bench.runs[0].number),
             _ => "the answers agree".to_owned(),
         };
         aligned(iter::once(header).chain(rows)).chain([String::new()]).chain(skipped).chain([verdict])
@@ -49,7 +49,7 @@ impl Render for Benches {
                 "strategy": run.strategy,
                 "turned": run.turned,
                 "chosen": is_chosen(bench, run),
-                "count": run.count.to_string(),
+                "count": run.number.to_string(),
                 "states": run.states,
                 "edges": run.edges,
                 "build_seconds": run.build_seconds,
@@ -67,7 +67,7 @@ impl Render for Benches {
     fn records(&self) -> impl Iterator<Item = Vec<String>> {
         let runs = self.runs().map(|(n, bench, run)| {
             let head =
-                record![n.iter().join(""), run.strategy, run.count, run.turned, is_chosen(bench, run), bench.agrees()];
+                record![n.iter().join(""), run.strategy, run.number, run.turned, is_chosen(bench, run), bench.agrees()];
             [head, record![run.states, run.edges, run.bytes, run.build_seconds, run.run_seconds, run.seconds(), ""]]
                 .concat()
         });

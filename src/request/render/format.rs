@@ -80,9 +80,11 @@ pub(super) fn print_records(records: impl IntoIterator<Item = Vec<String>>, out:
 
 /// Puts an apostrophe before a field that starts like a formula, so that a spreadsheet does not run it.
 fn defused(field: String) -> String {
-    let is_negative_number = field
-        .strip_prefix('-')
-        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_digits = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let is_negative_number = field.strip_prefix('-').is_some_and(|number| {
+        number.splitn(2, '/').all(is_digits)
+            || (number.starts_with(|first: char| first.is_ascii_digit()) && number.parse::<f64>().is_ok())
+    });
     if field.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_negative_number { format!("'{field}") } else { field }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn print_listing(listing: &Listing, options: &Options, notes: &Settin
         notes.note("there is no configuration");
     } else if let (Some(seed), None) = (listing.seed, options.seed) {
         notes.note(&format!("seed {seed}: --seed {seed} draws the same again"));
-    } else if options.from >= *total {
+    } else if listing.seed.is_none() && options.from >= total.clone().into_count() {
         notes.note(&format!("--from is past the last of the {total} configurations; the first is 0"));
     }
     match options.format {

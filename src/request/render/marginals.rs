@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 
 use super::format::{Render, aligned, header, record};
 use super::listing::{cell_fields, cell_header, cell_json, edge_header, grid_json, placement_json};
-use crate::{arith::Count, lower::Style, sample::Marginals, topology::Place};
+use crate::{arith::Number, lower::Style, sample::Marginals, topology::Place};
 
-impl Marginals {
+impl Marginals<Number> {
     /// Returns the grids that go with the rule, by name. Tilings and listed edges have none. It may change in any release.
     #[doc(hidden)]
-    pub fn grids(&self) -> Vec<(&str, &[Vec<Option<Count>>])> {
+    pub fn grids(&self) -> Vec<(&str, &[Vec<Option<Number>>])> {
         match self.style {
             Style::Tiles | Style::Links => Vec::new(),
             Style::Edges => vec![("right", &self.right), ("down", &self.down)],
@@ -37,14 +37,14 @@ impl Marginals {
     }
 
     /// Returns a line for each row of a grid, with the layers side by side, or a line for each vertex.
-    fn grid_lines(&self, grid: &[Vec<Option<Count>>]) -> Vec<String> {
+    fn grid_lines(&self, grid: &[Vec<Option<Number>>]) -> Vec<String> {
         if let Some(names) = self.shape().vertices() {
             let counts = names.iter().zip(grid.iter().flatten());
             return aligned(counts.filter_map(|(name, count)| Some(record![name, count.as_ref()?]))).collect();
         }
-        let digits = grid.iter().flatten().flatten().max().map_or(1, |most| most.to_string().len());
-        let field = |count: &Option<Count>| {
-            let text = count.as_ref().map_or("#".to_owned(), Count::to_string);
+        let digits = grid.iter().flatten().flatten().map(|count| count.to_string().len()).max().unwrap_or(1);
+        let field = |count: &Option<Number>| {
+            let text = count.as_ref().map_or("#".to_owned(), Number::to_string);
             " ".repeat(digits - text.len()) + &text
         };
         let layers = self.shape().by_layer(grid).collect_vec();
@@ -53,7 +53,7 @@ impl Marginals {
     }
 }
 
-impl Render for Marginals {
+impl Render for Marginals<Number> {
     fn lines(&self) -> impl Iterator<Item = String> {
         let grids = self
             .grids()
@@ -72,7 +72,8 @@ impl Render for Marginals {
             object["vertices"] = json!(names);
         }
         for (name, grid) in self.grids() {
-            let row = |row: &Vec<Option<Count>>| row.iter().map(|count| count.as_ref().map(Count::to_string)).collect();
+            let row =
+                |row: &Vec<Option<Number>>| row.iter().map(|count| count.as_ref().map(Number::to_string)).collect();
             object[name] = grid_json(shape, &grid.iter().map(row).collect_vec());
         }
         if self.style == Style::Tiles {
@@ -83,7 +84,7 @@ impl Render for Marginals {
             });
             object["placements"] = placements.collect();
         } else if self.lists_edges() {
-            let edge = |(ends, count): ([Place; 2], &Count)| json!({ "cells": ends.map(|end| cell_json(shape, end)), "count": count.to_string() });
+            let edge = |(ends, count): ([Place; 2], &Number)| json!({ "cells": ends.map(|end| cell_json(shape, end)), "count": count.to_string() });
             object["edges"] = self.edges().map(edge).collect();
         }
         object
@@ -100,7 +101,7 @@ impl Render for Marginals {
         let has_grids = !grids.is_empty();
         let cells =
             self.holes.indexed_iter().filter(move |(_, is_hole)| !**is_hole && has_grids).map(move |((row, x), _)| {
-                let counts = grids.iter().flat_map(|(_, grid)| &grid[row][x]).map(Count::to_string);
+                let counts = grids.iter().flat_map(|(_, grid)| &grid[row][x]).map(Number::to_string);
                 cell_fields(shape, (x, row)).into_iter().chain(counts).collect()
             });
         let edges = self

@@ -3,6 +3,7 @@
 mod bench;
 mod explanation;
 pub(crate) mod format;
+mod growth;
 mod listing;
 mod marginals;
 mod pictures;

@@ -35,7 +35,7 @@ impl Request {
         let mut heading = self.heading.clone();
         let picture = match reply {
             Reply::Counts(table) => Plot::of_table(table),
-            Reply::Sequence(terms) => Ok(Plot::of_terms(terms.logarithms.clone()?)),
+            Reply::Sequence(terms) => Ok(Plot::of_terms(terms.heights.clone()?)),
             Reply::Listing(listing) => {
                 heading.extend(listing.seed.map(|seed| format!(" --seed {seed}")));
                 Plot::of_configurations(&listing.drawn)

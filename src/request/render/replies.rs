@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use super::format::{
     OutputFormat, Render, print, print_json_list, print_lines, print_records, print_verbatim, record, write_failed,
 };
+use super::growth::GrowthReport;
 use super::listing::print_listing;
-use crate::arith::Count;
-use crate::counter::{Answer, Coefficient, Formula, Growth, Settings, SymmetryClass, SymmetryGroup};
+use crate::arith::{Count, Number};
+use crate::counter::{Answer, Coefficient, Formula, Settings, SymmetryClass, SymmetryGroup};
 use crate::error::Result;
 use crate::model::Entry;
 use crate::request::builder::Request;
@@ -31,7 +32,7 @@ impl Request {
                 print_lines(formula.lines().chain([formula.recurrence_in_words()]), out)
             }
             Reply::Formula(formula) => print(formula, format, out),
-            Reply::Growth(growth) => print(growth, format, out),
+            Reply::Growth(spectrum) => print(&GrowthReport { spectrum, options: &self.options }, format, out),
             Reply::Listing(listing) => print_listing(listing, &self.options, settings, out),
             Reply::Rank(rank) => print(&Rank(rank), format, out),
             Reply::Marginals(marginals, _) => print(marginals, format, out),
@@ -71,16 +72,16 @@ fn print_sequence(terms: &mut SequenceTerms<'_>, options: &Options, out: &mut dy
     outcome.and(printed)
 }
 
-fn table_without_entries(table: &Answer) -> Value {
+fn table_without_entries(table: &Answer<Number>) -> Value {
     with_symmetry(json!({ "grades": table.grades, "strategy": table.strategy }), table, |fixed| {
         fixed.iter().map(entry_json).collect()
     })
 }
 
 /// Adds the group of an answer that is up to symmetry. `fixed` shows the configurations that a member leaves as they are.
-fn with_symmetry(mut object: Value, answer: &Answer, fixed: fn(&[Entry]) -> Value) -> Value {
+fn with_symmetry(mut object: Value, answer: &Answer<Number>, fixed: fn(&[Entry<Number>]) -> Value) -> Value {
     let Some(SymmetryGroup { order, classes }) = &answer.symmetry else { return object };
-    let class = |class: &SymmetryClass| {
+    let class = |class: &SymmetryClass<Number>| {
         let mut object =
             json!({ "motion": class.motion, "size": class.size.to_string(), "fixed": fixed(&class.fixed) });
         class.cycles.iter().for_each(|cycles| object["cycles"] = json!(cycles));
@@ -91,19 +92,19 @@ fn with_symmetry(mut object: Value, answer: &Answer, fixed: fn(&[Entry]) -> Valu
 }
 
 /// Shows the count of the only entry, or 0 if there is none.
-fn count_json(entries: &[Entry]) -> Value {
+fn count_json(entries: &[Entry<Number>]) -> Value {
     entries.first().map_or_else(|| "0".to_owned(), |entry| entry.count.to_string()).into()
 }
 
-fn entry_json(entry: &Entry) -> Value {
+fn entry_json(entry: &Entry<Number>) -> Value {
     json!({ "grades": entry.grades, "count": entry.count.to_string() })
 }
 
-fn fields(entry: &Entry) -> Vec<String> {
+fn fields(entry: &Entry<Number>) -> Vec<String> {
     entry.grades.iter().map(i64::to_string).chain([entry.count.to_string()]).collect()
 }
 
-impl Render for Answer {
+impl Render for Answer<Number> {
     fn lines(&self) -> impl Iterator<Item = String> {
         self.entries.iter().map(|entry| fields(entry).join(" "))
     }
@@ -137,7 +138,7 @@ impl Render for Answer {
 }
 
 /// The answer of `max` or `min`. It has no entry if there is no configuration.
-struct BestGrade<'a>(&'a Answer);
+struct BestGrade<'a>(&'a Answer<Number>);
 
 impl Render for BestGrade<'_> {
     fn lines(&self) -> impl Iterator<Item = String> {
@@ -203,29 +204,5 @@ impl Render for Formula {
             record![power, above, below]
         });
         iter::once(record!["power", "numerator", "denominator"]).chain(rows)
-    }
-}
-
-/// Writes a growth factor with twelve significant digits.
-fn digits(factor: f64) -> String {
-    let whole = factor.max(1.0).log10() as usize + 1;
-    if whole > 12 { format!("{factor:.11e}") } else { format!("{factor:.*}", 12 - whole) }
-}
-
-impl Render for Growth {
-    fn lines(&self) -> impl Iterator<Item = String> {
-        let (least, most) = (digits(self.bounds.0), digits(self.bounds.1));
-        let factors = [format!("per row: {}", digits(self.per_row)), format!("per cell: {}", digits(self.per_cell))];
-        let warning = format!("did not converge: the factor per row is between {least} and {most}");
-        factors.into_iter().chain((!self.converged).then_some(warning))
-    }
-
-    fn json(&self) -> Value {
-        json!({ "per_row": self.per_row, "per_cell": self.per_cell, "bounds": self.bounds, "converged": self.converged })
-    }
-
-    fn records(&self) -> impl Iterator<Item = Vec<String>> {
-        let row = record![self.per_row, self.per_cell, self.bounds.0, self.bounds.1, self.converged];
-        [record!["per_row", "per_cell", "least", "most", "converged"], row].into_iter()
     }
 }

@@ -43,7 +43,7 @@ impl<'a, W: SweepWord> Front<'a, W> {
         semiring: &'a dyn AnySemiring<W>,
         threads: Threads,
     ) -> Self {
-        let gains = Gains::new(operator, costs.sweep.processor, threads);
+        let gains = Gains::new(operator, &costs.sweep.lanes.weighting, costs.sweep.processor, threads);
         Self { costs, operator, semiring, threads, gains, runners: (0, Vec::new()), waiting: Vec::new() }
     }
 
@@ -149,7 +149,9 @@ impl<'a, W: SweepWord> Front<'a, W> {
             && self.costs.sweep.context.limits.fits(self.costs.bytes(format) + footprint.per_pass * most as f64);
         let count = if side_by_side { most } else { 1 };
         if self.runners.0 != format.group || self.runners.1.len() < count {
-            let lanes = if format.group > 1 { &Lanes::side_by_side(format.group) } else { &self.costs.sweep.lanes };
+            let own = &self.costs.sweep.lanes;
+            let lanes =
+                if format.group > 1 { &Lanes::side_by_side(format.group).weighted(&own.weighting) } else { own };
             let (semiring, processor, threads) =
                 (self.semiring, self.costs.sweep.processor, self.threads.only_if(count == 1));
             let runner = |_| W::runnable(self.operator).runner(RunnerSetup { semiring, lanes, processor, threads });

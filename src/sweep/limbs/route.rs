@@ -1,6 +1,8 @@
 //! Leads a sweep in limbs down the board. It turns to the bottom at the middle row if that pays, keeps the checkpoint,
 //! and gives way to residues where limbs will not do.
 
+use dashu_int::UBig;
+
 use super::costs::{LimbCosts, LimbOutlook};
 use super::front::Front;
 use super::meeting::{HalfShape, UpperHalf};
@@ -22,11 +24,11 @@ use crate::sweep::scheduler::{SHARED_FROM, Workload};
 const ROWS_PER_LIMB: f64 = 64.0;
 
 /// Returns the exact counts of a sweep, or `None` if they are to be found from residues.
-pub(crate) fn by_limbs(sweep: &Sweep) -> Result<Option<Numbers>> {
+pub(crate) fn by_limbs(sweep: &Sweep) -> Result<Option<Numbers<UBig>>> {
     if sweep.lanes.only_counts() { in_semiring(sweep, &Limb) } else { in_semiring(sweep, &CountingTropical(Limb)) }
 }
 
-fn in_semiring<W: SweepWord>(sweep: &Sweep, semiring: &dyn AnySemiring<W>) -> Result<Option<Numbers>> {
+fn in_semiring<W: SweepWord>(sweep: &Sweep, semiring: &dyn AnySemiring<W>) -> Result<Option<Numbers<UBig>>> {
     let (context, mut saved) = (sweep.context, sweep.saved(semiring));
     if let Some(counts) = saved.as_ref().and_then(SavedPass::result) {
         return Ok(Some(numbers_of(semiring, &counts)));

@@ -70,7 +70,7 @@ impl<W: Word> LimbState<W> {
 }
 
 /// Reads the words of [`LimbState::counts`].
-pub(super) fn numbers_of<W: Word>(semiring: &dyn AnySemiring<W>, mut words: &[W]) -> Numbers {
+pub(super) fn numbers_of<W: Word>(semiring: &dyn AnySemiring<W>, mut words: &[W]) -> Numbers<UBig> {
     let (mut heads, mut values) = (Vec::new(), Vec::new());
     while let Some(&head) = words.split_off_first() {
         let limbs = words.split_off(..head.to_u64() as usize).unwrap_or_default();

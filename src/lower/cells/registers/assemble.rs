@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::pieces::{PackedTracker, PieceStep};
-use super::program::{Addition, BitMove, StepProgram};
+use super::program::{Addition, BitMove, StepProgram, WeightedOutput};
 use super::table::{Table, TableEntry};
 use super::totals::{TotalUpdate, window_bits};
 use super::transition::{Bounds, Holds, Reader, RegisterTransition, StateRegister, Way, all_bans};
@@ -52,6 +52,7 @@ pub(super) struct Assembler<'a> {
     pub(super) after: Fields,
     /// The grade to optimise, and a sign. The grade times the sign is to be greatest.
     pub(super) score: Option<(Account, i64)>,
+    pub(super) weighted: &'a [Account],
     pub(super) letters: usize,
     pub(super) conditions: &'a Arc<[Condition]>,
     /// Tables are joined as long as their index has at most this many bits.
@@ -85,6 +86,7 @@ impl Assembler<'_> {
             picks: transition.ways.iter().map(pick).collect(),
             outputs: first_amount + payees.len(),
             first_amount,
+            weighted: (0..self.weighted.len()).map(|index| self.weighted_output(index, &tables)).collect(),
             moves: self.moves(),
             tables,
             clashes: self.clashes(),
@@ -96,8 +98,24 @@ impl Assembler<'_> {
         }
     }
 
-    fn first_amount(&self) -> usize {
+    fn first_weighted(&self) -> usize {
         self.after.words + usize::from(self.score.is_some())
+    }
+
+    fn first_amount(&self) -> usize {
+        self.first_weighted() + self.weighted.len()
+    }
+
+    /// Returns the output of one of the weighted grades. Its bounds add up those of the tables and the pieces that pay into it.
+    fn weighted_output(&self, index: usize, tables: &[Table]) -> WeightedOutput {
+        let output = self.first_weighted() + index;
+        let written = tables.iter().flat_map(|table| &table.written).filter(|written| written.0 == output);
+        let of_tables =
+            written.filter_map(|(_, entries)| entries.iter().map(|&entry| entry as i64).minmax().into_option());
+        let of_pieces = self.site.scores().filter(|scores| scores.0 == self.weighted[index]).map(|scores| scores.1);
+        let add = |sum: (i64, i64), (least, most)| (sum.0.saturating_add(least), sum.1.saturating_add(most));
+        let (least, most) = of_tables.chain(of_pieces).fold((0, 0), add);
+        WeightedOutput { output, least, most }
     }
 
     /// Returns the step of one tracker. `payees` lists the accounts whose amounts are outputs, and gains those of the tracker.
@@ -114,11 +132,14 @@ impl Assembler<'_> {
         }
     }
 
-    /// Yields the outputs that an account's amounts are added to, each with a sign: the score, and the account's own.
+    /// Yields the outputs that an account's amounts are added to, each with a sign: the score, that of a weighted grade,
+    /// and the account's own.
     fn outputs_of(&self, account: Account, payees: &[Account]) -> impl Iterator<Item = (usize, i64)> + use<> {
         let score = self.score.filter(|score| score.0 == account).map(|(_, sign)| (self.after.words, sign));
+        let weighted = self.weighted.iter().position(|&weighted| weighted == account);
         score
             .into_iter()
+            .chain(weighted.map(|index| (self.first_weighted() + index, 1)))
             .chain(payees.iter().position(|&payee| payee == account).map(|index| (self.first_amount() + index, 1)))
     }
 

@@ -44,13 +44,22 @@ pub(super) struct PlugStep {
     pub(super) junctions: Option<Vec<PackedJunction>>,
 }
 
+/// The output that has what a step adds to a weighted grade, with bounds on that.
+#[derive(Clone, Copy)]
+pub(crate) struct WeightedOutput {
+    pub(crate) output: usize,
+    pub(crate) least: i64,
+    pub(crate) most: i64,
+}
+
 /// The program of one step. It computes several *outputs* for each successor: the words of the next state, then the
-/// score if there is one, and then the amounts for the additions and for the pieces.
+/// score if there is one, then what each weighted grade gains, and then the amounts for the additions and for the pieces.
 pub(crate) struct StepProgram {
     /// The number of words in a state, before the step and after it.
     pub(crate) words: (usize, usize),
     /// The pick of each way. They are `None` in the last step, which reads no cell.
     pub(crate) picks: Vec<Option<Pick>>,
+    pub(crate) weighted: Vec<WeightedOutput>,
     pub(super) outputs: usize,
     /// The first output that is an amount.
     pub(super) first_amount: usize,

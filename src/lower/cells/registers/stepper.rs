@@ -42,6 +42,8 @@ pub(crate) struct TrackedGrades {
     pub(crate) ranges: Vec<Option<(i64, i64)>>,
     /// The grade to optimise, as an index into `grades` and a sign. The grade times the sign is to be greatest.
     pub(crate) score: Option<(usize, i64)>,
+    /// The grades that have weights, as indices into `grades`.
+    pub(crate) weighted: Vec<usize>,
 }
 
 /// A point between two steps, with the fields that states have there. The default is the start, where the only state is
@@ -79,6 +81,7 @@ pub(crate) struct Registers {
     partition: Option<Arc<PackedPartition>>,
     trackers: Vec<Arc<PackedTracker>>,
     score: Option<(Account, i64)>,
+    weighted: Vec<Account>,
     remembered: HashMap<TransitionKey, (RegisterTransition, HashMap<ProgramKey, Arc<StepProgram>>)>,
     remembered_bytes: usize,
     fixed_bytes: usize,
@@ -154,6 +157,7 @@ impl Registers {
             partition,
             trackers: trackers.into_iter().map(packed).collect(),
             score: tracked.score.map(|(index, sign)| (Account::Grade(index as u32), sign)),
+            weighted: tracked.weighted.iter().map(|&index| Account::Grade(index as u32)).collect(),
             remembered: HashMap::new(),
             remembered_bytes: 0,
             backbone,
@@ -249,6 +253,7 @@ impl Registers {
                 before: Fields::new(first_word, &transition.before, windows),
                 after: Fields::new(first_word, &transition.after, &cursor.totals.windows()),
                 score: self.score,
+                weighted: &self.weighted,
                 letters: self.residuals.functions.arity,
                 conditions: &self.bounds.conditions,
                 table_bits: *table_bits,
