@@ -9,6 +9,7 @@ from . import _native
 from ._board import FREE, HOLE, Board
 from ._configurations import Configuration, Samples
 from ._errors import BadInput, Error, TooLarge
+from ._floats import Float, WideFloat
 from ._native import Mask
 from ._problem import Problem, catalogue
 from ._results import (
@@ -24,6 +25,7 @@ from ._results import (
     SymmetryGroup,
     merge,
 )
+from ._weights import Curve
 
 __version__ = _native.VERSION
 
@@ -34,7 +36,9 @@ __all__ = [
     "Board",
     "Configuration",
     "Counts",
+    "Curve",
     "Error",
+    "Float",
     "Formula",
     "Growth",
     "Marginals",
@@ -48,6 +52,7 @@ __all__ = [
     "SymmetryClass",
     "SymmetryGroup",
     "TooLarge",
+    "WideFloat",
     "catalogue",
     "merge",
 ]

@@ -104,8 +104,8 @@ class Samples(_Drawn):
     seed: int
     """The seed that draws the same again."""
 
-    total: int
-    """The number of configurations that they are drawn from."""
+    total: Any
+    """The number of configurations that they are drawn from, or their total weight."""
 
     def __array_finalize__(self, source: Any) -> None:
         vars(self).update({name: getattr(source, name) for name in ("seed", "total") if hasattr(source, name)})

@@ -23,6 +23,7 @@ from ._integers import Integer, integer, natural, span, word
 from ._native import Mask
 from ._request import Observer, Options, Request, each_option
 from ._results import Counts, Drawable, Formula, Growth, Marginals, Optimum, Report, SymmetryGroup
+from ._weights import Weights, at_each, has_fraction
 
 _Result = TypeVar("_Result")
 
@@ -84,9 +85,9 @@ class Problem:
     and `from_rows`.
 
     A question takes a `Board` or its shape, unless the problem has none or `data` gives its size. It takes the options
-    of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `mod`, `by`, `up_to`, `at`, `graph`, `wrap`, `legend`,
-    `data`, `symmetric`, `up_to_symmetry`, `plot_data`, `plot_regions`, `strategy`, `exact`, `threads`, `memory`,
-    `checkpoint` and `checkpoint_every`.
+    of its command as keywords: `k=3`, `k=range(3, 6)` or `k={"up": 4}`, `weight={"up": 0.5}`, `mod`, `by`, `up_to`,
+    `at`, `graph`, `wrap`, `legend`, `data`, `symmetric`, `up_to_symmetry`, `plot_data`, `plot_regions`, `strategy`,
+    `exact`, `threads`, `memory`, `checkpoint` and `checkpoint_every`.
     `progress=True` shows progress on standard error, and a callable is given the stage and the part that is done.
     Questions release the GIL and stop on Ctrl-C. They raise `BadInput` or `TooLarge`.
 
@@ -195,9 +196,9 @@ class Problem:
     def _request(self, command: str, board: Grid, options: Options, **own: Any) -> Request:
         """Builds a request. `own` holds the options that only this command has, and the range `N`."""
         board, options = with_board_options(board, options)
-        request = Request(
-            command, board._shape, list(self._parameters.items()), board._options, board._files, self._name
-        )
+        wants_fractions = has_fraction(options.get("weight")) and options.get("mod") is None
+        named = list(self._parameters.items())
+        request = Request(command, board._shape, named, board._options, board._files, self._name, wants_fractions)
         request.options.extend(each_option(options))
         for name, value in own.items():
             if name == "of" and command == "rank" and not isinstance(value, _native.Shown):
@@ -222,15 +223,24 @@ class Problem:
             raise error
         return result
 
-    def count(self, board: Grid = None, **options: Unpack[Options]) -> int:
-        """The number of configurations, or with `k` of those of one grade."""
-        return self._ask("count", board, options, _results.table)[()]
+    def count(self, board: Grid = None, **options: Unpack[Options]) -> Any:
+        """The number of configurations, or with `k` of those of one grade.
+
+        With `weight` it is their total weight: an `int`, a `Fraction` or a `Float`, as the weights are, or a `WideFloat`
+        past the range of floats. A list of weights gives a `Curve` of those.
+        """
+        board, options = with_board_options(board, options)
+
+        def total(weight: Weights | None) -> Any:
+            return self._ask("count", board, options | {"weight": weight}, _results.table)[()]
+
+        return at_each(options.get("weight"), total, "total weight")
 
     def table(self, board: Grid = None, **options: Unpack[Options]) -> Counts:
         """The counts that are not 0, by grade, or with several names in `by`, by a tuple of grades."""
         return self._ask("table", board, options, _results.table)
 
-    def burnside(self, board: Grid = None, **options: Unpack[Options]) -> tuple[int, SymmetryGroup]:
+    def burnside(self, board: Grid = None, **options: Unpack[Options]) -> tuple[Any, SymmetryGroup]:
         """The count up to symmetry, by default "all", and the group with the configurations that its members fix."""
         counts = self._ask(
             "count", board, options | {"up_to_symmetry": options.get("up_to_symmetry") or True}, _results.table
@@ -257,14 +267,23 @@ class Problem:
         """The generating function of the counts on a board such as "4xN", for N = 0, 1, 2 and so on."""
         return self._ask("formula", board, options, lambda fields: Formula(*fields))
 
-    def growth(self, board: Grid, **options: Unpack[Options]) -> Growth:
-        """The factor by which the count grows with N, on a board such as "12xN"."""
-        return self._ask("growth", board, options, lambda fields: Growth(*fields))
+    def growth(self, board: Grid, *, eigenvalues: SupportsIndex = 1, **options: Unpack[Options]) -> Any:
+        """The `Growth` of the count with N, on a board such as "12xN". A list of weights gives a `Curve` of those."""
+        board, options = with_board_options(board, options)
+        how_many = natural(eigenvalues, "eigenvalues")
+
+        def growth(weight: Weights | None) -> Growth:
+            return self._ask("growth", board, options | {"weight": weight}, _results.growth, eigenvalues=how_many)
+
+        return at_each(options.get("weight"), growth, "growth")
 
     def sample(
         self, board: Grid = None, *, n: SupportsIndex = 1, seed: SupportsIndex | None = None, **options: Unpack[Options]
     ) -> Samples:
-        """`n` configurations, each exactly uniform; none if there is none. A seed gives those of the command."""
+        """`n` configurations, each exactly uniform or in proportion to its weight; none if there is none.
+
+        A seed gives those of the command.
+        """
         seed = secrets.randbits(32) if seed is None else natural(seed, "seed")
         n = natural(n, "n")
         board, options = with_board_options(board, options)

@@ -14,12 +14,14 @@ from typing_extensions import Self, TypedDict
 
 from ._errors import BadInput
 from ._integers import Integer, integer, span, word
+from ._weights import Weights, each_weight
 
 
 class Options(TypedDict, total=False):
     """The options of the command line, with `_` for `-`. One that is None is left out."""
 
     k: Integer | range | Mapping[str, Integer | range] | None
+    weight: Weights | None
     mod: Integer | None
     by: str | Sequence[str] | None
     up_to: Integer | None
@@ -54,6 +56,8 @@ class Request(NamedTuple):
     files: dict[str, str]
     """The texts of maps and grids, by the paths or names that the shape and the options give."""
     problem: str = ""
+    wants_fractions: bool = False
+    """Whether an exact result is a `Fraction` even where it is whole."""
 
     @property
     def verbatim(self) -> list[str]:
@@ -95,6 +99,8 @@ def each_option(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield from (("k", (grade, _grades(grades))) for grade, grades in value.items())
         elif name == "k":
             yield name, _grades(value)
+        elif name == "weight":
+            yield from (("weight", pair) for pair in each_weight(value))
         elif name == "by" and not isinstance(value, str):
             yield from (("by", grade) for grade in value)
         elif name in ("symmetric", "up_to_symmetry"):

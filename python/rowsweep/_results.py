@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import BadInput, Error
+from ._floats import Float, WideFloat
 from ._graph import Vertices, cell
 
 
@@ -75,7 +76,7 @@ class SymmetryGroup:
     classes: tuple[SymmetryClass, ...]
 
 
-class Counts(Drawable, dict[Any, int]):
+class Counts(Drawable, dict[Any, Any]):
     """A table or a sequence: counts by grade, by a tuple of grades, or by N."""
 
     grades: tuple[str, ...] = ()
@@ -97,12 +98,19 @@ class Optimum(NamedTuple):
 
 @dataclass(frozen=True)
 class Growth:
-    """How fast a count grows. `bounds` hold `per_row`, and agree to about 12 digits if it has `converged`."""
+    """How fast a count grows. `bounds` hold `per_row`, and agree to about 12 digits if it has `converged`.
+
+    Extreme weights may put `per_row` and `per_cell` past the range of floats, and then they are `WideFloat`s.
+    """
 
     per_row: float
     per_cell: float
     bounds: tuple[float, float]
     converged: bool
+    densities: dict[str, Float | None] = field(default_factory=dict, hash=False)
+    """The mean of each grade for one cell of an endless strip, or None where that is not known."""
+    eigenvalues: tuple[Float | WideFloat, ...] = ()
+    """The largest moduli for one row, descending and with repeats: one, unless more were asked for."""
 
 
 @dataclass(frozen=True)
@@ -121,15 +129,15 @@ def placement(tile: tuple[str, int, Sequence[Sequence[int]]], vertices: Vertices
 
 @dataclass(frozen=True)
 class Formula:
-    """A generating function in lowest terms, by ascending powers.
+    """A generating function in lowest terms, by ascending powers. Its coefficients are integers unless a weight is not.
 
     From term `holds_from` on, a(n) is the sum of `recurrence[i]` times a(n - 1 - i).
     """
 
     text: str
-    numerator: list[int] = field(repr=False)
-    denominator: list[int] = field(repr=False)
-    recurrence: list[int] = field(repr=False)
+    numerator: list[Any] = field(repr=False)
+    denominator: list[Any] = field(repr=False)
+    recurrence: list[Any] = field(repr=False)
     holds_from: int = field(repr=False)
 
     def sympy(self, symbol: Any = "x") -> Any:
@@ -150,15 +158,15 @@ class Marginals(Drawable):
 
     A rule has `cells`, or `placements`, or on the square grid `right` and `down`, or else `edges`, by their two ends.
     Grids hold Python integers by `[y, x]`, by `[z, y, x]`, or in the order of `vertices`, with 0 at a hole.
-    Edges with the same ends, as a tiny torus has, are added up.
+    Edges with the same ends, as a tiny torus has, are added up. With weights, each number is a total weight.
     """
 
-    total: int
+    total: Any
     cells: NDArray[Any] | None = None
     right: NDArray[Any] | None = None
     down: NDArray[Any] | None = None
-    placements: dict[Placement, int] | None = None
-    edges: dict[tuple[Any, Any], int] | None = None
+    placements: dict[Placement, Any] | None = None
+    edges: dict[tuple[Any, Any], Any] | None = None
     vertices: Vertices = field(default=None, repr=False)
     _is_reduced: bool = field(default=False, init=False, repr=False)
 
@@ -171,8 +179,9 @@ class Marginals(Drawable):
         if self._is_reduced:
             raise BadInput("residues give no shares of the total: drop mod=")
 
-        def share(count: int) -> float:
-            return count / self.total if self.total else math.nan
+        def share(count: Any) -> float:
+            part = count / self.total if self.total else math.nan
+            return 0.0 if isinstance(part, WideFloat) else float(part)
 
         for listed in (self.placements, self.edges):
             if listed is not None:
@@ -201,6 +210,11 @@ def table(reply: tuple[Any, ...]) -> Counts:
     return counts
 
 
+def growth(reply: tuple[Any, ...]) -> Growth:
+    per_row, per_cell, bounds, converged, densities, eigenvalues = reply
+    return Growth(per_row, per_cell, bounds, converged, dict(densities), tuple(eigenvalues))
+
+
 def marginals(reply: tuple[Any, ...], given: Vertices) -> Marginals:
     """Makes marginals of the engine's reply. The `given` vertices, if there are any, take the place of their names."""
     total, grids, placements, edges, names = reply
@@ -217,7 +231,7 @@ def marginals(reply: tuple[Any, ...], given: Vertices) -> Marginals:
     return result
 
 
-def merge(shards: Iterable[str | os.PathLike[str]]) -> int | Counts:
+def merge(shards: Iterable[str | os.PathLike[str]]) -> Any:
     """The count or the table that some shards add up to. Each is the path of a shard file, or its text."""
     paths, texts = [], []
     for shard in [shards] if isinstance(shards, str | os.PathLike) else shards:

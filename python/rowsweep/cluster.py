@@ -12,6 +12,7 @@ import os
 import re
 import tempfile
 from contextlib import closing
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,13 @@ from typing_extensions import Unpack
 from . import _native
 from ._board import Board, Grid, grid_text, with_board_options
 from ._errors import BadInput, Error, TooLarge
+from ._floats import log_of_size
 from ._integers import natural, span, word
 from ._problem import Problem
 from ._request import Options
 from ._results import Counts, merge
 from ._tasks import Task, Workers
+from ._weights import has_fraction
 
 __all__ = ["count", "sequence", "table"]
 
@@ -139,7 +142,13 @@ def _sharded(
                 shards[part] = text
                 if folder is not None:
                     _keep(paths[part], text)
-    return merge(shards.values())
+    merged = merge(shards.values())
+    if not has_fraction(options.get("weight")) or options.get("mod") is not None:
+        return merged
+    if not isinstance(merged, Counts):
+        return Fraction(merged)
+    merged.update({grade: Fraction(total) for grade, total in merged.items()})
+    return merged
 
 
 def count(
@@ -150,18 +159,18 @@ def count(
     parts: int | None = None,
     folder: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
-) -> int:
+) -> Any:
     """As `Problem.count`, in `parts` shards: by default one for each thread of the cluster.
 
     Finished shards are kept in `folder`, on the client's side, and a later call computes only those that are missing.
     `threads` and `memory` are for each task: by default 1, and twice the planner's estimate.
     A count with `mod` can be split only on a torus. Elsewhere it is one task, and nothing is kept.
+    Shards are exact, so the weights must be too.
     """
     board, options = with_board_options(board, options)
     workers = Workers(client, options)
     if options.get("mod") is None or workers.estimates({0: partial(_can_shard, problem, board)})[0]:
-        total: int = _sharded("count", client, problem, board, parts, folder, options)
-        return total
+        return _sharded("count", client, problem, board, parts, folder, options)
     logging.getLogger("rowsweep").warning("a single residue cannot be split into shards: it runs as one task")
     need = _needs(workers, {0: (problem, board)}, "count", options)[0]
     residues: dict[int, int] = dict(workers.results({0: Task(partial(problem.count, board), need)}))
@@ -196,14 +205,15 @@ def sequence(client: Client, problem: Problem, board: Grid = None, *, n: range, 
     found = dict(workers.results({term: Task(partial(_term, problem, board, term), needs[term]) for term in n}))
     terms = Counts((term, found[term]) for term in n if not isinstance(found[term], TooLarge))
     if n.start >= 0:
-        terms._picture = _native.draw_sequence(list(terms.items()), problem._title)
+        heights = [(term, log_of_size(count), count < 0) for term, count in terms.items()]
+        terms._picture = _native.draw_sequence(heights, problem._title)
     for refusal in (found[term] for term in n if term not in terms):
         refusal.partial = terms
         raise refusal
     return terms
 
 
-def _term(problem: Problem, board: Board, term: int, **options: Unpack[Options]) -> int | TooLarge:
+def _term(problem: Problem, board: Board, term: int, **options: Unpack[Options]) -> Any:
     try:
         return problem.sequence(board, n=range(term, term + 1), **options)[term]
     except TooLarge as refusal:

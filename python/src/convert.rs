@@ -3,7 +3,7 @@
 use dashu_int::{IBig, UBig};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyFloat, PyInt};
-use rowsweep::{Board, Cell, Coefficient, Count, bindings::Input};
+use rowsweep::{Approximation, Board, Cell, Coefficient, Count, Number, bindings::Input};
 
 use crate::errors::{BadInput, raised};
 
@@ -16,12 +16,6 @@ impl From<&Count> for Int {
     }
 }
 
-impl From<&Coefficient> for Int {
-    fn from(coefficient: &Coefficient) -> Self {
-        Self(Self::from(&coefficient.magnitude()).0 * if coefficient.is_negative() { -1 } else { 1 })
-    }
-}
-
 impl<'py> IntoPyObject<'py> for Int {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;
@@ -30,6 +24,65 @@ impl<'py> IntoPyObject<'py> for Int {
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
         let signed = [("signed", true)].into_py_dict(py)?;
         py.get_type::<PyInt>().call_method("from_bytes", (&*self.0.to_le_bytes(), "little"), Some(&signed))
+    }
+}
+
+/// A result on its way to Python.
+pub(crate) enum Total {
+    Int(Int),
+    Fraction(Int, Int),
+    /// A mantissa, a power of 2, and the error of the mantissa.
+    Float(f64, i128, f64),
+}
+
+/// What the exact results of a question become.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Kind {
+    /// Whether even a whole number is a `Fraction`.
+    pub(crate) wants_fractions: bool,
+}
+
+impl Kind {
+    pub(crate) fn total(self, number: &Number) -> Total {
+        if let Some((above, below)) = number.to_fraction() {
+            return self.exact(number.is_negative(), &above, &below);
+        }
+        let (mantissa, twos) = number.in_twos();
+        let error = mantissa * (number.relative_error() + f64::EPSILON);
+        Total::Float(if number.is_negative() { -mantissa } else { mantissa }, twos, error)
+    }
+
+    pub(crate) fn coefficient(self, coefficient: &Coefficient) -> Total {
+        self.exact(coefficient.is_negative(), &coefficient.magnitude(), &coefficient.denominator())
+    }
+
+    fn exact(self, is_negative: bool, above: &Count, below: &Count) -> Total {
+        let (Int(above), below) = (Int::from(above), Int::from(below));
+        let above = Int(if is_negative { -above } else { above });
+        if below.0.is_one() && !self.wants_fractions { Total::Int(above) } else { Total::Fraction(above, below) }
+    }
+}
+
+impl From<&Approximation> for Total {
+    fn from(approximation: &Approximation) -> Self {
+        let (mantissa, twos, error) = approximation.in_twos();
+        Self::Float(mantissa, twos, error)
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Total {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        match self {
+            Self::Int(integer) => integer.into_pyobject(py),
+            Self::Fraction(above, below) => py.import("fractions")?.call_method1("Fraction", (above, below)),
+            Self::Float(mantissa, twos, error) => {
+                py.import("rowsweep._floats")?.call_method1("in_twos", (mantissa, twos, error))
+            }
+        }
     }
 }
 

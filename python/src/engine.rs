@@ -12,7 +12,7 @@ use rowsweep::bindings::{CounterCache, Input, Reply, identity};
 use rowsweep::{CellRule, ErrorKind, Plot, Problem, Request, Rule, Settings};
 
 use crate::Picture;
-use crate::convert::{Int, board_input, input};
+use crate::convert::{Int, Kind, Total, board_input, input};
 use crate::errors::raised;
 use crate::listing::Shown;
 use crate::masks::MaskCallables;
@@ -101,6 +101,7 @@ pub(crate) struct RequestFields<'py> {
     options: Vec<(String, Bound<'py, PyAny>)>,
     files: HashMap<String, String>,
     verbatim: Vec<String>,
+    wants_fractions: bool,
 }
 
 impl RequestFields<'_> {
@@ -154,10 +155,11 @@ impl Engine {
         observer: &Bound<PyAny>,
     ) -> PyResult<(Py<PyAny>, Option<Picture>, Option<PyErr>)> {
         let (request, lease, mut terms) = (fields.build()?, Lease::new(this), Vec::new());
+        let kind = Kind { wants_fractions: fields.wants_fractions };
         let (counters, settings) = (lease.counters.clone(), lease.watch.settings());
         let (reply, picture, outcome) = lease.watch.run(observer, &fields.verbatim, || {
             let mut reply = request.answer(&counters, &settings)?;
-            let outcome = match read_terms(&mut reply, &mut terms) {
+            let outcome = match read_terms(&mut reply, kind, &mut terms) {
                 Err(error) if terms.is_empty() || error.kind() == ErrorKind::Interrupted => return Err(error),
                 outcome => outcome,
             };
@@ -165,7 +167,7 @@ impl Engine {
             Ok((reply, picture, outcome))
         })?;
         let error = outcome.and_then(|()| reply.verdict()).err().map(|error| raised(&error, &fields.verbatim));
-        Ok((to_python(this.py(), reply, terms, lease)?, picture, error))
+        Ok((to_python(this.py(), reply, kind, terms, lease)?, picture, error))
     }
 
     fn identity(this: &Bound<Self>) -> String {
@@ -184,12 +186,12 @@ impl Engine {
 }
 
 /// Computes the terms of a reply that is a sequence. Those that were finished stay in `terms` after an error.
-fn read_terms(reply: &mut Reply, terms: &mut Vec<(Int, Int)>) -> rowsweep::Result<()> {
+fn read_terms(reply: &mut Reply, kind: Kind, terms: &mut Vec<(Int, Total)>) -> rowsweep::Result<()> {
     let Reply::Sequence(sequence) = reply else { return Ok(()) };
     sequence.prepare_picture();
     sequence.prepare_collection();
     sequence.for_each(|n, count| {
-        terms.push((Int(n), Int::from(&count)));
+        terms.push((Int(n), kind.total(&count)));
         Ok(())
     })
 }

@@ -13,9 +13,11 @@ mod watch;
 
 use std::{ffi::OsString, path::PathBuf};
 
+use dashu_int::IBig;
 use pyo3::prelude::*;
-use rowsweep::{Count, Plot, Settings, Shard};
+use rowsweep::{Plot, Settings, Shard};
 
+use crate::convert::Kind;
 use crate::errors::raised;
 
 #[pyclass(frozen, module = "rowsweep._native")]
@@ -41,16 +43,21 @@ fn catalogue() -> Vec<String> {
 fn merge(py: Python, paths: Vec<PathBuf>, texts: Vec<String>) -> PyResult<(Py<PyAny>, Option<Picture>)> {
     let shards = paths.iter().map(Shard::from_file).chain(texts.iter().map(|text| text.parse()));
     let verbatim: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-    let answer = py.detach(|| Shard::merge(&shards.collect::<Result<Vec<_>, _>>()?));
+    let answer = py.detach(|| Shard::weighted_merge(&shards.collect::<Result<Vec<_>, _>>()?));
     let answer = answer.map_err(|error| raised(&error, &verbatim))?;
-    Ok((reply::counts(py, &answer)?, Plot::of_table(&answer).ok().map(Picture)))
+    Ok((reply::counts(py, &answer, Kind::default())?, Plot::of_table(&answer).ok().map(Picture)))
 }
 
 #[pyfunction]
-fn draw_sequence(terms: Vec<(Bound<PyAny>, Bound<PyAny>)>, title: &str) -> PyResult<Picture> {
-    let count = |natural| convert::bytes(natural).map(|bytes| Count::from_le_bytes(&bytes));
-    let terms = terms.iter().map(|(n, term)| Ok((count(n)?, count(term)?))).collect::<PyResult<Vec<_>>>()?;
-    Ok(Picture(Plot::of_sequence(&terms).titled(title, "")))
+fn draw_sequence(terms: Vec<(Bound<PyAny>, f64, bool)>, title: &str) -> PyResult<Picture> {
+    let term =
+        |(n, ln, is_negative): &(_, f64, bool)| Ok((IBig::from_le_bytes(&convert::bytes(n)?), *ln, *is_negative));
+    Ok(Picture(Plot::of_logarithms(terms.iter().map(term).collect::<PyResult<_>>()?).titled(title, "")))
+}
+
+#[pyfunction]
+fn draw_curve(x_title: &str, y_title: &str, points: Vec<(f64, f64, bool)>) -> Picture {
+    Picture(Plot::of_curve(x_title, y_title, &points))
 }
 
 #[pyfunction]
@@ -75,5 +82,5 @@ mod _native {
     #[pymodule_export]
     use super::masks::Mask;
     #[pymodule_export]
-    use super::{Picture, catalogue, draw_sequence, main, merge, verify_shard};
+    use super::{Picture, catalogue, draw_curve, draw_sequence, main, merge, verify_shard};
 }

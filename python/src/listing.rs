@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use rowsweep::{BoardShape, Configuration, Configurations, Overlay, Placement, Plot};
+use rowsweep::{BoardShape, Configuration, Configurations, Number, Overlay, Placement, Plot};
 
-use crate::{Picture, convert::Int, engine::Lease, errors::raised};
+use crate::convert::{Int, Kind, Total};
+use crate::{Picture, engine::Lease, errors::raised};
 
 #[pyclass(module = "rowsweep._native")]
 pub(crate) struct Listing {
-    pub(crate) found: Configurations,
+    pub(crate) found: Configurations<Number>,
+    pub(crate) kind: Kind,
     pub(crate) overlays: Arc<[Overlay]>,
     pub(crate) lease: Lease,
 }
@@ -17,8 +19,8 @@ pub(crate) struct Listing {
 #[pymethods]
 impl Listing {
     #[getter]
-    fn total(&self) -> Int {
-        self.found.total().into()
+    fn total(&self) -> Total {
+        self.kind.total(self.found.total())
     }
 
     #[getter]

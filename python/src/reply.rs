@@ -4,43 +4,48 @@ use std::collections::BTreeMap;
 
 use pyo3::{IntoPyObjectExt, prelude::*};
 use rowsweep::bindings::{Render, Reply, in_keywords};
-use rowsweep::{Answer, Coefficient, Count, Entry, Growth};
+use rowsweep::{Answer, Approximation, Coefficient, Entry, Growth, Number, Spectrum};
 use serde_json::Value;
 
-use crate::convert::Int;
+use crate::convert::{Int, Kind, Total};
 use crate::engine::Lease;
 use crate::listing::{Listing, array_shape, cells, tile};
 
 /// Returns the objects for a reply. `terms` are those of a sequence, and a listing keeps the `lease` to go on with.
-pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease: Lease) -> PyResult<Py<PyAny>> {
+pub(crate) fn to_python(
+    py: Python,
+    reply: Reply,
+    kind: Kind,
+    terms: Vec<(Int, Total)>,
+    lease: Lease,
+) -> PyResult<Py<PyAny>> {
     match reply {
-        Reply::Counts(answer) | Reply::Optimum(answer) => counts(py, &answer),
+        Reply::Counts(answer) | Reply::Optimum(answer) => counts(py, &answer, kind),
         Reply::Shard(shard) => format!("{shard}\n").into_py_any(py),
         Reply::Sequence(_) => terms.into_py_any(py),
         Reply::Formula(formula) => {
-            let ints = |all: &[Coefficient]| all.iter().map(Int::from).collect::<Vec<_>>();
-            let (above, below) = (ints(&formula.numerator), ints(&formula.denominator));
-            (formula.to_string(), above, below, ints(&formula.recurrence()), formula.holds_from()).into_py_any(py)
+            let listed = |all: &[Coefficient]| all.iter().map(|each| kind.coefficient(each)).collect::<Vec<_>>();
+            let (above, below) = (listed(&formula.numerator), listed(&formula.denominator));
+            (formula.to_string(), above, below, listed(&formula.recurrence()), formula.holds_from()).into_py_any(py)
         }
-        Reply::Growth(Growth { per_row, per_cell, bounds, converged, .. }) => {
-            (per_row, per_cell, bounds, converged).into_py_any(py)
-        }
+        Reply::Growth(spectrum) => growth(py, &spectrum),
         Reply::Listing(listing) => {
-            Listing { found: listing.rest, overlays: listing.overlays.into(), lease }.into_py_any(py)
+            Listing { found: listing.rest, kind, overlays: listing.overlays.into(), lease }.into_py_any(py)
         }
         Reply::Rank(rank) => Int::from(&rank).into_py_any(py),
         Reply::Marginals(marginals, _) => {
-            let int = |count: &Option<Count>| count.as_ref().map_or(Int(0.into()), Int::from);
+            let total =
+                |count: &Option<Number>| count.as_ref().map_or(Total::Int(Int(0.into())), |count| kind.total(count));
             let (shape, grids) = (marginals.shape(), marginals.grids().into_iter());
             let grids = grids.map(|(name, grid)| {
                 let size = array_shape(shape, (grid.first().map_or(0, Vec::len), grid.len()));
-                (name, Vec::from_iter(grid.iter().flatten().map(int)), size)
+                (name, Vec::from_iter(grid.iter().flatten().map(total)), size)
             });
             let placements =
-                marginals.placements.iter().map(|(placement, count)| (tile(shape, placement), Int::from(count)));
-            let edges = marginals.edges().map(|(ends, count)| (cells(shape, &ends), Int::from(count)));
+                marginals.placements.iter().map(|(placement, count)| (tile(shape, placement), kind.total(count)));
+            let edges = marginals.edges().map(|(ends, count)| (cells(shape, &ends), kind.total(count)));
             let edges = marginals.lists_edges().then(|| Vec::from_iter(edges));
-            (Int::from(&marginals.total), Vec::from_iter(grids), Vec::from_iter(placements), edges, shape.vertices())
+            (kind.total(&marginals.total), Vec::from_iter(grids), Vec::from_iter(placements), edges, shape.vertices())
                 .into_py_any(py)
         }
         Reply::Benches(benches) => {
@@ -49,7 +54,7 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
             for (entry, (n, _, run)) in report.bind(py).get_item("runs")?.try_iter()?.zip(benches.runs()) {
                 let entry = entry?;
                 entry.set_item("n", n.cloned().map(Int))?;
-                entry.set_item("count", Int::from(&run.count))?;
+                entry.set_item("count", kind.total(&run.number))?;
             }
             for (entry, (n, ..)) in report.bind(py).get_item("skipped")?.try_iter()?.zip(benches.skipped()) {
                 entry?.set_item("n", n.cloned().map(Int))?;
@@ -66,10 +71,25 @@ pub(crate) fn to_python(py: Python, reply: Reply, terms: Vec<(Int, Int)>, lease:
     }
 }
 
+/// Returns the fields of `rowsweep.Growth`.
+fn growth(py: Python, spectrum: &Spectrum) -> PyResult<Py<PyAny>> {
+    let Growth { per_row, per_cell, bounds, converged, .. } = spectrum.growth;
+    let at_any_size = |float: f64, wide: &Approximation| match float.is_normal() || wide.ln().is_infinite() {
+        true => float.into_py_any(py),
+        false => Total::from(wide).into_py_any(py),
+    };
+    let (per_row, per_cell) =
+        (at_any_size(per_row, &spectrum.eigenvalues[0])?, at_any_size(per_cell, &spectrum.per_cell)?);
+    let densities = spectrum.densities.iter().map(|(grade, density)| (grade, density.as_ref().map(Total::from)));
+    let eigenvalues = spectrum.eigenvalues.iter().map(Total::from);
+    (per_row, per_cell, bounds, converged, Vec::from_iter(densities), Vec::from_iter(eigenvalues)).into_py_any(py)
+}
+
 /// Returns the names of an answer's grades, its entries as pairs of grades and a count, and its group if it has one.
-pub(crate) fn counts(py: Python, answer: &Answer) -> PyResult<Py<PyAny>> {
-    let pairs =
-        |entries: &[Entry]| Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), Int::from(&entry.count))));
+pub(crate) fn counts(py: Python, answer: &Answer<Number>, kind: Kind) -> PyResult<Py<PyAny>> {
+    let pairs = |entries: &[Entry<Number>]| {
+        Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), kind.total(&entry.count))))
+    };
     let group = answer.symmetry.as_ref().map(|group| {
         let classes = group
             .classes

@@ -33,6 +33,14 @@ impl Approximation {
         self.value.ln() + self.twos as f64 * LN_2
     }
 
+    /// Returns a mantissa, a power of 2 and the error of the mantissa. Within the range of floats it has only the digits
+    /// that are printed. It may change in any release.
+    #[doc(hidden)]
+    pub fn in_twos(&self) -> (f64, i128, f64) {
+        let shown = Some(self.rounded()).filter(|shown| self.twos == 0 && !shown.is_nan()).unwrap_or(self.value);
+        (shown, self.twos, self.error + (shown - self.value).abs())
+    }
+
     fn unscaled(&self, number: f64) -> f64 {
         if self.twos == 0 { number } else { Real::of_double(number, self.twos).to_f64() }
     }

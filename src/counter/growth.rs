@@ -44,7 +44,8 @@ pub struct Spectrum {
     pub densities: Vec<(String, Option<Approximation>)>,
     /// The largest moduli for one row, descending and with repeats. There are fewer than were asked for if the matrix is smaller.
     pub eigenvalues: Vec<Approximation>,
-    pub(crate) per_cell: Approximation,
+    /// The factor for each place, at any size.
+    pub per_cell: Approximation,
 }
 
 impl Counter {

@@ -135,6 +135,14 @@ impl Plot {
         Self::new(count_chart("N", values, heights.into_iter()), "Sequence")
     }
 
+    /// A sequence whose terms are given as [`Self::of_curve`] takes them. It may change in any release.
+    #[doc(hidden)]
+    pub fn of_logarithms(terms: Vec<(IBig, f64, bool)>) -> Self {
+        Self::of_terms(
+            terms.into_iter().map(|(n, ln, is_negative)| (n, Height { power: ln / LN_10, is_negative })).collect(),
+        )
+    }
+
     /// A curve of some quantity against a weight. Each point has the weight, the natural logarithm of the quantity's absolute
     /// value, and whether that is negative. It is for the Python package, and may change in any release.
     #[doc(hidden)]
