@@ -1,6 +1,6 @@
 """Times the release build beside the hand-written programs in baselines/, as whole processes.
 
-Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++, and for some, graphillion)
+Usage: python3 benches/race.py [TEXT]    (only the jobs whose command contains TEXT; needs g++; some need graphillion or scipy)
 """
 
 import itertools
@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ROWSWEEP = "target/release/rowsweep"
 MOD = "--mod 1e9+7"
+CRITICAL = 2**0.5 - 1
 
 RACES = [
     (f"count knights 6x100 -k 20 {MOD}", "knights_rows 6 100 20"),
@@ -38,6 +39,7 @@ RACES = [
     (f"count go 9x9 {MOD}", "go_borders 9 9"),
     (f"count clusters 12x12 -k clusters=1 {MOD}", "cluster_partitions 12 12 1"),
     (f"table clusters 11x11 --by clusters {MOD}", "cluster_partitions 11 11 121"),
+    (f"growth ising 20xN --wrap x --weight broken={CRITICAL} --eigenvalues 2", f"ising_eigsh.py 20 {CRITICAL}"),
     # Graphillion is given the quickest of its traversals, or on the shuffled grid the one that needs least memory.
     ("count hamiltonian-cycles --graph GRAPHS/king", "graphillion_cycles.py GRAPHS/king as-is hamiltonian"),
     ("count knight-tours 6x6", "graphillion_cycles.py GRAPHS/knight greedy hamiltonian"),

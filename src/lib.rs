@@ -76,3 +76,7 @@ struct BoardsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/components-and-lines.md")]
 struct ComponentsAndLinesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/weights.md")]
+struct WeightsPage;

@@ -145,7 +145,7 @@ class WideFloat:
         return in_twos(math.pow(math.copysign(1, self._mantissa), exponent) * 2 ** float(rest), twos)
 
     @_of_reals
-    def __eq__(self, other: Any) -> Any:
+    def __eq__(self, other: object) -> Any:
         return _split(self) == _split(other)
 
     @_of_reals

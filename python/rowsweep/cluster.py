@@ -164,14 +164,17 @@ def count(
 
     Finished shards are kept in `folder`, on the client's side, and a later call computes only those that are missing.
     `threads` and `memory` are for each task: by default 1, and twice the planner's estimate.
-    A count with `mod` can be split only on a torus. Elsewhere it is one task, and nothing is kept.
-    Shards are exact, so the weights must be too.
+    A count with `mod` can be split only on a torus. Elsewhere it is one task, and nothing is kept. So is one with
+    a decimal weight.
     """
     board, options = with_board_options(board, options)
     workers = Workers(client, options)
-    if options.get("mod") is None or workers.estimates({0: partial(_can_shard, problem, board)})[0]:
+    is_exact_count = options.get("mod") is None and not options.get("weight")
+    if is_exact_count or workers.estimates({0: partial(_can_shard, problem, board)})[0]:
         return _sharded("count", client, problem, board, parts, folder, options)
-    logging.getLogger("rowsweep").warning("a single residue cannot be split into shards: it runs as one task")
+    logging.getLogger("rowsweep").warning(
+        "a single residue or a decimal cannot be split into shards: it runs as one task"
+    )
     need = _needs(workers, {0: (problem, board)}, "count", options)[0]
     residues: dict[int, int] = dict(workers.results({0: Task(partial(problem.count, board), need)}))
     return residues[0]

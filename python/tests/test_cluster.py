@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from fractions import Fraction
 
 import pytest
 from distributed import Client, LocalCluster
@@ -30,6 +31,14 @@ def test_answers_are_those_of_one_machine(client):
     )
     nim = Problem("moore-nim", piles=4, stones="N")
     assert cluster.sequence(client, nim, n=range(4, 7)) == {4: 7, 5: 0, 6: 36}
+
+
+def test_weights_give_what_they_give_on_one_machine(client):
+    for weight in (Fraction(-1, 3), 0.3):
+        options = {"weight": {"pieces": weight}}
+        assert cluster.count(client, KNIGHTS, (4, 9), **options) == KNIGHTS.count((4, 9), **options)
+        terms = cluster.sequence(client, KNIGHTS, "3xN", n=range(4), **options)
+        assert terms == pytest.approx(KNIGHTS.sequence("3xN", n=range(4), **options)) and terms.plot()
 
 
 def test_a_restarted_run_does_only_what_is_missing(client, tmp_path):

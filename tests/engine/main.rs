@@ -18,4 +18,5 @@ mod ranked;
 mod symmetry;
 mod template;
 mod walkthrough;
+mod weights;
 mod wholes;

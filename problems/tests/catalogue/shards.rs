@@ -114,6 +114,14 @@ fn shards_of_version_1_merge_with_new_ones() {
     }
 }
 
+#[test]
+fn weighted_shards_of_version_3_merge_with_new_ones() {
+    let (old, job) = (format!("'{SAMPLES}/shards-3/weighted'"), "table ising 3x4 --weight broken=-2/3");
+    let answer = printed(&format!("rowsweep {job}"));
+    assert_eq!(printed(&format!("rowsweep merge {old}-*")), answer);
+    assert_eq!(printed(&format!("rowsweep merge {old}-1.json <(rowsweep {job} --shard 2/2)")), answer);
+}
+
 /// Changes one result of a shard by 1, and gives the file the checksum that goes with that.
 fn falsified(shard: &Shard) -> Shard {
     let text = shard.to_string();
