@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
-from functools import total_ordering, wraps
+from functools import wraps
 from typing import Any
 
 _DIGITS = 12
@@ -67,7 +67,6 @@ def _quotient(above: Any, below: Any) -> Float | WideFloat:
     return in_twos(first / second, twos - fewer)
 
 
-@total_ordering
 class WideFloat:
     """A number that is too large or too small for a float. It has a float's digits, and an exponent of any size.
 
@@ -104,6 +103,9 @@ class WideFloat:
 
     def __neg__(self) -> WideFloat:
         return WideFloat(-self._mantissa, self._twos, self._relative_error)
+
+    def __pos__(self) -> WideFloat:
+        return self
 
     def __abs__(self) -> WideFloat:
         return WideFloat(abs(self._mantissa), self._twos, self._relative_error)
@@ -148,10 +150,16 @@ class WideFloat:
     def __eq__(self, other: object) -> Any:
         return _split(self) == _split(other)
 
-    @_of_reals
-    def __lt__(self, other: Any) -> Any:
+    def _compared(self, other: Any) -> float:
+        """Returns a float with the sign of its difference from another number."""
         difference = self - other
-        return (difference._mantissa if isinstance(difference, WideFloat) else difference) < 0
+        return difference._mantissa if isinstance(difference, WideFloat) else float(difference)
+
+    __lt__ = _of_reals(lambda self, other: self._compared(other) < 0)
+    __le__ = _of_reals(lambda self, other: self._compared(other) <= 0)
+    __gt__ = _of_reals(lambda self, other: self._compared(other) > 0)
+    __ge__ = _of_reals(lambda self, other: self._compared(other) >= 0)
 
     def __hash__(self) -> int:
-        return hash(_split(self))
+        # Python hashes every number by its residue modulo one prime.
+        return hash(Fraction(self._mantissa) * pow(2, self._twos, sys.hash_info.modulus))

@@ -37,12 +37,12 @@ pub(crate) enum Total {
 
 /// What the exact results of a question become.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Kind {
+pub(crate) struct ResultKind {
     /// Whether even a whole number is a `Fraction`.
     pub(crate) wants_fractions: bool,
 }
 
-impl Kind {
+impl ResultKind {
     pub(crate) fn total(self, number: &Number) -> Total {
         if let Some((above, below)) = number.to_fraction() {
             return self.exact(number.is_negative(), &above, &below);

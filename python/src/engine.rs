@@ -12,7 +12,7 @@ use rowsweep::bindings::{CounterCache, Input, Reply, identity};
 use rowsweep::{CellRule, ErrorKind, Plot, Problem, Request, Rule, Settings};
 
 use crate::Picture;
-use crate::convert::{Int, Kind, Total, board_input, input};
+use crate::convert::{Int, ResultKind, Total, board_input, input};
 use crate::errors::raised;
 use crate::listing::Shown;
 use crate::masks::MaskCallables;
@@ -155,7 +155,7 @@ impl Engine {
         observer: &Bound<PyAny>,
     ) -> PyResult<(Py<PyAny>, Option<Picture>, Option<PyErr>)> {
         let (request, lease, mut terms) = (fields.build()?, Lease::new(this), Vec::new());
-        let kind = Kind { wants_fractions: fields.wants_fractions };
+        let kind = ResultKind { wants_fractions: fields.wants_fractions };
         let (counters, settings) = (lease.counters.clone(), lease.watch.settings());
         let (reply, picture, outcome) = lease.watch.run(observer, &fields.verbatim, || {
             let mut reply = request.answer(&counters, &settings)?;
@@ -186,7 +186,7 @@ impl Engine {
 }
 
 /// Computes the terms of a reply that is a sequence. Those that were finished stay in `terms` after an error.
-fn read_terms(reply: &mut Reply, kind: Kind, terms: &mut Vec<(Int, Total)>) -> rowsweep::Result<()> {
+fn read_terms(reply: &mut Reply, kind: ResultKind, terms: &mut Vec<(Int, Total)>) -> rowsweep::Result<()> {
     let Reply::Sequence(sequence) = reply else { return Ok(()) };
     sequence.prepare_picture();
     sequence.prepare_collection();

@@ -17,7 +17,7 @@ use dashu_int::IBig;
 use pyo3::prelude::*;
 use rowsweep::{Plot, Settings, Shard};
 
-use crate::convert::Kind;
+use crate::convert::ResultKind;
 use crate::errors::raised;
 
 #[pyclass(frozen, module = "rowsweep._native")]
@@ -45,7 +45,7 @@ fn merge(py: Python, paths: Vec<PathBuf>, texts: Vec<String>) -> PyResult<(Py<Py
     let verbatim: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     let answer = py.detach(|| Shard::weighted_merge(&shards.collect::<Result<Vec<_>, _>>()?));
     let answer = answer.map_err(|error| raised(&error, &verbatim))?;
-    Ok((reply::counts(py, &answer, Kind::default())?, Plot::of_table(&answer).ok().map(Picture)))
+    Ok((reply::counts(py, &answer, ResultKind::default())?, Plot::of_table(&answer).ok().map(Picture)))
 }
 
 #[pyfunction]

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use rowsweep::{BoardShape, Configuration, Configurations, Number, Overlay, Placement, Plot};
 
-use crate::convert::{Int, Kind, Total};
+use crate::convert::{Int, ResultKind, Total};
 use crate::{Picture, engine::Lease, errors::raised};
 
 #[pyclass(module = "rowsweep._native")]
 pub(crate) struct Listing {
     pub(crate) found: Configurations<Number>,
-    pub(crate) kind: Kind,
+    pub(crate) kind: ResultKind,
     pub(crate) overlays: Arc<[Overlay]>,
     pub(crate) lease: Lease,
 }

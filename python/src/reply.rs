@@ -7,7 +7,7 @@ use rowsweep::bindings::{Render, Reply, in_keywords};
 use rowsweep::{Answer, Approximation, Coefficient, Entry, Growth, Number, Spectrum};
 use serde_json::Value;
 
-use crate::convert::{Int, Kind, Total};
+use crate::convert::{Int, ResultKind, Total};
 use crate::engine::Lease;
 use crate::listing::{Listing, array_shape, cells, tile};
 
@@ -15,7 +15,7 @@ use crate::listing::{Listing, array_shape, cells, tile};
 pub(crate) fn to_python(
     py: Python,
     reply: Reply,
-    kind: Kind,
+    kind: ResultKind,
     terms: Vec<(Int, Total)>,
     lease: Lease,
 ) -> PyResult<Py<PyAny>> {
@@ -80,13 +80,15 @@ fn growth(py: Python, spectrum: &Spectrum) -> PyResult<Py<PyAny>> {
     };
     let (per_row, per_cell) =
         (at_any_size(per_row, &spectrum.eigenvalues[0])?, at_any_size(per_cell, &spectrum.per_cell)?);
-    let densities = spectrum.densities.iter().map(|(grade, density)| (grade, density.as_ref().map(Total::from)));
+    let is_known = |density: &&Approximation| !density.in_twos().0.is_nan();
+    let densities =
+        spectrum.densities.iter().map(|(grade, density)| (grade, density.as_ref().filter(is_known).map(Total::from)));
     let eigenvalues = spectrum.eigenvalues.iter().map(Total::from);
     (per_row, per_cell, bounds, converged, Vec::from_iter(densities), Vec::from_iter(eigenvalues)).into_py_any(py)
 }
 
 /// Returns the names of an answer's grades, its entries as pairs of grades and a count, and its group if it has one.
-pub(crate) fn counts(py: Python, answer: &Answer<Number>, kind: Kind) -> PyResult<Py<PyAny>> {
+pub(crate) fn counts(py: Python, answer: &Answer<Number>, kind: ResultKind) -> PyResult<Py<PyAny>> {
     let pairs = |entries: &[Entry<Number>]| {
         Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), kind.total(&entry.count))))
     };

@@ -52,7 +52,7 @@ def test_a_float_past_the_range_of_doubles_is_usable():
     assert isinstance(wide, WideFloat) and abs(wide - exact) <= wide.error + exact // 10**15
     assert wide.log() == np.log(wide) == pytest.approx(math.log(exact), rel=1e-14)
     assert wide / exact == pytest.approx(1) and (wide * wide) ** 0.5 / wide == pytest.approx(1)
-    assert 0 < 1 / wide < 1e-300 < 1e300 < wide < 2 * wide and -wide < 0 and wide - wide == 0
+    assert 0 < 1 / wide < 1e-300 and 1e300 < wide < 2 * wide and -wide < 0 and wide - wide == 0
     assert f"{wide:.5e}" == f"{Decimal(exact):.5e}" and pickle.loads(pickle.dumps(wide)) == wide
     with pytest.raises(OverflowError, match="log"):
         float(wide)

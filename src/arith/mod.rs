@@ -35,7 +35,7 @@ pub(crate) use self::lift::Lift;
 pub(crate) use self::limb::Limb;
 pub(crate) use self::modular::{Mod32, Mod64, ModBatch};
 pub use self::number::Number;
-pub(crate) use self::number::{MOST_DIGITS, expect_digits, no_inverse, too_many_digits};
+pub(crate) use self::number::{MOST_DIGITS, expect_digits, known_places, no_inverse, too_many_digits};
 pub(crate) use self::packed::{Packed, Packing};
 pub(crate) use self::polynomial::{Integers, Modulo, Scalars, most_bits};
 pub(crate) use self::real::Real;

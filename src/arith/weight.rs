@@ -51,6 +51,7 @@ impl FromStr for Weight {
 
     fn from_str(text: &str) -> Result<Self> {
         let exact = |value: RBig| Self { value: Arc::new(value), is_decimal: false };
+        let text = text.strip_prefix('+').unwrap_or(text);
         let Some((above, below)) = text.split_once('/') else {
             return match parse_integer(text) {
                 Err(error) if error.kind() == ErrorKind::BadInput => decimal(text),
@@ -72,6 +73,10 @@ fn decimal(text: &str) -> Result<Weight> {
         || Error::bad_input(format!("`{text:.60}` is not a weight: write it like 2, -1, 2/3, 0.4142 or 1.5e-3"));
     let (digits, tens) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let [whole, fraction] = [whole, fraction].map(|digits| digits.replace('_', ""));
+    if !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
+        return Err(malformed());
+    }
     let tens = tens.parse::<i64>().map_err(|_| malformed())?.saturating_sub(fraction.len() as i64);
     let digits = format!("{whole}{fraction}").parse::<IBig>().map_err(|_| malformed())?;
     if digits < IBig::ZERO {
@@ -108,6 +113,16 @@ pub(crate) struct Power {
 }
 
 impl Power {
+    /// Returns each of some weights to its own exponent.
+    pub(crate) fn each(weights: &[Arc<RBig>], exponents: impl Iterator<Item = IBig>) -> Vec<Self> {
+        weights.iter().zip(exponents).map(|(weight, exponent)| Self { base: weight.clone(), exponent }).collect()
+    }
+
+    /// Returns a power of the denominator of a weight.
+    pub(crate) fn of_denominator(weight: &RBig, exponent: IBig) -> Self {
+        Self { base: RBig::from(weight.denominator().clone()).into(), exponent }
+    }
+
     /// Returns it modulo a number, or `None` if that takes an inverse which is missing.
     pub(crate) fn residue(&self, modulus: u64) -> Option<u64> {
         let above = u64::try_from(self.base.numerator().rem_euclid(IBig::from(modulus))).expect("it is a residue");
@@ -169,6 +184,8 @@ mod tests {
             ("0.4142", "0.4142"),
             ("1.5e-3", "0.0015"),
             (".5", "0.5"),
+            ("0.414_2", "0.4142"),
+            ("+2", "2"),
             ("2.", "2.0"),
             ("1e+2", "100.0"),
             ("1e-2", "0.01"),
@@ -179,7 +196,7 @@ mod tests {
             assert_eq!((weight.to_string().as_str(), printed.parse()), (printed, Ok(weight.clone())));
         }
         for text in
-            ["", ".", "x", "1/0", "1/2/3", "0.5/2", "-0.5", "1.5e", "nan", "inf", "0,5", "1.-5", "1.5e-99999999"]
+            ["", ".", "x", "1/0", "1/2/3", "0.5/2", "-0.5", "1.5e", "nan", "inf", "0,5", "1.-5", ".+5", "1.5e-99999999"]
         {
             assert!(text.parse::<Weight>().is_err(), "{text}");
         }

@@ -3,12 +3,12 @@
 use std::f64::consts::LN_2;
 use std::fmt;
 
-use crate::arith::{MOST_DIGITS, Real};
+use crate::arith::{MOST_DIGITS, Real, known_places};
 use crate::spectrum::Radius;
 
 /// A number that is known to within an error.
 ///
-/// It prints with up to 12 significant digits, and is off by at most one unit in the last of them.
+/// It prints with up to 12 significant digits, and is off by at most one unit in the last of them. With none it is `unknown`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Approximation {
     /// Both are in units of 2 to the power `twos`, which is 0 unless they would be past the range of floats.
@@ -34,10 +34,10 @@ impl Approximation {
     }
 
     /// Returns a mantissa, a power of 2 and the error of the mantissa. Within the range of floats it has only the digits
-    /// that are printed. It may change in any release.
+    /// that are printed, and it is NaN if none is. It may change in any release.
     #[doc(hidden)]
     pub fn in_twos(&self) -> (f64, i128, f64) {
-        let shown = Some(self.rounded()).filter(|shown| self.twos == 0 && !shown.is_nan()).unwrap_or(self.value);
+        let shown = Some(self.rounded()).filter(|shown| self.twos == 0 || shown.is_nan()).unwrap_or(self.value);
         (shown, self.twos, self.error + (shown - self.value).abs())
     }
 
@@ -71,12 +71,10 @@ impl fmt::Display for Approximation {
         let in_tens = |number: f64| Real::of_double(number, self.twos).in_tens();
         if self.value.abs() <= 2.0 * self.error {
             let places = (-(2.0 * (self.value().abs() + self.error())).log10()).floor().min((MOST_DIGITS - 1) as f64);
-            return if places >= 0.0 { write!(f, "{:.*}", places as usize, 0.0) } else { f.pad("unknown") };
+            return if places >= 1.0 { write!(f, "{:.*}", places as usize, 0.0) } else { f.pad("unknown") };
         }
         let (mantissa, tens) = in_tens(self.value.abs());
-        let places = (-(2.0 * mantissa * self.error / self.value.abs()).log10())
-            .floor()
-            .clamp(0.0, (MOST_DIGITS - 1) as f64) as usize;
+        let Some(places) = known_places(mantissa, self.error / self.value.abs()) else { return f.pad("unknown") };
         let rounded = format!("{:.places$e}", mantissa.copysign(self.value));
         let (digits, carried) = rounded.split_once('e').expect("it has an exponent");
         match tens + i32::from(carried == "1") - i32::from(carried == "-1") {
@@ -102,6 +100,8 @@ fn it_shows_only_the_digits_that_are_known() {
         (0.0, 0.0, "0.00000000000"),
         (1e-5, 1e-5, "0.0000"),
         (0.5, 0.5, "unknown"),
+        (0.05, 0.1, "unknown"),
+        (6.5, 2.5, "unknown"),
     ];
     for (value, error, shown) in cases {
         assert_eq!(Approximation::between(value - error, value + error).to_string(), shown);

@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use super::factored::FactoredGoal;
 use super::query::{Answer, Query, Question};
 use super::settings::Settings;
 use super::symmetry::fixing_quotient;
@@ -90,13 +91,14 @@ impl Counter {
         query.expect_weights_to_suit(question)?;
         let (goal, _) = query.goal(question, &self.rule)?;
         let methods = self.settings.allowed(query.strategy.as_deref())?;
+        let goal = FactoredGoal::of(&goal).goal;
         let can_shard = self.obstacle_to_shards(question, board, query).is_none();
         Plan::full_preview(&self.starting_job().job(board, &goal, query)?, methods)?.explain(can_shard)
     }
 
     /// Returns why the query's strategy does not apply, if it does not.
     pub(crate) fn declines(&self, question: Question, board: &Board, query: &Query) -> Result<Option<Error>> {
-        let (goal, _) = query.goal(question, &self.rule)?;
+        let goal = FactoredGoal::of(&query.goal(question, &self.rule)?.0).goal;
         let methods = self.settings.allowed(query.strategy.as_deref())?;
         Plan::new(&self.starting_job().job(board, &goal, query)?, methods).decline()
     }

@@ -176,8 +176,8 @@ impl Counter {
             )));
         }
         let mut classes = self.each_residue_class(board, side, query, |first, job| {
-            self.expect_powers_of_zero(&job, query)?;
             let mut known = recurrence_of(&job, first)?;
+            self.expect_powers_of_zero(&job, query)?;
             if period > 1 {
                 known.integers.extend(2 * known.integers.order(), context)?;
                 known.integers = Recurrent::shortest(known.integers.sequences, context)?;

@@ -101,6 +101,9 @@ impl Counter {
             _ if *query != only_weights => {
                 Some("growth is of the whole total: give the query only weights and a strategy")
             }
+            2.. if side.axes().iter().any(|&axis| board.wrap().joins(axis)) => Some(
+                "where the ends of the growing side are joined, each eigenvalue comes once for each first row: wrap only the other side",
+            ),
             0 => Some("there is always a first eigenvalue: give --eigenvalues 1 or more"),
             _ => None,
         };
@@ -126,7 +129,8 @@ impl Counter {
         }
 
         let radius @ Radius { least, most } = top.radius();
-        let (middle, bounds) = (least.midpoint(most), (least.exp(), most.exp()));
+        let rounding = |logarithm: f64| f64::EPSILON * (16.0 + width + 4.0 * logarithm.abs().min(1e3));
+        let (middle, bounds) = (least.midpoint(most), ((least - rounding(least)).exp(), (most + rounding(most)).exp()));
         let density = |grade: usize| {
             let bounds = top.densities.get(grade).filter(|(least, most)| (most - least).is_finite());
             bounds.map(|(least, most)| Approximation::between(least / width, most / width))

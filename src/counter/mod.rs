@@ -8,6 +8,7 @@ mod approximation;
 mod bench;
 mod counting;
 mod describe;
+mod factored;
 mod formula;
 mod growth;
 mod periods;

@@ -2,6 +2,7 @@
 
 use super::counting::{Counter, only_count};
 use super::describe::Description;
+use super::factored::FactoredGoal;
 use super::query::{Answer, Query, Question, SymmetryGroup};
 use crate::arith::Number;
 use crate::error::{Error, ErrorKind, Result};
@@ -17,6 +18,14 @@ pub(super) struct WeightedTerms {
     pub(super) terms: Terms,
     /// The group of the last term, if classes were counted.
     pub(super) symmetry: Option<SymmetryGroup<Number>>,
+}
+
+impl WeightedTerms {
+    /// Returns the entries of each term, and those that each class of the group fixes.
+    fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Entry<Number>>> {
+        let fixed = self.symmetry.iter_mut().flat_map(|group| &mut group.classes).map(|class| &mut class.fixed);
+        self.terms.iter_mut().chain(fixed)
+    }
 }
 
 impl Counter {
@@ -61,20 +70,29 @@ impl Counter {
     /// Does a job whose goal is the query's own, and sees to the powers of weights that may not exist.
     pub(super) fn run_weighted(&self, job: &Job, query: &Query) -> Result<WeightedTerms> {
         self.expect_powers_of_zero(job, query)?;
-        let lacking = match self.run_with_group(job, query) {
+        let lacking = match self.run_factored(job, query) {
             Err(error) if error.lacks_inverse() => error,
             outcome => return outcome,
         };
         // Some terms of a grade are negative, but its totals may not be. The exact answer tells.
         let exact = Query { modulus: None, ..query.clone() };
-        let mut found = match self.run_with_group(&job.asking(job.goal.clone(), None), &exact) {
+        let mut found = match self.run_factored(&job.asking(job.goal.clone(), None), &exact) {
             Err(error) if error.kind() == ErrorKind::TooLarge => return Err(lacking),
             found => found?,
         };
-        let fixed = found.symmetry.iter_mut().flat_map(|group| &mut group.classes).map(|class| &mut class.fixed);
-        for entry in found.terms.iter_mut().chain(fixed).flatten() {
+        for entry in found.lists_mut().flatten() {
             entry.count = std::mem::take(&mut entry.count).reduced(job.modulus)?;
         }
+        Ok(found)
+    }
+
+    fn run_factored(&self, job: &Job, query: &Query) -> Result<WeightedTerms> {
+        if job.goal.weights.is_empty() {
+            return self.run_with_group(job, query);
+        }
+        let factored = FactoredGoal::of(&job.goal);
+        let mut found = self.run_with_group(&job.asking(factored.goal.clone(), job.modulus), query)?;
+        found.lists_mut().try_for_each(|entries| factored.restore(entries, job.modulus))?;
         Ok(found)
     }
 

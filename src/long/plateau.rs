@@ -19,7 +19,7 @@ const PATIENCE: usize = 4000;
 const STRIDE: usize = 2;
 
 /// A result whose relative error could be larger than this is left to another strategy.
-const MOST_ERROR: f64 = 0.01;
+const MOST_PLATEAU_ERROR: f64 = 0.01;
 
 /// Answers a task with one term and no axes.
 pub(super) fn by_plateau(operator: &dyn Operator, task: SweepTask) -> Result<Terms> {
@@ -47,7 +47,7 @@ pub(super) fn by_plateau(operator: &dyn Operator, task: SweepTask) -> Result<Ter
             let output = ExtendedFloat::to_real(bytemuck::cast(trajectory.finish()?[0]));
             let drift = left.to_f64().value() * ((most - least) / least + step_error);
             let error = (error_after(ends + period) + step_error * (taken + 1) as f64 + drift).exp_m1();
-            if error > MOST_ERROR {
+            if error > MOST_PLATEAU_ERROR {
                 return Err(Error::too_large("strategy `series` would round away every digit on so long a board: try `power`"));
             }
             return Ok((output * (unit * Real::of_double(least.midpoint(most), 0)).pow(&IBig::from(left)), error));

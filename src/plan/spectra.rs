@@ -47,10 +47,10 @@ impl SpectrumQuestion<'_> {
     pub(crate) fn answer(self, job: &Job) -> Result<Leading> {
         let routes = self.routes()?;
         let (leading, was_ranked) = (Plan::run_as_put(job, &routes)?, !job.has_graph(self.kind(job)));
-        if leading.radius().has_converged() || routes.len() == 1 || !was_ranked {
+        if leading.is_complete(self.has_densities) || routes.len() == 1 || !was_ranked {
             return Ok(leading);
         }
-        // Parts of the matrix that grow alike and lead to each other can be told apart only in a stored graph.
+        // Many parts of a matrix can be told apart only in a stored graph.
         match Plan::run_as_put(job, &routes[..1]) {
             Err(error) if error.kind() == ErrorKind::TooLarge => Ok(leading),
             found => found,

@@ -30,10 +30,6 @@ pub(super) struct PathWeights {
 }
 
 impl PathWeights {
-    fn powers(&self, exponents: impl Iterator<Item = IBig>) -> Vec<Power> {
-        self.weights.iter().zip(exponents).map(|(weight, exponent)| Power { base: weight.clone(), exponent }).collect()
-    }
-
     /// Returns a layer with the weights in its labels. It has only the labels that it uses.
     pub(super) fn of_layer(&self, layer: &IndexedLayer) -> Result<IndexedLayer> {
         let (mut used, mut edges) = (Interner::default(), layer.edges.clone());
@@ -44,7 +40,7 @@ impl PathWeights {
         let left_out =
             (0..self.weights.len()).map(bounds).map(|(least, most)| (least.into(), most.into())).collect_vec();
         let spans = left_out.iter().map(|&(least, most): &(i128, i128)| (most - least).into());
-        match self.powers(spans).iter().map(Power::bits).sum() {
+        match Power::each(&self.weights, spans).iter().map(Power::bits).sum() {
             bits if self.is_decimal && bits > MOST_EDGE_BITS => return Err(grade_overflow()),
             bits if !self.is_decimal && bits > MOST_BITS as f64 => return Err(too_many_digits(bits)),
             _ => {}
@@ -53,7 +49,7 @@ impl PathWeights {
         let weighted = |&label: &&StepLabel| {
             let above_least =
                 label.amounts.iter().zip(&left_out).map(|(&amount, (least, _))| (i128::from(amount) - least).into());
-            let (mut label, powers) = (label.clone(), self.powers(above_least));
+            let (mut label, powers) = (label.clone(), Power::each(&self.weights, above_least));
             if self.is_decimal {
                 label.decimal = ExtendedFloat::of_real(magnitude_of(&label.weight, &powers));
                 return label;
@@ -72,10 +68,9 @@ impl PathWeights {
 
     /// Returns the powers that the layers have left out, from the sums of their least and greatest amounts.
     pub(super) fn left_out(&self, bounds: &[(i128, i128)]) -> Vec<Power> {
-        let mut powers = self.powers(bounds.iter().map(|&(least, _)| least.into()));
+        let mut powers = Power::each(&self.weights, bounds.iter().map(|&(least, _)| least.into()));
         for (weight, (least, most)) in self.weights.iter().zip(bounds).filter(|_| !self.is_decimal) {
-            powers
-                .push(Power { base: RBig::from(weight.denominator().clone()).into(), exponent: (least - most).into() });
+            powers.push(Power::of_denominator(weight, (least - most).into()));
         }
         powers
     }

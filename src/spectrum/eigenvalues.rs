@@ -36,12 +36,13 @@ const LEAST_BY_POWER: f64 = 0.2;
 /// comes first. There are fewer if the matrix is smaller.
 pub(super) fn moduli<F: Floating>(
     round: Round,
-    right: Perron<F>,
-    left: Perron<F>,
+    right: &Perron<F>,
+    left: &Perron<F>,
     wanted: usize,
 ) -> Result<Vec<(f64, f64)>> {
     let (root, spread) = (right.most, right.spread());
-    let (mut scale, mut own) = (right.vector, left.vector);
+    round.context.require((round.states * 4 * size_of::<F>()) as f64, "the search for the eigenvalues")?;
+    let (mut scale, mut own) = (right.vector.clone(), left.vector.clone());
     round.update(&mut own, (&scale, &scale), |left, right, _| left.sqrt().times(right.sqrt()));
     round.update(&mut scale, (&own, &own), |right, own, _| if own.is_zero() { own } else { right.over(own) });
     let largest = own.iter().fold(F::zeroed(), |most, &entry| if entry > most { entry } else { most });
@@ -79,8 +80,10 @@ impl<F: Floating> ModulusSearch<'_, F> {
         let states = self.scale.iter().filter(|unit| !unit.is_zero()).count();
         let wanted = self.wanted.min(states);
         let ample = (2 * wanted + if is_large { 14 } else { 36 }).min(states);
-        let room = ample.min(round.spare_vectors::<F>().saturating_sub(1)).max(ample.min(wanted + 6));
-        round.context.require((8 * round.states) as f64 * (room + 5) as f64, "the search for the eigenvalues")?;
+        let room =
+            ample.min(round.spare_vectors::<F>().saturating_sub(1 + size_of::<F>() / 4)).max(ample.min(wanted + 6));
+        let (vectors, small_problem) = ((8 * room + 7 * size_of::<F>()) * round.states, 64 * room * room);
+        round.context.require((vectors + small_problem) as f64, "the search for the eigenvalues")?;
         let work = round.total(|row| round.operator.work(row)) + (room * round.states + 20 * room * room) as f64;
         let most_products = self.matrix.products + (MOST_WORK / work).clamp(PRODUCTS.0, PRODUCTS.1) as usize;
 
@@ -99,7 +102,9 @@ impl<F: Floating> ModulusSearch<'_, F> {
                     self.matrix.scaled_image(vector, image, (self.scale, self.root, self.power))
                 })?;
             }
-            if !basis.is_full() && !(is_large && basis.len() > wanted.max(locked) && basis.len() <= 64) {
+            // Beside a large matrix, a small basis is cheap to solve after every step.
+            let is_worth_solving = is_large && basis.len() > wanted.max(locked) && basis.len() <= 64;
+            if !basis.is_full() && !is_worth_solving {
                 continue;
             }
             let form = basis.schur(|value| value.norm());
@@ -108,8 +113,15 @@ impl<F: Floating> ModulusSearch<'_, F> {
             let found =
                 || (0..wanted).map(|index| (form.value(index).norm(), form.error(index, change(index)))).collect_vec();
             let is_checked = known.is_empty() || residuals[locked.min(form.len() - 1)] < LOOSE_RESIDUAL;
-            if form.len() == states || self.matrix.products > most_products {
+            if form.len() == states {
                 return Ok(found());
+            }
+            if self.matrix.products > most_products {
+                // A copy may still be missing, so any modulus could be as large as the second.
+                let mut found = found();
+                let second = found.get(1).map_or(1.0, |(modulus, error)| modulus + error);
+                found.iter_mut().skip(2).for_each(|(modulus, error)| *error = error.max(second - *modulus));
+                return Ok(found);
             }
             if residuals[wanted - 1] < RESIDUAL && is_checked {
                 let found = found();

@@ -56,7 +56,28 @@ pub(crate) struct Leading {
     pub(crate) densities: Vec<(f64, f64)>,
 }
 
+/// The logarithms, for one row, below which the root of a further part changes nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Rivals {
+    /// Below this the part has no share in the densities.
+    pub(super) first: f64,
+    /// Below this it has none of the wanted eigenvalues.
+    pub(super) last: f64,
+}
+
 impl Leading {
+    pub(super) fn rivals(&self, eigenvalues: usize) -> Rivals {
+        let below = |index: usize| self.moduli.get(index).unwrap_or(&Radius::NONE).least - 1e-9;
+        Rivals { first: below(0), last: below(eigenvalues - 1) }
+    }
+
+    /// Whether it has all that was asked for: a converged root, any densities, and a lower bound for each eigenvalue but 0.
+    pub(crate) fn is_complete(&self, has_densities: bool) -> bool {
+        let is_open = |radius: &Radius| radius.least == f64::NEG_INFINITY && radius.most > f64::NEG_INFINITY;
+        let lacks_densities = has_densities && self.densities.is_empty() && self.radius().most > f64::NEG_INFINITY;
+        self.radius().has_converged() && !lacks_densities && !self.moduli.iter().any(is_open)
+    }
+
     pub(crate) fn radius(&self) -> Radius {
         self.moduli.first().copied().unwrap_or(Radius::NONE)
     }
@@ -87,14 +108,13 @@ impl Leading {
 
     /// Finds the top of a round's spectrum. `transposed` is called only if more than the root is needed.
     ///
-    /// Each eigenvalue stands for so many `copies`. The search stops early if the root's logarithm for one row is below the
-    /// second of the `rivals`, and finds no densities if it is below the first.
+    /// Each eigenvalue stands for so many `copies`.
     pub(super) fn of_round<'a>(
         round: Round<'a>,
         transposed: &dyn Fn() -> Result<&'a dyn Operator>,
         task: SpectrumTask,
         copies: usize,
-        rivals: [f64; 2],
+        rivals: Rivals,
     ) -> Result<Self> {
         match Self::in_floats::<f64>(round, transposed, task, copies, rivals) {
             Err(error) if error.gave_up() => Self::in_floats::<ExtendedFloat>(round, transposed, task, copies, rivals),
@@ -107,7 +127,7 @@ impl Leading {
         transposed: &dyn Fn() -> Result<&'a dyn Operator>,
         task: SpectrumTask,
         copies: usize,
-        [greatest, least_wanted]: [f64; 2],
+        rivals: Rivals,
     ) -> Result<Self> {
         let weighting = round.weighting();
         weighting.expect_in_range(&UBig::from(1u64 << 24))?;
@@ -116,28 +136,31 @@ impl Leading {
             return Ok(Self::default());
         }
         let per_row = |root: F| (root.to_real() * base).ln() / round.rows;
-        let Some(right) = Perron::<F>::find(round, &|root| per_row(root) < least_wanted - 1e-9)? else {
+        let Some(right) = Perron::<F>::find(round, &|root| per_row(root) < rivals.last)? else {
             return Ok(Self::default());
         };
         let radius = Radius { least: per_row(right.least).min(per_row(right.most)), most: per_row(right.most) };
         let mut leading = Self { moduli: vec![radius; copies.min(task.eigenvalues)], densities: Vec::new() };
 
-        let needs_densities = task.has_densities && radius.has_converged() && radius.most > greatest - 1e-9;
-        let needs_more = task.eigenvalues > copies && radius.most > least_wanted - 1e-9;
+        let needs_densities = task.has_densities && radius.has_converged() && radius.most > rivals.first;
+        let needs_more = task.eigenvalues > copies && radius.most > rivals.last;
         if !needs_densities && !needs_more {
             return Ok(leading);
         }
         let backward = Round { operator: transposed()?, ..round };
         let Some(left) = Perron::<F>::find(backward, &|_| false)? else { return Ok(leading) };
-        if needs_densities {
-            leading.densities = densities(round, &right, &left)?;
-        }
+        let mut known_gap = 0.0;
         if needs_more {
-            for (least, most) in moduli(round, right, left, task.eigenvalues.div_ceil(copies))?.into_iter().skip(1) {
+            let shares = moduli(round, &right, &left, task.eigenvalues.div_ceil(copies))?;
+            known_gap = shares.get(1).map_or(0.0, |&(_, most)| 1.0 - most);
+            for (least, most) in shares.into_iter().skip(1) {
                 let (least, most) = (radius.most + least.ln() / round.rows, radius.most + most.ln() / round.rows);
                 leading.moduli.extend(std::iter::repeat_n(Radius { least, most }, copies));
             }
             leading.moduli.truncate(task.eigenvalues);
+        }
+        if needs_densities {
+            leading.densities = densities(round, &right, &left, known_gap)?;
         }
         Ok(leading)
     }

@@ -12,7 +12,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, EdgeRef, Reversed};
 
-use super::leading::{Leading, SpectrumTask};
+use super::leading::{Leading, Rivals, SpectrumTask};
 use super::perron::{CLOSE, LARGE_FROM, Radius};
 use super::round::Round;
 use crate::arith::{Power, Real, gcd, magnitude_of};
@@ -60,11 +60,10 @@ pub(crate) fn of_graph(graph: &Graph, task: SpectrumTask) -> Result<Leading> {
         let layers = cyclic_layers(&nodes, &part, &mut indices);
         let periods = layers.len() / body_layers;
         let rows = (periods * graph.schedule.period()) as f64;
-        let rivals = [leading.radius(), leading.moduli.get(task.eigenvalues - 1).copied().unwrap_or(Radius::NONE)];
-        let rivals = rivals.map(|radius| radius.least);
+        let rivals = leading.rivals(task.eigenvalues);
         // The vectors of all ones give first bounds. They settle a plain cycle, and most of the small parts.
         let first = first_bounds(&layers, &factors, rows);
-        if first.most < rivals[1] - 1e-9 {
+        if first.most < rivals.last {
             continue;
         }
         let found = if first.most - first.least < CLOSE && !task.has_densities && task.eigenvalues == 1 {
@@ -152,7 +151,7 @@ fn of_part(
     operator: &StoredOperator,
     task: SpectrumTask,
     (periods, rows): (usize, f64),
-    rivals: [f64; 2],
+    rivals: Rivals,
 ) -> Result<Leading> {
     let (SpectrumTask { goal, context, .. }, states) = (task, operator.states());
     Threads::enter((states >= LARGE_FROM).then(|| context.limits.pool()).flatten(), |threads| {
@@ -164,7 +163,7 @@ fn of_part(
             Ok(&**backward.get().expect("it has just been set"))
         };
         Leading::of_round(
-            Round { operator, states, is_used: None, rows, goal, threads, context },
+            Round { operator, states, is_used: None, may_be_reducible: false, rows, goal, threads, context },
             &transposed,
             task,
             periods,

@@ -17,6 +17,9 @@ const PRODUCTS: (f64, f64) = (600.0, 4e6);
 /// It ends sooner once the logarithms of the bounds, for one row of the board, are this close.
 pub(super) const CLOSE: f64 = 1e-13;
 
+/// In a reducible matrix the bounds may never meet, so the search ends after so many cycles in a row that gain little.
+const REDUCIBLE_PATIENCE: usize = 24;
+
 /// So many plain steps come first. They give the small entries their orders of magnitude.
 const FIRST_STEPS: usize = 3;
 
@@ -100,17 +103,28 @@ fn step_range<F: Floating>(round: &Round, vector: &[F], image: &[F]) -> Result<O
 impl<F: Floating> Perron<F> {
     /// Searches until the bounds meet, or the upper one `is_beaten`. Returns `None` if the root is 0.
     pub(super) fn find(round: Round, is_beaten: &dyn Fn(F) -> bool) -> Result<Option<Self>> {
-        let (mut matrix, is_large) = (round.matrix::<F>()?, round.states >= LARGE_FROM);
         let start = |state: usize| F::of_double(round.is_used.is_none_or(|is_used| is_used[state]).into());
-        let vector = (0..round.states).map(start).collect();
+        let patience = if round.may_be_reducible { REDUCIBLE_PATIENCE } else { usize::MAX };
+        Self::find_from((0..round.states).map(start).collect(), round, is_beaten, patience)
+    }
+
+    /// Searches from a given vector. It also ends after `patience` cycles in a row that gain little.
+    pub(super) fn find_from(
+        vector: Vec<F>,
+        round: Round,
+        is_beaten: &dyn Fn(F) -> bool,
+        patience: usize,
+    ) -> Result<Option<Self>> {
+        let (mut matrix, is_large) = (round.matrix::<F>()?, round.states >= LARGE_FROM);
         let mut search = Self { vector, least: F::zeroed(), most: F::zeroed(), gap: 1.0 };
-        let room = CYCLE_VECTORS[usize::from(is_large)].min(round.spare_vectors::<F>().saturating_sub(1));
+        let room =
+            CYCLE_VECTORS[usize::from(is_large)].min(round.spare_vectors::<F>().saturating_sub(1 + size_of::<F>() / 8));
         let mut basis = KrylovBasis::new(round, room.min(round.states));
         let most_products =
             (MOST_WORK / round.total(|row| round.operator.work(row) + 200.0)).clamp(PRODUCTS.0, PRODUCTS.1);
 
         // Where cycles gain little, ever more plain steps come between them. Those are damped, in case the matrix is cyclic.
-        let (mut steps, mut earlier_spread) = (FIRST_STEPS, f64::INFINITY);
+        let (mut steps, mut earlier_spread, mut idle_cycles) = (FIRST_STEPS, f64::INFINITY, 0);
         for cycle in 0.. {
             for step in 0..steps {
                 let is_damped = cycle > 0 && step + 1 < steps && step > 0;
@@ -125,6 +139,10 @@ impl<F: Floating> Perron<F> {
                 }
             }
             let has_gained = search.spread() < earlier_spread / 2.0;
+            idle_cycles = if has_gained { 0 } else { idle_cycles + 1 };
+            if idle_cycles > patience {
+                return Ok(Some(search));
+            }
             (steps, earlier_spread) = (if has_gained { 1 } else { (2 * steps).clamp(4, 256) }, search.spread());
             if room >= 2 {
                 // A power cannot tell apart the eigenvalues of a cycle of its own length, so not every cycle takes one.
@@ -140,7 +158,7 @@ impl<F: Floating> Perron<F> {
     }
 
     /// Applies the matrix once, and narrows the bounds. Returns `false` if the vector has become 0.
-    fn step(&mut self, matrix: &mut RoundMatrix<F>, is_damped: bool, may_be_reducible: bool) -> Result<bool> {
+    fn step(&mut self, matrix: &mut RoundMatrix<F>, is_damped: bool, follows_cycle: bool) -> Result<bool> {
         let (round, image) = (matrix.round, matrix.image(&self.vector)?);
         let Some(StepRange { factors: [least, most], entries }) = step_range(&round, &self.vector, image)? else {
             return Ok(false);
@@ -151,7 +169,7 @@ impl<F: Floating> Perron<F> {
         self.least = if !has_lost && least > self.least { least } else { self.least };
 
         let is_leading = |(old, new): (&F, &F)| !old.is_zero() && new.over(*old).over(most).to_f64() > 1.0 - 1e-9;
-        let is_split = may_be_reducible && round.is_used.is_some() && self.spread() > 1e-9;
+        let is_split = follows_cycle && round.may_be_reducible && self.spread() > 1e-9;
         let leading: Option<Vec<bool>> = is_split.then(|| self.vector.iter().zip(image).map(is_leading).collect());
         let next = |old: F, new: F, _| match new.over(entries[1]) {
             _ if old.is_zero() => old,

@@ -29,8 +29,10 @@ pub(super) fn out_of_range() -> Error {
 pub(super) struct Round<'a> {
     pub(super) operator: &'a dyn Operator,
     pub(super) states: usize,
-    /// The states that configurations use, unless all do.
+    /// The states that the matrix is kept to, unless it has all.
     pub(super) is_used: Option<&'a [bool]>,
+    /// Whether those may be more than one strongly connected part.
+    pub(super) may_be_reducible: bool,
     /// The rows of the board that it takes.
     pub(super) rows: f64,
     pub(super) goal: &'a Goal,

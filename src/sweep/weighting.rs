@@ -39,10 +39,6 @@ impl WeightedGrade {
     fn power(&self, exponent: IBig) -> Power {
         Power { base: self.weight.clone(), exponent }
     }
-
-    fn power_of_denominator(&self, exponent: IBig) -> Power {
-        Power { base: RBig::from(self.weight.denominator().clone()).into(), exponent }
-    }
 }
 
 impl Weighting {
@@ -79,8 +75,9 @@ impl Weighting {
 
     /// Returns the powers that the vector is scaled by after a row, or `None` if vectors are not scaled.
     pub(super) fn after_row(&self, row: &RowGrades) -> Option<Vec<Power>> {
-        let power =
-            |grade: &WeightedGrade| grade.power_of_denominator(IBig::from(row.span[grade.index]) * grade.scale.unit);
+        let power = |grade: &WeightedGrade| {
+            Power::of_denominator(&grade.weight, IBig::from(row.span[grade.index]) * grade.scale.unit)
+        };
         self.is_scaled.then(|| self.grades.iter().filter(|grade| !grade.weight.is_int()).map(power).collect())
     }
 
@@ -89,7 +86,9 @@ impl Weighting {
         let bases = self.grades.iter().map(|grade| grade.power(grade.scale.base(repeats)));
         let scaled = self.grades.iter().filter(|_| self.is_scaled);
         bases
-            .chain(scaled.map(|grade| grade.power_of_denominator(-grade.scale.span(repeats) * grade.scale.unit)))
+            .chain(
+                scaled.map(|grade| Power::of_denominator(&grade.weight, -grade.scale.span(repeats) * grade.scale.unit)),
+            )
             .collect()
     }
 

@@ -19,12 +19,13 @@ fn mistakes_are_named() {
         ("count kings 3x3 --weight peices=2", "pieces"),
         ("count kings 3x3 --weight pieces=1/0", "divides by 0"),
         ("count kings 3x3 --weight pieces=-0.5", "fraction"),
-        ("count kings 3x3 --weight pieces=2 --weight pieces=3", "twice"),
+        ("count kings 3x3 --weight pieces=2 --weight pieces=3", "two weights"),
         ("count kings 3x3 --weight pieces=0.5 --mod 7", "decimal"),
         ("count kings 3x3 --weight pieces=1/7 --mod 7", "inverse"),
         ("count kings 3x3 --weight pieces=0.5 --shard 1/2", "decimal"),
         ("formula kings 3xN --weight pieces=0.5", "decimal"),
         ("growth kings 3xN --weight pieces=-1", "negative"),
+        ("growth kings 3xN --wrap torus --eigenvalues 2", "other side"),
         ("growth kings 3xN --eigenvalues 0", "1 or more"),
     ] {
         assert_refused(&format!("rowsweep {line}"), 2, says);

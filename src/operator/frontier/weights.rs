@@ -69,19 +69,18 @@ impl StepWeights {
         }
     }
 
-    fn powers(&self, exponents: impl Iterator<Item = IBig>) -> Vec<Power> {
-        self.weights.iter().zip(exponents).map(|(weight, exponent)| Power { base: weight.clone(), exponent }).collect()
-    }
-
     /// Returns a bound on the binary digits that the weights of a step add to an exact count.
     pub(super) fn gained_bits(&self, program: &StepProgram) -> f64 {
         let spans = program.weighted.iter().map(|amounts| IBig::from(amounts.most) - amounts.least);
-        self.powers(spans).iter().map(Power::bits).sum()
+        Power::each(&self.weights, spans).iter().map(Power::bits).sum()
     }
 
     /// Returns the greatest power of each weight, or of its inverse, that a path so far can have.
     fn greatest_powers(&self) -> Vec<Power> {
-        self.powers(self.left_out.bounds.iter().map(|&(least, most)| IBig::from(most.max(0)) - least.min(0)))
+        Power::each(
+            &self.weights,
+            self.left_out.bounds.iter().map(|&(least, most)| IBig::from(most.max(0)) - least.min(0)),
+        )
     }
 
     /// Notes that a step is about to be taken.
@@ -164,10 +163,9 @@ impl StepWeights {
                 error,
             ));
         }
-        let mut powers = self.powers(self.left_out.bounds.iter().map(|&(least, _)| least.into()));
+        let mut powers = Power::each(&self.weights, self.left_out.bounds.iter().map(|&(least, _)| least.into()));
         for (weight, &(least, most)) in self.weights.iter().zip(&self.left_out.bounds).filter(|_| format.modulus == 0) {
-            powers
-                .push(Power { base: RBig::from(weight.denominator().clone()).into(), exponent: (least - most).into() });
+            powers.push(Power::of_denominator(weight, (least - most).into()));
         }
         Number::from(format.count(record)).times(&powers, (format.modulus > 0).then_some(format.modulus))
     }

@@ -60,6 +60,7 @@ impl Render for GrowthReport<'_> {
         });
         if self.options.eigenvalues.is_some() {
             object["eigenvalues"] = eigenvalues.iter().map(Approximation::rounded).collect();
+            object["log_eigenvalues"] = eigenvalues.iter().map(Approximation::ln).collect();
             object["errors"]["eigenvalues"] = eigenvalues.iter().map(Approximation::error).collect();
         }
         object

@@ -18,7 +18,8 @@ use crate::topology::{BoardShape, Place};
 pub(super) fn print_listing(listing: &Listing, options: &Options, notes: &Settings, out: &mut dyn Write) -> Result<()> {
     let total = listing.rest.total();
     if total.is_zero() {
-        notes.note("there is no configuration");
+        let is_weighted = !options.query.weights.is_empty();
+        notes.note(if is_weighted { "no configuration has a weight above 0" } else { "there is no configuration" });
     } else if let (Some(seed), None) = (listing.seed, options.seed) {
         notes.note(&format!("seed {seed}: --seed {seed} draws the same again"));
     } else if listing.seed.is_none() && options.from >= total.clone().into_count() {

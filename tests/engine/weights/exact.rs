@@ -85,6 +85,16 @@ fn long_strategies_agree_far_out() {
 }
 
 #[test]
+fn a_fraction_of_few_pieces_stays_short_on_any_board() {
+    let (counter, board) = (Counter::new(rule(HARD_SQUARES)), "3x10^9".parse().unwrap());
+    let (table, query) = (counter.table(&board, &Query::new().up_to(3)).unwrap(), weighted(counter.rule(), &["-2/3"]));
+    for (least, most) in [(3, 3), (1, 3)] {
+        let total = counter.weighted_count(&board, &query.clone().grade_in(least..=most)).unwrap();
+        assert_eq!(fraction(&total), evaluated(&table[least as usize..], &["-2/3"]));
+    }
+}
+
+#[test]
 fn a_formula_expands_to_the_sequence() {
     let (counter, board) = (Counter::new(rule(HARD_SQUARES)), Board::new(3, 0));
     let query = weighted(counter.rule(), &["-2/5"]);

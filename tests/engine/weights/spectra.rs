@@ -41,14 +41,25 @@ fn independent_columns_repeat_their_eigenvalues() {
 
 #[test]
 fn the_fastest_part_of_a_reducible_matrix_gives_the_density() {
-    for (weight, factor, density) in [("3", 9.0, 1.0), ("1/3", 1.0, 0.0)] {
-        let found = spectrum("forbid = '1/0'", 2, &[weight], "auto", 1);
+    let cases = [("3", 9.0, 1.0), ("1/3", 1.0, 0.0), ("1.000001", 1.000_002_000_001, 1.0)];
+    for ((weight, factor, density), strategy) in itertools::iproduct!(cases, ["cells", "ranked"]) {
+        let found = spectrum("forbid = '1/0'", 2, &[weight], strategy, 1);
         assert_near(found.eigenvalues[0], factor);
         assert_near(found.densities[0].1.unwrap(), density);
     }
     // With the weight 1 the parts grow alike, and differ in their density.
     let tied = spectrum("forbid = '1/0'", 2, &["1"], "auto", 1).densities[0].1;
     assert!(tied.is_none_or(|density| density.to_string() == "unknown"));
+}
+
+#[test]
+fn phases_that_grow_almost_alike_leave_only_their_common_density() {
+    // The field is far too weak to be seen in the root, but decides which phase prevails.
+    for strategy in ["cells", "ranked"] {
+        let found = spectrum(ISING, 8, &["0.001", "1.00000000000000001"], strategy, 1).densities;
+        let [broken, up] = [0, 1].map(|grade| found[grade].1.unwrap());
+        assert!(broken.error() < 1e-11 && (up.value() - 0.999).abs() < up.error(), "{found:?}");
+    }
 }
 
 #[test]

@@ -1,23 +1,22 @@
 //! The public type for weighted counts: an integer, a fraction, or a decimal with a bound on its error.
 
-use std::fmt;
+mod stored;
+mod text;
+
 use std::ops::AddAssign;
 
 use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 use dashu_ratio::RBig;
 use num_modular::{ModularCoreOps, ModularUnaryOps};
-use serde::{Deserialize, Serialize};
 
+pub(crate) use self::text::{MOST_DIGITS, known_places};
 use super::count::Count;
 use super::polynomial::{Modulo, Scalars};
 use super::real::Real;
 use super::weight::Power;
 use crate::error::{Error, Result};
 use crate::platform::{MOST_BITS, show_number};
-
-/// A decimal prints with at most this many significant digits.
-pub(crate) const MOST_DIGITS: usize = 12;
 
 /// A decimal with a larger relative error would have no digit to show.
 const MOST_ERROR: f64 = 0.05;
@@ -197,44 +196,6 @@ impl Number {
         let (across, back) = (a.gcd(&d), c.gcd(&b));
         Self::in_lowest_terms(a / &across * (c / &back), b / back * (d / across))
     }
-
-    /// Returns the number as a checkpoint holds it. Unless its question `is_weighted`, that is a natural number with the
-    /// least significant byte first. Both forms are part of the format.
-    pub(crate) fn to_bytes(&self, is_weighted: bool) -> Vec<u8> {
-        let stored = match (self.parts(), self.magnitude().parts()) {
-            (Some((natural, _)), _) if !is_weighted => return natural.unsigned_abs().to_le_bytes().into(),
-            (Some((above, below)), _) => StoredNumber::Exact(format!("{above:x}"), format!("{below:x}")),
-            (None, (mantissa, exponent)) => StoredNumber::Decimal(mantissa, exponent, self.relative_error().to_bits()),
-        };
-        serde_json::to_vec(&stored).expect("it holds only numbers and texts")
-    }
-
-    /// The inverse of [`Self::to_bytes`], for a number that is no negative decimal.
-    pub(crate) fn from_bytes(bytes: &[u8], is_weighted: bool) -> Result<Self> {
-        if !is_weighted {
-            return Ok(UBig::from_le_bytes(bytes).into());
-        }
-        let number = serde_json::from_slice(bytes).ok().and_then(|stored| match stored {
-            StoredNumber::Exact(above, below) => {
-                let parts = IBig::from_str_radix(&above, 16).ok().zip(UBig::from_str_radix(&below, 16).ok());
-                parts.map(|(above, below)| Self::in_lowest_terms(above, below))
-            }
-            StoredNumber::Decimal(mantissa, exponent, error) => {
-                Some(Self::decimal(Real::new(mantissa, exponent), f64::from_bits(error)))
-            }
-        });
-        number
-            .ok_or_else(|| Error::bad_input("a number in the checkpoint is damaged: delete the folder to start again"))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum StoredNumber {
-    /// The numerator and the denominator, in base 16.
-    Exact(String, String),
-    /// The parts of a [`Real`], and the bits of the error.
-    Decimal(u128, i128, u64),
 }
 
 /// Returns a fraction in lowest terms times some powers.
@@ -366,35 +327,6 @@ impl AddAssign<&Self> for Number {
 impl PartialEq<i64> for Number {
     fn eq(&self, other: &i64) -> bool {
         self.0 == NumberForm::Integer((*other).into())
-    }
-}
-
-/// Writes a positive number like `1.25e+3`, with the digits of which the last is off by at most one unit.
-fn scientific(number: Real, relative_error: f64) -> String {
-    let (mantissa, tens) = number.in_tens();
-    let places = (-(2.0 * mantissa * relative_error).log10()).floor().clamp(0.0, (MOST_DIGITS - 1) as f64) as usize;
-    // Rounding may carry into the exponent.
-    let text = format!("{mantissa:.places$e}");
-    let (digits, carried) = text.split_once('e').expect("it has an exponent");
-    format!("{digits}e{:+}", tens + carried.parse::<i32>().expect("the exponent is an integer"))
-}
-
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            NumberForm::Integer(integer) => fmt::Display::fmt(integer, f),
-            NumberForm::Fraction(fraction) => f.pad(&format!("{}/{}", fraction.0, fraction.1)),
-            NumberForm::Decimal(_) if self.is_zero() => f.pad("0"),
-            NumberForm::Decimal(decimal) => {
-                f.pad_integral(!decimal.is_negative, "", &scientific(decimal.magnitude, self.relative_error()))
-            }
-        }
-    }
-}
-
-impl fmt::Debug for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 
