@@ -16,7 +16,7 @@ use super::round::{CHUNK, Round, RoundMatrix};
 use super::schur::SchurForm;
 use crate::error::Result;
 
-/// A wanted eigenvalue has converged at this residual, and one that only shows that no copy is missing at the next.
+/// A wanted eigenvalue has converged at this residual for one round, and one that only shows that no copy is missing at the next.
 const RESIDUAL: f64 = 1e-13;
 const LOOSE_RESIDUAL: f64 = 1e-5;
 
@@ -123,7 +123,7 @@ impl<F: Floating> ModulusSearch<'_, F> {
                 found.iter_mut().skip(2).for_each(|(modulus, error)| *error = error.max(second - *modulus));
                 return Ok(found);
             }
-            if residuals[wanted - 1] < RESIDUAL && is_checked {
+            if residuals[wanted - 1] < RESIDUAL * self.power as f64 && is_checked {
                 let found = found();
                 let is_same = |(new, old): (&(f64, f64), &(f64, f64))| (new.0 - old.0).abs() <= new.1 + old.1;
                 // A missing copy of the last value would change nothing.

@@ -31,6 +31,14 @@ pub(super) struct KrylovBasis<'a> {
     pub(super) neglected: f64,
 }
 
+#[derive(Clone, Copy)]
+enum AfterSubtracting {
+    /// Returns the products of the result with the vectors before it, and then with itself. They are left 0 before this index.
+    MeasureFrom(usize),
+    /// Multiplies the result.
+    Scale(f64),
+}
+
 #[inline(always)]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
@@ -104,19 +112,23 @@ impl<'a> KrylovBasis<'a> {
         Ok(())
     }
 
-    /// Takes a combination of the vectors before `index` off that one, and multiplies it by `scale`. If it `measures`, it returns
-    /// the products of the result with those vectors and with itself. Each vector is read from main memory once.
-    fn subtract(&mut self, index: usize, parts: &[f64], scale: f64, measures: bool) -> Vec<f64> {
+    /// Takes a combination of the vectors before `index` off that one, and then does what `next` says. Each vector that is
+    /// needed is read from main memory once.
+    fn subtract(&mut self, index: usize, parts: &[f64], next: AfterSubtracting) -> Vec<f64> {
         let (known, own) = self.vectors.split_at_mut(index);
         let (known, mut chunks) =
             (&*known, own[0].chunks_mut(CHUNK).zip(0..).map(|chunk| (chunk, Vec::new())).collect_vec());
         self.round.threads.for_each_mut(&mut chunks, &|((own, number), products): &mut ((&mut [f64], usize), _)| {
             let others = known.iter().map(|other| &other[*number * CHUNK..]);
-            others.clone().zip(parts).for_each(|(other, &part)| add_multiple(own, other, -part));
-            if measures {
-                *products = others.map(|other| dot(own, other)).chain([dot(own, own)]).collect();
-            } else {
-                own.iter_mut().for_each(|entry| *entry *= scale);
+            for (other, &part) in others.clone().zip(parts).filter(|&(_, &part)| part != 0.0) {
+                add_multiple(own, other, -part);
+            }
+            match next {
+                AfterSubtracting::MeasureFrom(first) => {
+                    let measured = others.skip(first).map(|other| dot(own, other));
+                    *products = std::iter::repeat_n(0.0, first).chain(measured).chain([dot(own, own)]).collect();
+                }
+                AfterSubtracting::Scale(scale) => own.iter_mut().for_each(|entry| *entry *= scale),
             }
         });
         let mut sums = vec![0.0; index + 1];
@@ -127,8 +139,10 @@ impl<'a> KrylovBasis<'a> {
     /// Makes a vector orthogonal to those before it by classical Gram-Schmidt, repeated if need be, and scales it to length 1.
     /// Returns its parts along those and then its own, and whether that is more than the share `least` of the whole.
     fn orthonormalise(&mut self, index: usize, least: f64) -> (Vec<f64>, bool) {
-        let (mut parts, mut products) = (vec![0.0; index], self.subtract(index, &[], 1.0, true));
-        let whole = products[index].sqrt();
+        // Most of an image lies along the last two vectors, as in Lanczos's method. Taking those off first spares a repeat.
+        let mut parts = self.subtract(index, &[], AfterSubtracting::MeasureFrom(index.saturating_sub(2)));
+        let whole = parts.pop().expect("the square comes last").sqrt();
+        let mut products = self.subtract(index, &parts, AfterSubtracting::MeasureFrom(0));
         loop {
             let (along, square) = (&products[..index], products[index]);
             add_multiple(&mut parts, along, 1.0);
@@ -136,11 +150,11 @@ impl<'a> KrylovBasis<'a> {
             // A vector that has overflowed counts as lying in the basis, so that the loop ends.
             let is_spent = !(square.sqrt() > least * whole && square.is_finite());
             if is_spent || length > KEPT_SHARE * square.sqrt() {
-                self.subtract(index, along, if is_spent { 0.0 } else { length.recip() }, false);
+                self.subtract(index, along, AfterSubtracting::Scale(if is_spent { 0.0 } else { length.recip() }));
                 parts.push(length);
                 return (parts, !is_spent);
             }
-            products = self.subtract(index, along, 1.0, true);
+            products = self.subtract(index, along, AfterSubtracting::MeasureFrom(0));
         }
     }
 

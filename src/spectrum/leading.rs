@@ -5,7 +5,7 @@ use dashu_int::UBig;
 use super::densities::densities;
 use super::eigenvalues::moduli;
 use super::floating::Floating;
-use super::perron::{Perron, Radius};
+use super::perron::{LARGE_FROM, Perron, Radius};
 use super::round::Round;
 use crate::arith::{ExtendedFloat, magnitude_of};
 use crate::context::Context;
@@ -148,7 +148,9 @@ impl Leading {
             return Ok(leading);
         }
         let backward = Round { operator: transposed()?, ..round };
-        let Some(left) = Perron::<F>::find(backward, &|_| false)? else { return Ok(leading) };
+        let mirrored = if round.states >= LARGE_FROM { right.mirrored(round, backward)? } else { None };
+        let left = if mirrored.is_some() { mirrored } else { Perron::<F>::find(backward, &|_| false)? };
+        let Some(left) = left else { return Ok(leading) };
         let mut known_gap = 0.0;
         if needs_more {
             let shares = moduli(round, &right, &left, task.eigenvalues.div_ceil(copies))?;

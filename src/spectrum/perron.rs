@@ -23,9 +23,18 @@ const REDUCIBLE_PATIENCE: usize = 24;
 /// So many plain steps come first. They give the small entries their orders of magnitude.
 const FIRST_STEPS: usize = 3;
 
+/// They go on for as long as each brings the bounds closer by this factor.
+const QUICK_GAIN: f64 = 100.0;
+
 /// A cycle ends at this residual, and shrinks no entry by more than the next factor.
 const RESIDUAL: f64 = 2e-15;
 const LEAST_SHARE: f64 = 1e-8;
+
+/// A cycle is watched at every step once its residual is below this, since it would go on to follow mere rounding.
+const NEAR_RESIDUAL: f64 = 1e-4;
+
+/// An eigenvalue with a smaller part in the first residual was found in rounding alone, and says nothing about the vector.
+const LEAST_PART: f64 = 1e-14;
 
 /// Vectors of so many states do not stay in the cache. Keeping them orthogonal then costs more than the matrix, so a step of a
 /// Krylov method applies a power of that.
@@ -126,8 +135,8 @@ impl<F: Floating> Perron<F> {
         // Where cycles gain little, ever more plain steps come between them. Those are damped, in case the matrix is cyclic.
         let (mut steps, mut earlier_spread, mut idle_cycles) = (FIRST_STEPS, f64::INFINITY, 0);
         for cycle in 0.. {
-            for step in 0..steps {
-                let is_damped = cycle > 0 && step + 1 < steps && step > 0;
+            for step in 0.. {
+                let (is_damped, before) = (cycle > 0 && step + 1 < steps && step > 0, search.spread());
                 if !search.step(&mut matrix, is_damped, cycle > 0 && step == 0)? {
                     return Ok(None);
                 }
@@ -136,6 +145,9 @@ impl<F: Floating> Perron<F> {
                     || matrix.products as f64 > most_products
                 {
                     return Ok(Some(search));
+                }
+                if step + 1 >= steps && search.spread() * QUICK_GAIN >= before {
+                    break;
                 }
             }
             let has_gained = search.spread() < earlier_spread / 2.0;
@@ -150,6 +162,36 @@ impl<F: Floating> Perron<F> {
             }
         }
         unreachable!("the products run out")
+    }
+
+    /// Returns the left vector of a matrix that is symmetric but for the units of its states, as that of a strip is which
+    /// looks the same from either end. Those units are the ratios of a row and a column of any power of it. Returns `None`
+    /// if that does not give the vector at once. `self` must be the right vector.
+    pub(super) fn mirrored(&self, round: Round, backward: Round) -> Result<Option<Self>> {
+        let seed = (0..round.states).reduce(|a, b| if self.vector[b] > self.vector[a] { b } else { a }).unwrap_or(0);
+        let mut guess = self.vector.clone();
+        for (round, divides) in [(round, true), (backward, false)] {
+            let mut matrix = round.matrix::<F>()?;
+            matrix.vector().fill(F::zeroed());
+            matrix.vector()[seed] = F::of_double(1.0);
+            matrix.step()?;
+            let image = matrix.step()?;
+            let apply = |entry: F, unit: F, _| match unit {
+                _ if unit.is_zero() => unit,
+                _ if divides => entry.over(unit),
+                _ => entry.times(unit),
+            };
+            round.update(&mut guess, (image, image), apply);
+        }
+        let is_usable = |(new, old): (&F, &F)| {
+            new.is_zero() == old.is_zero() && (!F::IS_NARROW || new.is_zero() || new.to_f64().is_normal())
+        };
+        if !guess.iter().zip(&self.vector).all(is_usable) {
+            return Ok(None);
+        }
+        let mut left = Self { vector: guess, least: F::zeroed(), most: F::zeroed(), gap: self.gap };
+        let is_alive = left.step(&mut backward.matrix::<F>()?, false, false)?;
+        Ok((is_alive && left.spread() < 2.0 * CLOSE * round.rows).then_some(left))
     }
 
     /// Returns the logarithm of the ratio of the bounds.
@@ -206,16 +248,17 @@ impl<F: Floating> Perron<F> {
         let round = matrix.round;
         basis.clear();
         basis.start(|ones| round.update(ones, (&self.vector, &self.vector), |_, unit, _| (!unit.is_zero()).into()))?;
-        let mut first_residual = None;
+        let (mut first_residual, mut last_residual) = (None, 0.0);
         let (form, residual) = loop {
             basis.extend(|vector, image| matrix.scaled_image(vector, image, (&self.vector, self.most, power)))?;
             let is_over = basis.is_full() || !basis.is_open;
-            if !is_over && round.states < LARGE_FROM && basis.len() % 4 != 1 {
+            if !is_over && round.states < LARGE_FROM && basis.len() % 4 != 1 && last_residual > NEAR_RESIDUAL {
                 continue;
             }
             let form = basis.schur(|value| value.re);
             let residual = basis.residuals(&form)[0] / form.value(0).norm();
             first_residual.get_or_insert(residual);
+            last_residual = residual;
             if is_over || residual < RESIDUAL {
                 break (form, residual);
             }
@@ -223,8 +266,9 @@ impl<F: Floating> Perron<F> {
         if !first_residual.is_some_and(|first| residual < first / 2.0) {
             return Ok(());
         }
-        let distances = (1..form.len()).map(|other| (form.value(other) / form.value(0) - 1.0).norm() / power as f64);
-        self.gap = distances.fold(self.gap, f64::min);
+        let distance = |other: usize| (form.value(other) / form.value(0) - 1.0).norm();
+        let seen = (1..form.len()).filter(|&other| distance(other) * form.vectors[[0, other]].norm() > LEAST_PART);
+        self.gap = seen.map(|other| distance(other) / power as f64).fold(self.gap, f64::min);
         let shares = basis.take_first(&form);
         let largest = shares.iter().fold(0.0, |largest: f64, share| share.abs().max(largest));
         let corrected = |unit: F, share: f64, _| unit.times(F::of_double((share.abs() / largest).max(LEAST_SHARE)));

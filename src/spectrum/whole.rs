@@ -44,12 +44,12 @@ pub(crate) fn of_operator(operator: &dyn Operator, task: SpectrumTask) -> Result
         let needs_parts = !is_large || task.has_densities || task.eigenvalues > 1;
         let mut leading = Leading::default();
         let most_parts = if needs_parts { MOST_PARTS[usize::from(is_large)] } else { 0 };
-        for _ in 0..most_parts {
-            if left.contains(&true) {
+        for taken in 0..most_parts {
+            if taken > 0 && left.contains(&true) {
                 left = both(both_ways, |walk| walk.trimmed(left.clone()))?;
             }
             let Some(seed) = left.iter().position(|&is_left| is_left) else { break };
-            let part = both(both_ways, |walk| walk.reached_from(seed, left.len()))?;
+            let part = both(both_ways, |walk| walk.reached_from(seed, &left))?;
             left.iter_mut().zip(&part).for_each(|(is_left, is_in_part)| *is_left &= !is_in_part);
             left[seed] = false;
             if part[seed] {
@@ -95,18 +95,24 @@ impl<'a> MarkWalk<'a> {
         Ok(self.runner.words_mut(marks.len()))
     }
 
-    /// Combines each mark with whether a round leads to its state, until that changes nothing.
-    fn settled(&mut self, mut marks: Vec<bool>, combine: impl Fn(bool, bool) -> bool) -> Result<Vec<bool>> {
-        loop {
+    /// Combines each mark with whether a round leads to its state, until that changes nothing or the marks are `enough`.
+    fn settled(
+        &mut self,
+        mut marks: Vec<bool>,
+        combine: impl Fn(bool, bool) -> bool,
+        enough: impl Fn(&[bool]) -> bool,
+    ) -> Result<Vec<bool>> {
+        while !enough(&marks) {
             let (image, mut has_changed) = (self.image(&marks)?, false);
             for (mark, &word) in marks.iter_mut().zip(image) {
                 let next = combine(*mark, word != 0);
                 (*mark, has_changed) = (next, has_changed | (next != *mark));
             }
             if !has_changed {
-                return Ok(marks);
+                break;
             }
         }
+        Ok(marks)
     }
 
     /// Marks the states that the head and any number of rounds lead to.
@@ -114,18 +120,19 @@ impl<'a> MarkWalk<'a> {
         self.runner.start_at(0, 1);
         each_row(&self.round.operator.schedule().head).for_each(|row| self.runner.take(row));
         let first = self.runner.words_mut(self.runner.states()).iter().map(|&word| word != 0).collect();
-        self.settled(first, |mark, is_reached| mark | is_reached)
+        self.settled(first, |mark, is_reached| mark | is_reached, |marks| !marks.contains(&false))
     }
 
-    /// Marks the states that one round or more lead to from a seed.
-    fn reached_from(&mut self, seed: usize, states: usize) -> Result<Vec<bool>> {
-        let only_seed = Vec::from_iter((0..states).map(|state| state == seed));
+    /// Marks the states that one round or more lead to from a seed. It may miss those that are not `wanted`.
+    fn reached_from(&mut self, seed: usize, wanted: &[bool]) -> Result<Vec<bool>> {
+        let only_seed = Vec::from_iter((0..wanted.len()).map(|state| state == seed));
         let first = self.image(&only_seed)?.iter().map(|&word| word != 0).collect();
-        self.settled(first, |mark, is_reached| mark | is_reached)
+        let has_all = |marks: &[bool]| marks.iter().zip(wanted).all(|(&mark, &is_wanted)| mark || !is_wanted);
+        self.settled(first, |mark, is_reached| mark | is_reached, has_all)
     }
 
     /// Keeps the marked states that a cycle of marked states leads to.
     fn trimmed(&mut self, marks: Vec<bool>) -> Result<Vec<bool>> {
-        self.settled(marks, |mark, is_reached| mark & is_reached)
+        self.settled(marks, |mark, is_reached| mark & is_reached, |_| false)
     }
 }

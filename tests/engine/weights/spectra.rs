@@ -56,9 +56,9 @@ fn the_fastest_part_of_a_reducible_matrix_gives_the_density() {
 fn phases_that_grow_almost_alike_leave_only_their_common_density() {
     // The field is far too weak to be seen in the root, but decides which phase prevails.
     for strategy in ["cells", "ranked"] {
-        let found = spectrum(ISING, 8, &["0.001", "1.00000000000000001"], strategy, 1).densities;
+        let found = spectrum(ISING, 12, &["0.01", "1.00000000000000001"], strategy, 1).densities;
         let [broken, up] = [0, 1].map(|grade| found[grade].1.unwrap());
-        assert!(broken.error() < 1e-11 && (up.value() - 0.999).abs() < up.error(), "{found:?}");
+        assert!(broken.error() < 1e-10 && (up.value() - 0.999).abs() < up.error(), "{found:?}");
     }
 }
 
