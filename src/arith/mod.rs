@@ -33,7 +33,7 @@ pub(crate) use self::grid::{PointGrid, power};
 pub(crate) use self::integer::parse_integer;
 pub(crate) use self::lift::Lift;
 pub(crate) use self::limb::Limb;
-pub(crate) use self::modular::{Mod32, Mod64, ModBatch};
+pub(crate) use self::modular::{Mod32, Mod64, ModBatch, WideFactor};
 pub use self::number::Number;
 pub(crate) use self::number::{MOST_DIGITS, expect_digits, known_places, no_inverse, too_many_digits};
 pub(crate) use self::packed::{Packed, Packing};

@@ -5,7 +5,7 @@
 
 use dashu_int::UBig;
 
-use super::register::{LANES, Lanewise, Register, wide_sum};
+use super::register::{LANES, Lanewise, Register, wide_constant, wide_map, wide_sum};
 use super::semiring::Semiring;
 use super::weight::{Power, residue_of};
 
@@ -76,9 +76,43 @@ impl Semiring for Mod32 {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mod64(pub(crate) u64);
 
+/// A weight w, prepared for a modulus m of up to 63 bits.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct WideFactor {
+    weight: u64,
+    /// It is floor(w 2^64 / m).
+    share: u64,
+    /// The weight of the upper part of a word, for registers that multiply only halves. It is w 2^s mod m, for the split s.
+    upper_weight: u64,
+    /// It is floor(2^32 / m times that).
+    upper_share: u32,
+}
+
+impl Mod64 {
+    /// Returns the bits in the lower part of a word. With 31, both parts are below 2^31.
+    #[inline(always)]
+    fn split(self) -> u32 {
+        if self.0 <= 1 << 62 { 31 } else { 32 }
+    }
+
+    /// Returns the sum of some parts times their weights, less `quotient` times the modulus. That must be below 2m, and is
+    /// then reduced. Only the low half of each word of the parts and the quotient is read.
+    #[inline(always)]
+    fn remainder<V: Register, const N: usize>(self, terms: [(V, u64); N], quotient: V) -> V {
+        let negated = self.0.wrapping_neg();
+        let (mut low, mut high) =
+            (quotient.wide_product(negated as u32), quotient.wide_product((negated >> 32) as u32));
+        for (part, weight) in terms {
+            low = low.wide_plus(part.wide_product(weight as u32));
+            high = high.wide_plus(part.wide_product((weight >> 32) as u32));
+        }
+        low.wide_sum(high.wide_up(32), self.0)
+    }
+}
+
 impl Semiring for Mod64 {
     type Word = u64;
-    type Factor = (u64, u64);
+    type Factor = WideFactor;
 
     fn one(&self, _: usize) -> u64 {
         1 % self.0
@@ -89,20 +123,24 @@ impl Semiring for Mod64 {
         wide_sum(a, b, self.0)
     }
 
-    fn factor(&self, weight: &UBig, _: i64) -> (u64, u64) {
+    fn factor(&self, weight: &UBig, _: i64) -> WideFactor {
         self.prepare(&[weight % self.0])
     }
 
-    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> (u64, u64) {
+    fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> WideFactor {
         self.prepare(&[residue_of(weight, powers, self.0)])
     }
 
-    fn prepare(&self, number: &[u64]) -> (u64, u64) {
-        (number[0], ((u128::from(number[0]) << 64) / u128::from(self.0)) as u64)
+    fn prepare(&self, number: &[u64]) -> WideFactor {
+        let (weight, split) = (number[0], self.split());
+        let share = ((u128::from(weight) << 64) / u128::from(self.0)) as u64;
+        // The share holds the first 64 binary places of w / m, and so both the quotient and the next places.
+        let upper_weight = (weight << split).wrapping_sub((share >> (64 - split)).wrapping_mul(self.0));
+        WideFactor { weight, share, upper_weight, upper_share: (share >> (32 - split)) as u32 }
     }
 
     #[inline(always)]
-    fn scale(&self, _: usize, a: u64, &(weight, share): &(u64, u64)) -> u64 {
+    fn scale(&self, _: usize, a: u64, &WideFactor { weight, share, .. }: &WideFactor) -> u64 {
         let quotient = ((u128::from(a) * u128::from(share)) >> 64) as u64;
         wide_sum(a.wrapping_mul(weight).wrapping_sub(quotient.wrapping_mul(self.0)), 0, self.0)
     }
@@ -110,6 +148,24 @@ impl Semiring for Mod64 {
     #[inline(always)]
     fn add_all<V: Register>(&self, a: V, b: V) -> V {
         a.wide_sum(b, self.0)
+    }
+
+    /// A part below 2^31 makes its quotient too small by less than 1/2, so two such parts can share one.
+    #[inline(always)]
+    fn scale_all<V: Register>(&self, a: V, factor: &WideFactor) -> V {
+        let (&WideFactor { weight, upper_weight, upper_share, .. }, share) = (factor, (factor.share >> 32) as u32);
+        if !V::HAS_WIDE_PRODUCT {
+            wide_map(a, a, |word, _| self.scale(0, word, factor))
+        } else if self.split() == 31 {
+            let (lower, upper) = (a.and(wide_constant(a, (1 << 31) - 1)), a.wide_down(31));
+            let quotient = lower.wide_product(share).wide_plus(upper.wide_product(upper_share)).wide_down(32);
+            self.remainder([(lower, weight), (upper, upper_weight)], quotient)
+        } else {
+            let upper = a.wide_down(32);
+            let of_lower = self.remainder([(a, weight)], a.wide_product(share).wide_down(32));
+            let of_upper = self.remainder([(upper, upper_weight)], upper.wide_product(upper_share).wide_down(32));
+            of_lower.wide_sum(of_upper, self.0)
+        }
     }
 }
 

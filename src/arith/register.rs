@@ -24,6 +24,9 @@ pub(crate) trait Lanewise: Copy {
 
 /// 64 bytes that the kernel holds in registers. The default methods are portable code.
 pub(crate) trait Register: Lanewise {
+    /// Whether [`Self::wide_product`] is one instruction, so that a few of those beat a product of whole words.
+    const HAS_WIDE_PRODUCT: bool = false;
+
     fn with_lanes(self, lanes: [u32; LANES]) -> Self;
     fn lanes(self) -> [u32; LANES];
 
@@ -37,6 +40,23 @@ pub(crate) trait Register: Lanewise {
     #[inline(always)]
     fn wide_plus(self, other: Self) -> Self {
         wide_map(self, other, u64::wrapping_add)
+    }
+
+    /// Multiplies the low half of each 64-bit word by a number.
+    #[inline(always)]
+    fn wide_product(self, factor: u32) -> Self {
+        wide_map(self, self, |a, _| u64::from(a as u32) * u64::from(factor))
+    }
+
+    /// These shift each 64-bit word.
+    #[inline(always)]
+    fn wide_up(self, bits: u32) -> Self {
+        wide_map(self, self, |a, _| a << bits)
+    }
+
+    #[inline(always)]
+    fn wide_down(self, bits: u32) -> Self {
+        wide_map(self, self, |a, _| a >> bits)
     }
 
     /// Returns the greater of each two 64-bit words.

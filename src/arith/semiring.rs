@@ -79,8 +79,7 @@ pub(crate) trait Semiring: Copy + Send + Sync + Keyed + 'static {
     /// Does [`Self::add`] on every word of a register.
     fn add_all<V: Register>(&self, a: V, b: V) -> V;
 
-    /// Does [`Self::scale`] on every word of a register. The default is for 64-bit words, and takes them one by one,
-    /// since no instruction set has the high half of their product.
+    /// Does [`Self::scale`] on every word of a register. The default is for 64-bit words, and takes them one by one.
     #[inline(always)]
     fn scale_all<V: Register>(&self, a: V, factor: &Self::Factor) -> V {
         const { assert!(Self::Word::PARTS == 2) };

@@ -89,6 +89,35 @@ fn program(stages: &[Vec<TestNode>], size: ProgramSize) -> Program {
 }
 
 #[test]
+fn products_of_wide_residues_are_exact() {
+    fn test(rig: &mut Rig<Mod64>) {
+        let modulus = rig.semiring.0;
+        let program = program(&[vec![(1, vec![[0, 1]])]], ProgramSize { inputs: 1, outputs: 0, slots: 2 });
+        let mut residue = |index: u64| match index % 4 {
+            0 => index / 4 % modulus,
+            1 => modulus - 1 - index / 4 % modulus,
+            _ => rig.random.next_u64() % modulus,
+        };
+        for index in 0..200 {
+            let (weight, words) = (residue(index), (0..64).map(&mut residue).collect_vec());
+            let mut effects = [1, weight].into_iter().map(|weight| Effect::times(weight.into()));
+            let mut arena = words.repeat(2);
+            Mod64(modulus).kernel(&mut effects, 64, rig.processor).run(
+                &program,
+                &mut arena,
+                0..64 / LANES,
+                Threads::One,
+            );
+            let product = |&word: &u64| (u128::from(word) * u128::from(weight) % u128::from(modulus)) as u64;
+            assert_eq!(arena[64..], words.iter().map(product).collect_vec(), "{weight} modulo {modulus}");
+        }
+    }
+    for modulus in [1, 12, (1 << 31) + 1, (1 << 61) - 1, (1 << 62) - 57, 1 << 62, (1 << 62) + 1, (1 << 63) - 1] {
+        with_rigs!(test: Mod64(modulus));
+    }
+}
+
+#[test]
 fn programs_agree_with_plain_sums() {
     fn test<R: Semiring>(rig: &mut Rig<R>) {
         let strides =

@@ -109,6 +109,8 @@ operations! {
 }
 
 impl Register for Avx2 {
+    const HAS_WIDE_PRODUCT: bool = true;
+
     #[inline(always)]
     fn with_lanes(self, lanes: [u32; LANES]) -> Self {
         Self(bytemuck::cast(lanes))
@@ -137,6 +139,25 @@ impl Register for Avx2 {
     }
 
     #[inline(always)]
+    fn wide_product(self, factor: u32) -> Self {
+        let factors = self.constant(factor);
+        // SAFETY: see the module's note.
+        halves!(self, factors, |a, b| unsafe { _mm256_mul_epu32(a, b) })
+    }
+
+    #[inline(always)]
+    fn wide_up(self, bits: u32) -> Self {
+        // SAFETY: see the module's note.
+        halves!(self, self, |a, _b| unsafe { _mm256_sll_epi64(a, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn wide_down(self, bits: u32) -> Self {
+        // SAFETY: see the module's note.
+        halves!(self, self, |a, _b| unsafe { _mm256_srl_epi64(a, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
     fn wide_greatest(self, other: Self) -> Self {
         // SAFETY: see the module's note.
         halves!(self, other, |a, b| unsafe {
@@ -159,6 +180,8 @@ impl Register for Avx2 {
 }
 
 impl Register for Avx512 {
+    const HAS_WIDE_PRODUCT: bool = true;
+
     #[inline(always)]
     fn with_lanes(self, lanes: [u32; LANES]) -> Self {
         // SAFETY: the array is 64 bytes that can be read.
@@ -186,6 +209,24 @@ impl Register for Avx512 {
     fn wide_plus(self, other: Self) -> Self {
         // SAFETY: see the module's note.
         Self(unsafe { _mm512_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn wide_product(self, factor: u32) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_mul_epu32(self.0, self.constant(factor).0) })
+    }
+
+    #[inline(always)]
+    fn wide_up(self, bits: u32) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn wide_down(self, bits: u32) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
     #[inline(always)]

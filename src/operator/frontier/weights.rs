@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::binned::{BINNED_ROUNDING, read_binned, write_binned};
 use super::record::{CountForm, RecordFormat, le_bytes};
-use crate::arith::{Mod64, Number, Power, Real, Semiring, expect_digits, residue_of};
+use crate::arith::{Mod64, Number, Power, Real, Semiring, WideFactor, expect_digits, residue_of};
 use crate::error::{Error, Result};
 use crate::lower::{StepProgram, Successors, grade_overflow};
 use crate::sweep::Goal;
@@ -41,7 +41,7 @@ pub(super) struct LeftOut {
 /// What a count is multiplied by.
 #[derive(Clone)]
 enum StepFactor {
-    Residue((u64, u64)),
+    Residue(WideFactor),
     Integer { is_negative: bool, magnitude: UBig },
     Decimal(Real),
 }
