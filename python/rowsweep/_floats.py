@@ -62,16 +62,27 @@ def _of_reals(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return checked
 
 
+def _relative_error(number: Any) -> float:
+    if isinstance(number, WideFloat):
+        return number._relative_error
+    return number.error / abs(number) if isinstance(number, Float) and number else 0.0
+
+
+def _rounded(mantissa: float, twos: int, *operands: Any) -> Float | WideFloat:
+    """Returns a product or a quotient, whose relative error is the sum of its operands' and its own rounding."""
+    return in_twos(mantissa, twos, abs(mantissa) * (sum(map(_relative_error, operands)) + sys.float_info.epsilon))
+
+
 def _quotient(above: Any, below: Any) -> Float | WideFloat:
     (first, twos), (second, fewer) = _split(above), _split(below)
-    return in_twos(first / second, twos - fewer)
+    return _rounded(first / second, twos - fewer, above, below)
 
 
 class WideFloat:
     """A number that is too large or too small for a float. It has a float's digits, and an exponent of any size.
 
     `log()` gives its logarithm, and so does `numpy.log`. It adds, multiplies, divides, compares and takes powers
-    with any real number. Such a result is a float if it fits one, and its `error` is not tracked.
+    with any real number. Such a result has an `error` too, and is a float if it fits one.
     """
 
     def __init__(self, mantissa: float, twos: int, relative_error: float) -> None:
@@ -112,14 +123,15 @@ class WideFloat:
 
     @_of_reals
     def __add__(self, other: Any) -> Any:
-        terms = [term for term in (_split(self), _split(other)) if term[0]]
-        most = max(twos for _, twos in terms)
-        return in_twos(sum(math.ldexp(mantissa, twos - most) for mantissa, twos in terms), most)
+        parts = [(*_split(term), _relative_error(term) + sys.float_info.epsilon) for term in (self, other) if term]
+        most = max(twos for _, twos, _ in parts)
+        terms = [(math.ldexp(mantissa, twos - most), error) for mantissa, twos, error in parts]
+        return in_twos(sum(term for term, _ in terms), most, sum(abs(term) * error for term, error in terms))
 
     @_of_reals
     def __mul__(self, other: Any) -> Any:
         mantissa, twos = _split(other)
-        return in_twos(self._mantissa * mantissa, self._twos + twos)
+        return _rounded(self._mantissa * mantissa, self._twos + twos, self, other)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -144,7 +156,9 @@ class WideFloat:
         # The power of 2 is kept exact, since a float would lose the digits that its fraction gives.
         exponent = Fraction(exponent)
         twos, rest = divmod(exponent * (self._twos + Fraction(math.log2(abs(self._mantissa)))), 1)
-        return in_twos(math.pow(math.copysign(1, self._mantissa), exponent) * 2 ** float(rest), twos)
+        mantissa = math.pow(math.copysign(1, self._mantissa), exponent) * 2 ** float(rest)
+        error = abs(exponent) * (self._relative_error + sys.float_info.epsilon) + sys.float_info.epsilon
+        return in_twos(mantissa, twos, abs(mantissa) * error)
 
     @_of_reals
     def __eq__(self, other: object) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 from . import _native
 from ._errors import BadInput, Error
-from ._floats import log_of_size
+from ._floats import WideFloat, log_of_size
 from ._integers import word
 from ._results import Drawable, Growth, Plot
 
@@ -38,6 +38,8 @@ def each_weight(weights: Weights) -> Iterator[tuple[str, int | float | str]]:
             yield grade, word((int(weight.numerator), int(weight.denominator)), "/")
         elif isinstance(weight, str | Decimal):
             yield grade, weight if isinstance(weight, str) else f"{weight:e}"
+        elif isinstance(weight, WideFloat):
+            yield grade, repr(weight)
         elif _is_list(weight):
             raise BadInput(f"`{grade}` has a list of weights, which only `count` and `growth` take: give one weight")
         else:

@@ -2,6 +2,7 @@
 
 use dashu_int::UBig;
 
+use super::real::Real;
 use super::register::{Register, wide_map};
 use super::semiring::Semiring;
 use super::weight::{Power, magnitude_of};
@@ -45,6 +46,10 @@ impl Semiring for Double {
 
     fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> f64 {
         magnitude_of(weight, powers).to_f64()
+    }
+
+    fn decimal_factor(&self, decimal: Real) -> Option<f64> {
+        Some(decimal.to_f64())
     }
 
     fn prepare(&self, number: &[u64]) -> f64 {

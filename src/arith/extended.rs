@@ -77,6 +77,15 @@ impl ExtendedFloat {
         Self::normalised(self.mantissa * other.mantissa, self.biased.wrapping_add(other.biased.wrapping_sub(BIAS)))
     }
 
+    /// Adds a product. It gives the bits that the two operations do, but normalises only once.
+    #[inline(always)]
+    pub(crate) fn plus_product(self, a: Self, b: Self) -> Self {
+        self.plus(Self {
+            biased: a.biased.wrapping_add(b.biased.wrapping_sub(BIAS)),
+            mantissa: a.mantissa * b.mantissa,
+        })
+    }
+
     /// The number must not be negative.
     pub(crate) fn sqrt(self) -> Self {
         let twos = self.biased - BIAS;
@@ -125,6 +134,10 @@ impl Semiring for Extended {
 
     fn weighted_factor(&self, weight: &UBig, powers: &[Power], _: i64) -> ExtendedFloat {
         ExtendedFloat::of_real(magnitude_of(weight, powers))
+    }
+
+    fn decimal_factor(&self, decimal: Real) -> Option<ExtendedFloat> {
+        Some(ExtendedFloat::of_real(decimal))
     }
 
     fn prepare(&self, number: &[Scored]) -> ExtendedFloat {

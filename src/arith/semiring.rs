@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use dashu_int::UBig;
 
+use super::real::Real;
 use super::register::{Register, wide_map};
 use super::weight::Power;
 
@@ -97,6 +98,11 @@ pub(crate) trait Semiring: Copy + Send + Sync + Keyed + 'static {
 
     /// Prepares multiplication by one of the semiring's own numbers, which is [`Self::BATCH`] words and is not zero.
     fn prepare(&self, number: &[Self::Word]) -> Self::Factor;
+
+    /// Returns the factor that multiplies by a decimal, if the semiring is of decimals.
+    fn decimal_factor(&self, _: Real) -> Option<Self::Factor> {
+        None
+    }
 
     /// Gives a factor another score, and keeps its weight.
     fn rescore(&self, _: &mut Self::Factor, _score: i64) {}

@@ -59,6 +59,11 @@ impl Approximation {
         Self { value, error: error + value * most.abs() * 2.0 * f64::EPSILON, twos: twos as i128 }
     }
 
+    /// Returns how far the true value may be from the float that it prints as.
+    pub(crate) fn rounded_error(&self) -> f64 {
+        self.error() + (self.rounded() - self.value()).abs().max(0.0)
+    }
+
     /// Returns the float that it prints as.
     pub(crate) fn rounded(&self) -> f64 {
         self.to_string().parse().unwrap_or(f64::NAN)

@@ -101,8 +101,8 @@ impl Counter {
             _ if *query != only_weights => {
                 Some("growth is of the whole total: give the query only weights and a strategy")
             }
-            2.. if side.axes().iter().any(|&axis| board.wrap().joins(axis)) => Some(
-                "where the ends of the growing side are joined, each eigenvalue comes once for each first row: wrap only the other side",
+            2.. if board.wrap().is_twisted() && side.axes().iter().any(|&axis| board.wrap().joins(axis)) => Some(
+                "a twisted board that is joined along the growing side has only a first eigenvalue: drop the twist, or --eigenvalues",
             ),
             0 => Some("there is always a first eigenvalue: give --eigenvalues 1 or more"),
             _ => None,

@@ -116,11 +116,11 @@ impl Query {
         if is_optimum && !self.weights.is_empty() { Err(Error::bad_input(complaint)) } else { Ok(()) }
     }
 
-    /// Refuses negative weights, for something that needs probabilities.
+    /// Refuses negative weights, for something in which terms must not cancel.
     pub(super) fn expect_no_negative_weight(&self, what: &str) -> Result<()> {
         let Some((name, _)) = self.weights.iter().find(|(_, weight)| *weight.value < RBig::ZERO) else { return Ok(()) };
         Err(Error::bad_input(format!(
-            "the weight of `{name}` is negative, and {what} needs probabilities: give 0 or more"
+            "the weight of `{name}` is negative, so terms could cancel, which {what} cannot allow: give 0 or more"
         )))
     }
 

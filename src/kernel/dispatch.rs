@@ -16,7 +16,7 @@ use super::processor::Processor;
 use super::program::{NodeGroup, Program};
 use super::program_loop::ProgramLoop;
 use super::shuffles::Shuffles;
-use crate::arith::{Keyed, LANES, Semiring, Word};
+use crate::arith::{Keyed, LANES, Real, Semiring, Word};
 use crate::platform::Threads;
 
 /// A stage of a [`Program`] with fewer additions of chunks than this is not worth waking other threads for.
@@ -85,11 +85,12 @@ impl<R: Semiring> AnySemiring<R::Word> for R {
     }
 }
 
-/// The scores that some labels have in the row in hand.
+/// The scores that some labels have in the row in hand. With decimal weights they have new factors instead.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LabelScores<'a> {
     pub(crate) labels: &'a [u32],
     pub(crate) scores: &'a [i64],
+    pub(crate) factors: &'a [Real],
 }
 
 /// The loops of one semiring, with its effects. [`Kernel`] says what each does.
@@ -112,7 +113,10 @@ trait Loops<W>: Send + Sync {
 }
 
 impl<R: Semiring> Loops<R::Word> for Effects<R> {
-    fn rescore(&mut self, LabelScores { labels, scores }: LabelScores) {
+    fn rescore(&mut self, LabelScores { labels, scores, factors }: LabelScores) {
+        for (&label, &factor) in labels.iter().zip(factors) {
+            self.by_label[label as usize].factor = self.semiring.decimal_factor(factor);
+        }
         for (&label, &score) in labels.iter().zip(scores).filter(|_| R::HAS_SCORES) {
             let factor =
                 self.by_label[label as usize].factor.get_or_insert_with(|| self.semiring.factor(&UBig::ONE, 0));

@@ -13,6 +13,7 @@ use super::planner::Plan;
 use super::size::GraphSize;
 use super::strategies::{RankedPasses, obstacle_to_ranks};
 use crate::error::{Error, ErrorKind, Result, unknown};
+use crate::lower::obstacle_to_unrolling;
 use crate::operator::partitions::PartitionOperator;
 use crate::spectrum::{LEAST_STATE_BYTES, Leading, SpectrumTask, of_graph, of_operator};
 
@@ -70,9 +71,16 @@ impl SpectrumQuestion<'_> {
     }
 }
 
-/// Merging states with equal totals keeps the Perron root, but loses other eigenvalues.
+/// The count of a ring of like rows is the trace of its cycle, whose states need not remember the seam. Elsewhere, merging states with
+/// equal totals keeps the Perron root, but loses other eigenvalues.
 fn kind_for(job: &Job, eigenvalues: usize) -> GraphKind {
-    if eigenvalues > 1 { GraphKind::Picks } else { job.finest_kind() }
+    if job.cell_rule().is_some_and(|rule| obstacle_to_unrolling(rule, &job.topology, 2).is_none()) {
+        GraphKind::Cycle
+    } else if eigenvalues > 1 {
+        GraphKind::Picks
+    } else {
+        job.finest_kind()
+    }
 }
 
 impl SpectrumRoute {
@@ -92,7 +100,9 @@ impl SpectrumRoute {
         let seconds =
             size.edges * spectra::EDGE_SECONDS + self.products() * size.period_edges * spectra::PRODUCT_SECONDS;
         let estimate = size.estimate(seconds, spectra::EDGE_BYTES * size.edges);
-        Ok(Proposal::new(estimate, move |job| of_graph(job.graph(kind, u64::MAX)?.ready(job.context), self.task(job))))
+        Ok(Proposal::new(estimate, move |job| {
+            of_graph(job.graph(kind, u64::MAX)?.ready(job.context), kind == GraphKind::Cycle, self.task(job))
+        }))
     }
 
     fn by_diagram(self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Leading>> {
@@ -127,6 +137,12 @@ impl Method<Leading> for SpectrumRoute {
     }
 
     fn assess(&self, job: &Job, estimator: &mut Estimator) -> Result<Proposal<Leading>> {
+        let has_seam = job.topology.is_ring() && (self.is_ranked || kind_for(job, 1) != GraphKind::Cycle);
+        if has_seam && self.eigenvalues > 1 {
+            return Err(Error::declining(
+                "its states remember the seam, which repeats each eigenvalue: ask for one, or wrap only the other side",
+            ));
+        }
         if !self.is_ranked {
             return self.by_edges(job, estimator);
         }

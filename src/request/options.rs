@@ -248,6 +248,9 @@ impl Options {
     fn add_weight(&mut self, input: &Input) -> Result<()> {
         let pair = input.halves(|text| text.rsplit_once('='));
         let (name, value) = pair.ok_or_else(|| refusal(input, "is not GRADE=W: write it like pieces=2/3"))?;
+        if name.to_string().contains('=') && name.to_string().contains(',') {
+            return Err(refusal(input, "has several weights: repeat the option for each"));
+        }
         let weight = if let Input::Real(real) = value { real.try_into() } else { value.to_string().parse() };
         self.query.weights.push((name.to_string(), weight?));
         Ok(())

@@ -16,7 +16,7 @@ use super::configuration::Placement;
 use super::limbs::{add_product, of_columns};
 use super::replay::Replay;
 use super::vector::{BackwardStep, CountVector, SHARED_FROM};
-use crate::arith::{Count, Number, Real};
+use crate::arith::{Count, ExtendedFloat, Number, Real};
 use crate::error::Result;
 use crate::graph::Edge;
 use crate::lower::{CoverPick, Meaning, Pick, Style, evaluate_with_value};
@@ -101,6 +101,35 @@ impl Marginals<Number> {
 /// A large step with decimal weights is summed in this many parts.
 const DECIMAL_SHARES: usize = 32;
 
+/// A sum of products. They are added a block at a time in extended floats, and the blocks in 128 bits, so the error
+/// does not grow with their number.
+#[derive(Clone, Copy)]
+struct BlockSum {
+    finished: Real,
+    block: ExtendedFloat,
+    terms: u32,
+}
+
+impl BlockSum {
+    const TERMS: u32 = 32;
+
+    fn zero() -> Self {
+        Self { finished: Real::ZERO, block: ExtendedFloat::of_double(0.0), terms: 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, a: ExtendedFloat, b: ExtendedFloat) {
+        (self.block, self.terms) = (self.block.plus_product(a, b), self.terms + 1);
+        if self.terms == Self::TERMS {
+            *self = Self { finished: self.total(), ..Self::zero() };
+        }
+    }
+
+    fn total(self) -> Real {
+        self.finished + self.block.to_real()
+    }
+}
+
 /// A pick, with the site and the step of the graph at which it is made.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PickAt {
@@ -114,16 +143,19 @@ pub(super) struct PickAt {
 fn label_sums(step: BackwardStep, ways: &CountVector, edges: &[Edge], is_wanted: &[bool]) -> Vec<(usize, Number)> {
     let labels = &step.layer.labels;
     if let Some((forward, backward)) = ways.roundings.zip(step.after.roundings) {
-        let mut sums = vec![Real::ZERO; is_wanted.len()];
+        let (mut sums, is_single) = (vec![BlockSum::zero(); is_wanted.len()], step.is_single());
         for edge in edges.iter().filter(|edge| is_wanted[edge.label as usize]) {
-            step.runs(edge, |from, to, length| {
-                (0..length).for_each(|lane| {
-                    sums[edge.label as usize] += ways.decimal(from + lane) * step.after.decimal(to + lane)
+            let sum = &mut sums[edge.label as usize];
+            if is_single {
+                sum.add(ways.extended(edge.source as usize), step.after.extended(edge.target as usize));
+            } else {
+                step.runs(edge, |from, to, length| {
+                    (0..length).for_each(|lane| sum.add(ways.extended(from + lane), step.after.extended(to + lane)));
                 });
-            });
+            }
         }
-        let error = error_after(forward + backward + 2.0);
-        let found = sums.into_iter().enumerate().filter(|(_, sum)| !sum.is_zero());
+        let error = error_after(forward + backward + f64::from(BlockSum::TERMS) + 3.0);
+        let found = sums.into_iter().map(BlockSum::total).enumerate().filter(|(_, sum)| !sum.is_zero());
         return found
             .map(|(label, sum)| (label, Number::decimal(sum * labels[label].decimal.to_real(), error)))
             .collect();

@@ -86,7 +86,13 @@ impl CountVector {
     /// Returns a count that is a decimal.
     #[inline]
     pub(super) fn decimal(&self, entry: usize) -> Real {
-        read_decimal(self.limbs_of(entry)).to_real()
+        self.extended(entry).to_real()
+    }
+
+    /// Returns a count that is a decimal, as it is held.
+    #[inline(always)]
+    pub(super) fn extended(&self, entry: usize) -> ExtendedFloat {
+        bytemuck::cast(self.words.as_chunks::<DECIMAL_LIMBS>().0[entry])
     }
 
     /// Notes what a step from `from` through a layer rounds and leaves out.
@@ -118,17 +124,16 @@ impl CountVector {
     }
 }
 
+/// Adds a decimal, times a factor, to another.
 #[inline(always)]
-fn read_decimal(limbs: &[Word]) -> ExtendedFloat {
-    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&limbs[..DECIMAL_LIMBS]))
+fn add_decimal(sum: &mut [Word; DECIMAL_LIMBS], term: ExtendedFloat, factor: ExtendedFloat) {
+    *sum = bytemuck::cast(ExtendedFloat::plus_product(bytemuck::cast(*sum), term, factor));
 }
 
-/// Adds some decimals, times a factor, to others.
 #[inline(always)]
 fn add_decimals(sums: &mut [Word], terms: &[Word], factor: ExtendedFloat) {
-    for (sum, term) in sums.chunks_exact_mut(DECIMAL_LIMBS).zip(terms.chunks_exact(DECIMAL_LIMBS)) {
-        let total = read_decimal(sum).plus(read_decimal(term).times(factor));
-        sum.copy_from_slice(bytemuck::cast_slice(&[total]));
+    for (sum, &term) in sums.as_chunks_mut().0.iter_mut().zip(terms.as_chunks::<DECIMAL_LIMBS>().0) {
+        add_decimal(sum, bytemuck::cast(term), factor);
     }
 }
 
@@ -146,6 +151,12 @@ pub(super) struct BackwardStep<'a> {
 }
 
 impl BackwardStep<'_> {
+    /// Returns whether each node has one entry, and every edge can be taken from it.
+    pub(super) fn is_single(self) -> bool {
+        let is_one_lane = self.before.lanes.len() == 1 && self.before.lanes == self.after.lanes;
+        is_one_lane && !self.graph.is_scored && self.layer.labels.iter().all(|label| label.shift == 0)
+    }
+
     /// Returns the lanes in which an edge can be taken, and the shift that it subtracts from them.
     #[inline]
     fn lanes(self, edge: &Edge) -> (Range<usize>, usize) {
@@ -203,6 +214,18 @@ impl BackwardStep<'_> {
                 };
             }
             unrolled!(1 2 3 4 5 6 7 8 9 10 11 12);
+        }
+        if is_decimal && self.is_single() {
+            let (labels, sums) = (&self.layer.labels[..], sums.as_chunks_mut::<DECIMAL_LIMBS>().0);
+            for edge in edges {
+                let (term, sum) = if FORWARD { (edge.source, edge.target) } else { (edge.target, edge.source) };
+                add_decimal(
+                    &mut sums[sum as usize - first],
+                    terms.extended(term as usize),
+                    labels[edge.label as usize].decimal,
+                );
+            }
+            return;
         }
         let (limbs, skipped) = (terms.limbs, first * self.before.lanes.len());
         for edge in edges {

@@ -23,8 +23,8 @@ use crate::operator::stored::StoredOperator;
 use crate::platform::Threads;
 use crate::sweep::{Operator, each_row};
 
-/// The graph must have a body, and no horizon.
-pub(crate) fn of_graph(graph: &Graph, task: SpectrumTask) -> Result<Leading> {
+/// The graph must have a body, and no horizon. If it `is_cycle`, a configuration may start in any state.
+pub(crate) fn of_graph(graph: &Graph, is_cycle: bool, task: SpectrumTask) -> Result<Leading> {
     task.context.require(graph.effort.bytes + 100.0 * graph.edges() as f64, "the search for the growth factor")?;
     task.expect_no_zero_divisor(&graph.grading)?;
     let zeroed = task.zeroed(&graph.grading);
@@ -53,7 +53,7 @@ pub(crate) fn of_graph(graph: &Graph, task: SpectrumTask) -> Result<Leading> {
     // A large part is likely to grow fastest, and then spares most of the work on the others.
     parts.sort_unstable_by_key(|part| std::cmp::Reverse(part.len()));
     for part in parts {
-        let is_used = forward.discovered[part[0].index()] && backward.discovered[part[0].index()];
+        let is_used = is_cycle || (forward.discovered[part[0].index()] && backward.discovered[part[0].index()]);
         if !is_used || !(part.len() > 1 || nodes.contains_edge(part[0], part[0])) {
             continue;
         }

@@ -1,5 +1,6 @@
 //! Answers a task by a plain sweep: it lays out the lanes, runs the passes, and reads off the entries.
 
+use super::binding::{Binding, Rescorable};
 use super::counts::{Numbers, bound, compute, exact_below};
 use super::decimals::decimals;
 use super::forecast::forecast;
@@ -8,11 +9,12 @@ use super::lanes::Lanes;
 use super::limbs::by_limbs;
 use super::operator::Operator;
 use super::points::at_points;
+use super::powers::PowerTable;
 use super::readout::{Readout, Terms};
 use super::rows::Sweep;
 use super::scheduler::ScoreMode;
 use super::system::LinearSystem;
-use crate::{arith::LANES, error::Result};
+use crate::{arith::LANES, error::Result, lower::CellCoefficients};
 
 /// While a pass takes less memory than this, lanes that stay empty cost it little.
 const SMALL_BYTES: f64 = (48 << 20) as f64;
@@ -49,6 +51,19 @@ pub(crate) fn sweep(operator: &dyn Operator, task: SweepTask) -> Result<Terms> {
     } else {
         compute(scheduler, &graded, modulus, &goal.probe)?
     })
+}
+
+/// Does what [`sweep`] does, for one term and decimal weights. The weighted grade of this number has these coefficients.
+pub(crate) fn sweep_late_weight(
+    operator: &dyn Rescorable,
+    (grade, coefficients): (usize, &CellCoefficients),
+    task: SweepTask,
+) -> Result<Terms> {
+    let Some((sweep, readout)) = graded(operator, task)? else { return Ok(vec![Vec::new()]) };
+    let (_, weight) = task.goal.weights.iter().find(|weight| weight.0 == grade).expect("the grade has a weight");
+    let powers = PowerTable::new(weight, coefficients.most.abs_diff(coefficients.least))?;
+    let binding = Binding::new(operator, coefficients, 1).weighted(powers, operator.labels(), &sweep.lanes.weighting);
+    readout.entries(decimals(&Sweep { binding: Some(&binding), ..sweep })?)
 }
 
 /// Returns the sweep with a lane for each value of the task's grades, and the way to read those lanes.

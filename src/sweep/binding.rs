@@ -1,10 +1,16 @@
 //! Gives labels their scores as a sweep goes, from the coefficients of the cells that it has come to.
 //!
-//! One graph then serves every row of a board with data, however the data differ from row to row.
+//! One graph then serves every row of a board with data, however the data differ from row to row. With a decimal weight,
+//! a label multiplies by that to the power of its score.
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::operator::Operator;
+use super::powers::PowerTable;
+use super::weighting::Weighting;
+use crate::arith::{Real, magnitude_of};
 use crate::error::Result;
 use crate::kernel::LabelScores;
 use crate::lower::{CellCoefficients, Labels};
@@ -44,6 +50,16 @@ pub(super) struct Binding<'a> {
     above: usize,
     /// All rows of the window.
     window: usize,
+    weight: Option<LateWeight>,
+}
+
+/// The decimal weight of the grade that is bound late.
+struct LateWeight {
+    powers: PowerTable,
+    /// What each label multiplies by apart from that.
+    factors: Vec<Real>,
+    /// For each row, the offsets of the coefficients that it reads.
+    read: Vec<Vec<u32>>,
 }
 
 impl<'a> Binding<'a> {
@@ -66,7 +82,15 @@ impl<'a> Binding<'a> {
             forms
         };
         let rows = (0..operator.grading().rows.len()).map(forms).collect();
-        Self { coefficients, rows, above: top.unsigned_abs(), window: bottom.abs_diff(top) + 1 }
+        Self { coefficients, rows, above: top.unsigned_abs(), window: bottom.abs_diff(top) + 1, weight: None }
+    }
+
+    /// Has the scores raise a weight. The other weights are those of `weighting`.
+    pub(super) fn weighted(self, powers: PowerTable, labels: &Labels, weighting: &Weighting) -> Self {
+        let factors =
+            labels.values().iter().map(|label| magnitude_of(&label.weight, &weighting.of_label(&label.grades)));
+        let read = self.rows.iter().map(|row| row.terms.iter().map(|term| term.coefficient).unique().collect());
+        Self { weight: Some(LateWeight { powers, factors: factors.collect(), read: read.collect() }), ..self }
     }
 }
 
@@ -79,13 +103,24 @@ pub(super) struct Binder<'a> {
     loaded_rows: Range<usize>,
     loaded: Vec<i64>,
     scores: Vec<i64>,
+    factors: Vec<Real>,
+    /// A lower bound on the binary logarithm of what the late weight gives any part of a path through the row.
+    pub(super) least_twos: f64,
 }
 
 impl<'a> Binder<'a> {
     /// Starts after the rows that a resumed pass has already taken.
     pub(super) fn after(binding: &'a Binding<'a>, taken: &mut dyn Iterator<Item = usize>) -> Self {
         let cells = taken.map(|row| binding.rows[row].cells).sum();
-        Self { binding, cells, loaded_rows: 0..0, loaded: Vec::new(), scores: Vec::new() }
+        Self {
+            binding,
+            cells,
+            loaded_rows: 0..0,
+            loaded: Vec::new(),
+            scores: Vec::new(),
+            factors: Vec::new(),
+            least_twos: 0.0,
+        }
     }
 
     pub(super) fn cells(&self) -> usize {
@@ -96,7 +131,7 @@ impl<'a> Binder<'a> {
     ///
     /// Sums wrap. That is harmless: the score of every path is proved to fit, and a label on no path only ever meets zeros.
     pub(super) fn bind(&mut self, row: usize) -> Result<()> {
-        let Binding { coefficients, rows, above, window } = self.binding;
+        let Binding { coefficients, rows, above, window, weight } = self.binding;
         let board_row = self.cells / coefficients.columns;
         if !self.loaded_rows.contains(&board_row) {
             self.loaded_rows = board_row..board_row + coefficients.block_rows().max(*window);
@@ -111,12 +146,22 @@ impl<'a> Binder<'a> {
             let score = &mut self.scores[label as usize];
             *score = score.wrapping_add(window[coefficient as usize].wrapping_mul(multiple));
         }
+        if let Some(LateWeight { powers, factors, read }) = weight {
+            let factor = |(&label, &score): (&u32, &i64)| powers.times_power(factors[label as usize], score);
+            self.factors.clear();
+            self.factors.extend(rows[row].labels.iter().zip(&self.scores).map(factor));
+            let span = |&offset: &u32| {
+                window[offset as usize].unsigned_abs() as f64
+                    * coefficients.spans[offset as usize % coefficients.features()]
+            };
+            self.least_twos = -powers.twos * read[row].iter().map(span).sum::<f64>();
+        }
         self.cells += rows[row].cells;
         Ok(())
     }
 
     /// Returns the scores of the row that was bound last.
     pub(super) fn scores(&self, row: usize) -> LabelScores<'_> {
-        LabelScores { labels: &self.binding.rows[row].labels, scores: &self.scores }
+        LabelScores { labels: &self.binding.rows[row].labels, scores: &self.scores, factors: &self.factors }
     }
 }

@@ -16,6 +16,7 @@ mod operator;
 mod optimum;
 mod pass;
 mod points;
+mod powers;
 mod readout;
 mod rescale;
 mod rows;
@@ -29,7 +30,7 @@ mod trace;
 mod vector;
 mod weighting;
 
-pub(crate) use self::answer::sweep;
+pub(crate) use self::answer::{sweep, sweep_late_weight};
 pub(crate) use self::binding::Rescorable;
 pub(crate) use self::buffer::{Buffer, BufferPool};
 pub(crate) use self::counts::{Numbers, Residues, compute};

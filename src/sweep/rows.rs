@@ -177,8 +177,8 @@ impl<'a> Sweep<'a> {
         let mut taken = rows_after(schedule, self.repeats, &schedule.tail, 0).take(progress.rows as usize);
         let (mut binder, mut inspected) = (self.binding.map(|binding| Binder::after(binding, &mut taken)), 0);
 
-        let keep_in_range = |runner: &mut Runner<W>, row: usize, floor: usize| {
-            let least_twos = || self.lanes.weighting.least_twos(&self.operator.grading().rows[row]);
+        let keep_in_range = |runner: &mut Runner<W>, row: usize, floor: usize, late_twos: f64| {
+            let least_twos = || late_twos + self.lanes.weighting.least_twos(&self.operator.grading().rows[row]);
             if self.is_rescaled { rescale(&mut runner.vector, floor, least_twos(), threads) } else { Some(0) }
         };
         let abandon = |saved: Option<SavedPass>| {
@@ -202,7 +202,8 @@ impl<'a> Sweep<'a> {
                 }
                 let scores = binder.as_ref().map(|binder| binder.scores(row)).unwrap_or_default();
                 let floor = lowest.saturating_sub(progress.to_come) as usize;
-                let Some(twos) = keep_in_range(&mut runner, row, floor) else { return abandon(saved) };
+                let late_twos = binder.as_ref().map_or(0.0, |binder| binder.least_twos);
+                let Some(twos) = keep_in_range(&mut runner, row, floor, late_twos) else { return abandon(saved) };
                 runner.take_with(row, floor, scores);
                 progress.twos += twos;
                 progress.to_come = progress.to_come.saturating_sub(rises[row]);
@@ -220,7 +221,7 @@ impl<'a> Sweep<'a> {
             }
             let (before_tail, mut twos) = ((!is_last).then(|| runner.save()), progress.twos);
             for row in each_row(aside) {
-                let Some(more_twos) = keep_in_range(&mut runner, row, 0) else { return abandon(saved) };
+                let Some(more_twos) = keep_in_range(&mut runner, row, 0, 0.0) else { return abandon(saved) };
                 runner.take(row);
                 (twos, unreported) = (twos + more_twos, unreported + works[row]);
             }

@@ -42,8 +42,8 @@ fn the_ising_torus_has_kaufmans_partition_function() {
 
 #[test]
 fn the_ising_cylinder_has_kaufmans_gap() {
-    for (width, weight) in [(5, 0.6), (10, 0.3), (16, CRITICAL)] {
-        let found = eigenvalues(&format!("ising {width}xN --wrap x --weight broken={weight} --eigenvalues 2"));
+    for (width, weight, wrap) in [(5, 0.6, "x"), (10, 0.3, "torus"), (16, CRITICAL, "x")] {
+        let found = eigenvalues(&format!("ising {width}xN --wrap {wrap} --weight broken={weight} --eigenvalues 2"));
         for (found, parity) in found.into_iter().zip([1, 0]) {
             let angles: f64 = (0..width).map(|l| angle(weight, width, 2 * l + parity)).sum();
             let exact = f64::from(width) * log_site_factor(weight) + angles / 2.0;

@@ -16,6 +16,7 @@ fn each_kind_of_weight_prints_its_own_kind_of_number() {
 fn mistakes_are_named() {
     for (line, says) in [
         ("count kings 3x3 --weight 2", "GRADE=W"),
+        ("count ising 3x3 --weight broken=2,up=3", "repeat"),
         ("count kings 3x3 --weight peices=2", "pieces"),
         ("count kings 3x3 --weight pieces=1/0", "divides by 0"),
         ("count kings 3x3 --weight pieces=-0.5", "fraction"),
@@ -25,7 +26,7 @@ fn mistakes_are_named() {
         ("count kings 3x3 --weight pieces=0.5 --shard 1/2", "decimal"),
         ("formula kings 3xN --weight pieces=0.5", "decimal"),
         ("growth kings 3xN --weight pieces=-1", "negative"),
-        ("growth kings 3xN --wrap torus --eigenvalues 2", "other side"),
+        ("growth kings Nx3 --wrap moebius --eigenvalues 2", "twist"),
         ("growth kings 3xN --eigenvalues 0", "1 or more"),
     ] {
         assert_refused(&format!("rowsweep {line}"), 2, says);

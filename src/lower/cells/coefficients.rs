@@ -35,6 +35,8 @@ pub(crate) struct CellCoefficients {
     rows: usize,
     /// The expression for each feature's coefficient.
     nodes: Vec<Node>,
+    /// For each feature, the greatest difference between two of its values.
+    pub(crate) spans: Vec<f64>,
     /// The grade of every path lies between these, and so does that of every start of a path, including the empty one.
     /// Both are within 2^62 of 0.
     pub(crate) least: i64,
@@ -53,7 +55,8 @@ impl CellCoefficients {
     ) -> Result<Self> {
         let (columns, rows) = (topology.columns()?, topology.rows()?);
         let nodes = nodes.into_iter().map(folded).collect();
-        let this = Self { sites: Sites::new(topology, rows)?, columns, rows, nodes, least: 0, most: 0 };
+        let spans = ranges.iter().map(|&(low, high)| high.abs_diff(low) as f64).collect();
+        let this = Self { sites: Sites::new(topology, rows)?, columns, rows, nodes, spans, least: 0, most: 0 };
         let (mut least, mut most, mut block) = (0i64, 0i64, Vec::new());
         for first in (0..this.rows).step_by(this.block_rows()) {
             context.report("building", None)?;

@@ -4,10 +4,11 @@
 //! occur. [`reachable`] finds those as a decision [`diagram`]. [`segments`] cuts each row into a few runs of cells, each of
 //! which touches only a window of columns. A segment is one trip through memory: it runs one small program in the cache
 //! for every choice of the other columns. [`addresses`] says where those states lie, [`batches`] groups them into lanes, and
-//! [`variants`] compiles the small program for each kind of batch.
+//! [`variants`] compiles the small program for each kind of batch. With weights, [`deferral`] first spares it most products.
 
 mod addresses;
 mod batches;
+mod deferral;
 mod diagram;
 mod operator;
 mod reachable;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{addresses::addresses, reachable::ReachableStates, segments::LaneUse};
-use super::{batches::SegmentPlan, variants::WindowGraph};
+use super::{batches::SegmentPlan, deferral::Deferral, variants::WindowGraph};
 use crate::arith::{LANES, Word};
 use crate::context::Context;
 use crate::error::Result;
@@ -80,20 +80,21 @@ pub(crate) struct RankedOperator {
 
 impl RankedOperator {
     /// Suits the segments to about this many lanes, passes and repeats of the body. An operator that is made for one
-    /// lane cannot run with more.
+    /// lane cannot run with more. If it `only_weighs` its grades, and neither lists nor scores any, they are deferred.
     pub(crate) fn new(
         reachable: &mut ReachableStates,
         lanes: f64,
         passes: f64,
         repeats: f64,
+        only_weighs: bool,
         context: &Context,
     ) -> Result<Self> {
-        Self::with_windows(reachable, lanes, passes, repeats, u64::MAX, context)
+        Self::with_windows(reachable, lanes, passes, repeats, u64::MAX, only_weighs, context)
     }
 
     /// Makes the operator for one lane of scores. Their words are wide, so fewer of them stay in the cache.
     pub(crate) fn for_scores(reachable: &mut ReachableStates, repeats: f64, context: &Context) -> Result<Self> {
-        let ranked = Self::with_windows(reachable, 1.0, 1.0, repeats, SCORED_WINDOW, context)?;
+        let ranked = Self::with_windows(reachable, 1.0, 1.0, repeats, SCORED_WINDOW, false, context)?;
         Ok(if ranked.states < SHARED_STATES { Self { threads: 1, ..ranked } } else { ranked })
     }
 
@@ -103,6 +104,7 @@ impl RankedOperator {
         passes: f64,
         repeats: f64,
         widest_window: u64,
+        only_weighs: bool,
         context: &Context,
     ) -> Result<Self> {
         let lane_use = if lanes > 1.0 { LaneUse::Grades } else { LaneUse::States };
@@ -130,7 +132,7 @@ impl RankedOperator {
             context.require(bytes as f64, "the plan of the segments")?;
         }
 
-        let StoredOperator { programs, steps: cells, labels, grading, .. } =
+        let StoredOperator { programs, steps: cells, mut labels, grading, .. } =
             StoredOperator::of_rows(ports, graphs, reachable.moves.labels.clone(), &reachable.grades, context)?;
         let row_grades = |segments: &Range<usize>| {
             let segments = &grading.rows[segments.clone()];
@@ -151,12 +153,17 @@ impl RankedOperator {
         });
         let states = sizes.iter().flatten().copied().fold(1, usize::max);
         let pool = (states > 1 << 15).then(|| context.limits.pool()).flatten();
-        let tables = tables.into_iter().map(|whole| Mutex::new(Some(whole))).collect_vec();
+        let mut deferral = Deferral::new(&mut labels);
+        let mut undealt = Vec::new();
+        for (program, whole) in programs.iter().zip(tables) {
+            let deferred = only_weighs.then(|| WindowGraph::of(program).deferred(&mut deferral)).transpose()?;
+            undealt.push(Mutex::new(Some((deferred, whole))));
+        }
         let segments = Threads::enter(pool, |threads| {
             threads.try_map(programs.len(), &|index| {
                 context.report("building", None)?;
-                let (graph, whole) = (WindowGraph::of(&programs[index]), lock(&tables[index]).take());
-                let whole = whole.expect("each segment is dealt once");
+                let (deferred, whole) = lock(&undealt[index]).take().expect("each segment is dealt once");
+                let graph = deferred.unwrap_or_else(|| WindowGraph::of(&programs[index]));
                 let (plan, program) = SegmentPlan::deal(graph, whole, lane_use, runs[index], threads)?;
                 Ok(PlannedSegment { plan, program, states: sizes[index], has_gaps: false })
             })

@@ -8,6 +8,8 @@ use std::ops::Range;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
+use super::deferral::Deferral;
+use crate::error::Result;
 use crate::graph::{SumStage, transpose};
 use crate::kernel::{Program, ProgramSize, SOURCE, TARGET, node_roundings};
 use crate::lower::Labels;
@@ -46,6 +48,11 @@ struct Part {
 impl WindowGraph {
     pub(super) fn of(program: &Program) -> Self {
         Self { inputs: program.size().inputs, stages: stages_of(program) }
+    }
+
+    /// Returns a graph with the same sums, whose weights are deferred if that spares products.
+    pub(super) fn deferred(self, deferral: &mut Deferral) -> Result<Self> {
+        Ok(Self { stages: deferral.of(self.inputs, &self.stages)?.unwrap_or(self.stages), ..self })
     }
 
     pub(super) fn transposed(&self) -> Self {

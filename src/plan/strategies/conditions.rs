@@ -19,12 +19,15 @@ pub(super) fn suits_series(job: &Job) -> bool {
     lanes.is_some_and(|lanes| job.length().0.to_f64().value() > 3.0 * lanes) && !has_few_rows(job)
 }
 
-/// The optimum's grade, if its coefficients can be bound late. Lanes are laid out early, so it must not be an axis too.
+/// The grade whose coefficients can be bound late: the optimum's, or one with a decimal weight that reads data or its position.
+/// Lanes are laid out early, so it must not be an axis too.
 pub(super) fn late_grade(job: &Job) -> Option<usize> {
-    let grade = job.goal.optimum?.grade;
     // The coefficients leave the map's holes out, and a rule that fills them may count something there. The rows of a graph
     // differ in any case.
     let rule = job.rule.cell_rule().filter(|rule| !rule.fills_holes && !job.topology.is_graph())?;
+    let varies = |&grade: &usize| rule.grades()[grade].term.at_cells().is_some_and(|term| term.node.reads_position());
+    let weighted = job.goal.weights.iter().map(|&(grade, _)| grade).filter(|_| job.goal.is_decimal).find(varies);
+    let grade = job.goal.optimum.map(|optimum| optimum.grade).or(weighted)?;
     let is_late = matches!(rule.grades()[grade].term, GradeTerm::EachCell(_));
     (is_late && job.goal.axes.iter().all(|axis| axis.grade != grade)).then_some(grade)
 }

@@ -116,7 +116,8 @@ impl RankedPasses {
 
     pub(in crate::plan) fn operator(&self, job: &Job) -> Result<RankedOperator> {
         let (mut states, runs) = (self.states.borrow_mut(), self.load.vectors().max(1.0) * self.load.passes);
-        let operator = RankedOperator::new(&mut states, self.load.lanes, runs, self.periods, job.context)?;
+        let only_weighs = !job.goal.weights.is_empty() && job.goal.axes.is_empty();
+        let operator = RankedOperator::new(&mut states, self.load.lanes, runs, self.periods, only_weighs, job.context)?;
         job.context.built(states.states() as usize, 0);
         Ok(operator)
     }

@@ -1,6 +1,6 @@
 //! The strategy `template`: for boards with a map or data, whose rows are all different.
 //!
-//! It builds once what the rows have in common. The data of an optimum's grade are bound at sweep time,
+//! It builds once what the rows have in common. The data of an optimum's grade, or of one with a decimal weight, are bound at sweep time,
 //! and rows that still differ are cut into pieces that repeat.
 
 use super::conditions::{late_grade, rows_repeat, template_if_suited, template_rule};
@@ -22,7 +22,7 @@ use crate::plan::job::Job;
 use crate::plan::load::Load;
 use crate::plan::method::{Method, Proposal, Terms};
 use crate::plan::size::GraphSize;
-use crate::sweep::{sweep, sweep_late};
+use crate::sweep::{Rescorable, sweep, sweep_late, sweep_late_weight};
 use crate::topology::MOST_CELLS;
 
 pub(super) struct TemplateStrategy;
@@ -63,7 +63,7 @@ impl Method for TemplateStrategy {
 /// What the rows of a board have in common.
 struct CommonRows {
     states: CommonStates,
-    /// The coefficients of the optimum's grade, if they are bound late.
+    /// The coefficients of the grade that is bound late, if one is.
     coefficients: Option<CellCoefficients>,
 }
 
@@ -139,14 +139,19 @@ impl CommonRows {
 
     /// An exact number of optima is taken to be small, so that one pass finds it.
     fn propose(mut self, job: &Job) -> Proposal<Terms> {
-        let words = if self.coefficients.as_ref().is_some_and(|late| late.packs(job.modulus)) { 1.0 } else { 2.0 };
+        let is_decimal = job.goal.is_decimal;
+        let words = if is_decimal || self.coefficients.as_ref().is_some_and(|late| late.packs(job.modulus)) {
+            1.0
+        } else {
+            2.0
+        };
         let mut estimate = match &mut self.states {
             CommonStates::Stored(graph) => {
                 let size = GraphSize::measure(graph, None, GraphKind::Cells, job);
                 let load = Load::of(job, &size);
                 let estimate = if self.coefficients.is_none() {
                     load.in_limbs(job, |load| stored_estimate(job, &size, load))
-                } else if job.goal.axes.is_empty() {
+                } else if job.goal.axes.is_empty() && !is_decimal {
                     let sweeping =
                         size.edges_swept * template::EDGE_SECONDS * words + size.rows_swept * template::ROW_SECONDS;
                     size.estimate(sweeping, size.edges * template::EDGE_BYTES)
@@ -175,8 +180,12 @@ impl CommonRows {
 
     fn sweep(self, job: &Job) -> Result<Terms> {
         let (context, task) = (job.context, job.task());
+        let bound_late = |operator: &dyn Rescorable, coefficients| match late_grade(job) {
+            Some(grade) if job.goal.is_decimal => sweep_late_weight(operator, (grade, coefficients), task),
+            _ => sweep_late(operator, coefficients, task),
+        };
         match (self.states, &self.coefficients) {
-            (CommonStates::Stored(graph), Some(coefficients)) if job.goal.axes.is_empty() => {
+            (CommonStates::Stored(graph), Some(coefficients)) if job.goal.axes.is_empty() && !job.goal.is_decimal => {
                 let operator = ShuffledOperator::new(&graph);
                 context.built(graph.states(), graph.edges());
                 sweep_late(&operator, coefficients, task)
@@ -185,7 +194,7 @@ impl CommonRows {
                 let operator = StoredOperator::new(&graph, context)?;
                 context.built(graph.states(), graph.edges());
                 match coefficients {
-                    Some(coefficients) => sweep_late(&operator, coefficients, task),
+                    Some(coefficients) => bound_late(&operator, coefficients),
                     None => sweep(&operator, task),
                 }
             }
@@ -193,7 +202,7 @@ impl CommonRows {
                 let periods = states.periods(job.length());
                 let operator = RankedOperator::for_scores(&mut states, periods, context)?;
                 context.built(states.states() as usize, 0);
-                sweep_late(&operator, coefficients.as_ref().expect("only scores are ranked"), task)
+                bound_late(&operator, coefficients.as_ref().expect("only scores are ranked"))
             }
         }
     }

@@ -56,12 +56,12 @@ impl Render for GrowthReport<'_> {
             "bounds": bounds,
             "converged": converged,
             "densities": by_grade(Approximation::rounded),
-            "errors": { "densities": by_grade(Approximation::error) },
+            "errors": { "densities": by_grade(Approximation::rounded_error) },
         });
         if self.options.eigenvalues.is_some() {
             object["eigenvalues"] = eigenvalues.iter().map(Approximation::rounded).collect();
             object["log_eigenvalues"] = eigenvalues.iter().map(Approximation::ln).collect();
-            object["errors"]["eigenvalues"] = eigenvalues.iter().map(Approximation::error).collect();
+            object["errors"]["eigenvalues"] = eigenvalues.iter().map(Approximation::rounded_error).collect();
         }
         object
     }

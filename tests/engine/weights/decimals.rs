@@ -1,6 +1,6 @@
 //! Decimal weights: their error bound, their range, and their independence of threads.
 
-use rowsweep::{Board, Counter, Question, Simd, Wrap};
+use rowsweep::{Board, Counter, Query, Question, Simd, Weight, Wrap};
 
 use super::{HARD_SQUARES, ISING, assert_rounds, fraction, weighted};
 use crate::boards::rule;
@@ -23,6 +23,25 @@ fn extreme_weights_keep_their_digits() {
             let decimal = counter.weighted_count(&board, &query).unwrap();
             assert!(decimal.relative_error() < 1e-12, "{strategy}");
             assert_rounds(&decimal, &exact);
+        }
+    }
+}
+
+#[test]
+fn random_couplings_are_bound_as_the_sweep_goes() {
+    let text = "grades = { bonds = 'w * has(0, 1) * (2 * (v == at(0, 1)) - 1) + (w - x) * (v == at(1, 0))', up = 'v' }";
+    let couplings = |y: i64| (0..5).map(|x| (x * 7919 + y * y * 104_729) % 601 - 300).collect();
+    let grid = Vec::from_iter((0..7).map(couplings));
+    let (counter, board) = (Counter::new(rule(text)), Board::new(5, 7).with_data("w", &grid).unwrap());
+    // The second pair is past the range of doubles.
+    for (decimals, fractions) in [(["0.99", "1.5"], ["99/100", "3/2"]), (["16.0", "0.25"], ["16", "1/4"])] {
+        for pieces in [Query::new(), Query::new().named_grade("up", 9)] {
+            let total = |weights: [&str; 2], strategy| {
+                let [bonds, up] = weights.map(|weight| weight.parse::<Weight>().unwrap());
+                let query = pieces.clone().weight("bonds", bonds).weight("up", up).strategy(strategy);
+                counter.weighted_count(&board, &query).unwrap()
+            };
+            assert_rounds(&total(decimals, "template"), &fraction(&total(fractions, "frontier")));
         }
     }
 }
