@@ -42,7 +42,8 @@ def in_twos(mantissa: float, twos: int, error: float = 0.0) -> Float | WideFloat
     if normal and math.isfinite(normal) and not sys.float_info.min_exp <= twos + more <= sys.float_info.max_exp:
         return WideFloat(normal, twos + more, error / abs(mantissa))
     number = Float(math.ldexp(mantissa, twos))
-    number.error = math.ldexp(error, twos)
+    # Two wide floats may cancel, and leave a wide error.
+    number.error = math.ldexp(error, twos) if math.frexp(error)[1] + twos <= sys.float_info.max_exp else math.inf
     return number
 
 

@@ -51,6 +51,10 @@ impl Real {
         Self::new(quotient.mantissa, quotient.exponent + self.exponent - divisor.exponent - 128)
     }
 
+    pub(crate) fn is_at_most(self, other: Self) -> bool {
+        self.is_zero() || (!other.is_zero() && (self.exponent, self.mantissa) <= (other.exponent, other.mantissa))
+    }
+
     pub(crate) fn is_zero(self) -> bool {
         self.mantissa == 0
     }
@@ -65,14 +69,17 @@ impl Real {
 
     /// Returns the nearest mantissa from 1 to 2, and the power of 2 that goes with it. The mantissa of 0 is 0.
     pub(crate) fn split(self) -> (f64, i128) {
-        (self.mantissa as f64 / Self::ONE.mantissa as f64, self.exponent + 127)
+        // The lower half matters to the rounding only by whether it is 0.
+        let upper = (self.mantissa >> 64) as u64 | u64::from(self.mantissa as u64 != 0);
+        (upper as f64 / (1u64 << 63) as f64, self.exponent + 127)
     }
 
     /// Returns the nearest double, which is infinite or 0 past their range.
     pub(crate) fn to_f64(self) -> f64 {
         let (mantissa, twos) = self.split();
-        let twos = twos.clamp(-2000, 2000) as i32;
-        mantissa * 2f64.powi(twos / 2) * 2f64.powi(twos - twos / 2)
+        let (twos, two_to) =
+            (twos.clamp(-2000, 2000) as i64, |power: i64| f64::from_bits(((power + 1023) as u64) << 52));
+        mantissa * two_to(twos / 2) * two_to(twos - twos / 2)
     }
 
     /// Returns the natural logarithm, which is minus infinity for 0.

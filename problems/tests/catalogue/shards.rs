@@ -83,7 +83,7 @@ fn merge_names_what_is_wrong() {
         ("sed 's/\"part\":3/\"part\":2/' 3 > x; rowsweep merge 1 x 3", "x is damaged"),
         ("head -c 100 3 > x; rowsweep merge 1 2 x", "x is damaged"),
         (": > x; rowsweep merge 1 2 x", "x is damaged"),
-        ("sed 's/\"version\":1/\"version\":3/' 3 > x; rowsweep merge 1 2 x", "x has format version 3"),
+        ("sed 's/\"version\":1/\"version\":4/' 3 > x; rowsweep merge 1 2 x", "x has format version 4"),
         ("rowsweep merge 1 2 absent", "cannot read the shard absent"),
     ] {
         assert_refused(&within(&folder, line), 2, says);

@@ -24,7 +24,7 @@ fn mistakes_are_named() {
         ("count kings 3x3 --weight pieces=0.5 --mod 7", "decimal"),
         ("count kings 3x3 --weight pieces=1/7 --mod 7", "inverse"),
         ("count kings 3x3 --weight pieces=0.5 --shard 1/2", "decimal"),
-        ("formula kings 3xN --weight pieces=0.5", "decimal"),
+        ("formula kings 3xN --weight pieces=0.5", "fractions"),
         ("growth kings 3xN --weight pieces=-1", "negative"),
         ("growth kings Nx3 --wrap moebius --eigenvalues 2", "twist"),
         ("growth kings 3xN --eigenvalues 0", "1 or more"),

@@ -1,7 +1,7 @@
 //! The public type for weighted counts: an integer, a fraction, or a decimal with a bound on its error.
 
 mod stored;
-mod text;
+pub(super) mod text;
 
 use std::ops::AddAssign;
 
@@ -10,7 +10,6 @@ use dashu_int::{IBig, Sign, UBig};
 use dashu_ratio::RBig;
 use num_modular::{ModularCoreOps, ModularUnaryOps};
 
-pub(crate) use self::text::{MOST_DIGITS, known_places};
 use super::count::Count;
 use super::polynomial::{Modulo, Scalars};
 use super::real::Real;

@@ -58,8 +58,8 @@ impl<'a> Deferral<'a> {
             deferred.push(new);
         }
         let mut payment = SumStage::default();
-        for output in owed.len() - stages.last().map_or(0, SumStage::len)..owed.len() {
-            payment.add((output as u32, owed[output]));
+        for (output, &label) in (0..).zip(&owed).skip(owed.len() - stages.last().map_or(0, SumStage::len)) {
+            payment.add((output, label));
             payment.close();
         }
         deferred.push(payment);

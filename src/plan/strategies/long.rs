@@ -75,9 +75,11 @@ impl Method for Long {
             proposal = better(job, by_ranks, proposal);
         }
         let mut proposal = proposal?;
-        // `power` and a sweep keep more digits, so they are taken wherever they are quick too.
-        proposal.estimate.seconds +=
-            if *self == Self::Series && job.goal.is_decimal { long::PLATEAU_SECONDS } else { 0.0 };
+        if *self == Self::Series && job.goal.is_decimal {
+            // `power` keeps all digits, so it is taken wherever it is quick too.
+            let lost_digits = (job.length().0.to_f64().value().log10() - 3.0).clamp(1.0, 12.0);
+            proposal.estimate.seconds += long::PLATEAU_SECONDS * lost_digits;
+        }
         proposal.estimate.seconds *= if job.context.journal.is_some() { long::UNSAVED_FACTOR } else { 1.0 };
         Ok(proposal)
     }
@@ -211,6 +213,11 @@ fn power_estimate(job: &Job, size: &GraphSize) -> Estimate {
         let products = (squarings + 2.0) * states.powi(3) * lanes * (lanes + 1.0) / 2.0;
         let steps = (states + 2.0 * job.terms as f64) * size.period_edges * lanes;
         let seconds = on_threads(job, (products + steps) * long::PRECISE_SECONDS + long::PASS_SECONDS);
+        let periods = 2.0 * (long::PLATEAU_PERIODS + job.terms as f64);
+        let settling = periods * size.period_edges * long::PRECISE_SECONDS + long::PASS_SECONDS;
+        if lanes <= 1.0 && settling < seconds {
+            return size.estimate(settling, size.edges * stored::EDGE_BYTES + 160.0 * states);
+        }
         return size.estimate(seconds, size.edges * stored::EDGE_BYTES + 64.0 * states * states * lanes);
     }
     let row_vectors = (states / LANES as f64).ceil() * (word_bytes / 4.0).powi(2) * (lanes + 1.0) / 2.0;

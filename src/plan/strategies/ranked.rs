@@ -45,7 +45,7 @@ impl Method for Ranked {
 }
 
 /// Why neither operator suits a job, if that is so. Many alike values are no reason if they must be `kept_apart`.
-pub(in crate::plan) fn obstacle_to_ranks(job: &Job, kept_apart: bool) -> Option<&'static str> {
+pub(crate) fn obstacle_to_ranks(job: &Job, kept_apart: bool) -> Option<&'static str> {
     Some(match job.local_rule() {
         Ok(_) if !kept_apart && job.has_many_alike_values() => "it would keep apart the many values that are alike",
         Ok(_) => return None,
@@ -86,17 +86,17 @@ fn by_diagram(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
 
 /// The passes of a job over states that are ranked in a diagram.
 #[derive(Clone)]
-pub(in crate::plan) struct RankedPasses {
-    pub(in crate::plan) states: SharedStates,
-    pub(in crate::plan) load: Load,
+pub(crate) struct RankedPasses {
+    pub(crate) states: SharedStates,
+    pub(crate) load: Load,
     /// How often each pass takes the body.
-    pub(in crate::plan) periods: f64,
+    pub(crate) periods: f64,
     /// The state vectors that are held at once.
-    pub(in crate::plan) vectors: f64,
+    pub(crate) vectors: f64,
 }
 
 impl RankedPasses {
-    pub(in crate::plan) fn estimate(&self, job: &Job) -> Estimate {
+    pub(crate) fn estimate(&self, job: &Job) -> Estimate {
         let mut states = self.states.borrow_mut();
         let ((row_nodes, all_nodes), (steps, distinct_steps)) = (states.least_graphs(), states.steps(self.periods));
         let widest = states.widest() as f64;
@@ -114,7 +114,7 @@ impl RankedPasses {
         Estimate { exact: true, seconds_done, ..Estimate::new(states.states() as f64, 0.0, seconds, bytes) }
     }
 
-    pub(in crate::plan) fn operator(&self, job: &Job) -> Result<RankedOperator> {
+    pub(crate) fn operator(&self, job: &Job) -> Result<RankedOperator> {
         let (mut states, runs) = (self.states.borrow_mut(), self.load.vectors().max(1.0) * self.load.passes);
         let only_weighs = !job.goal.weights.is_empty() && job.goal.axes.is_empty();
         let operator = RankedOperator::new(&mut states, self.load.lanes, runs, self.periods, only_weighs, job.context)?;

@@ -55,6 +55,20 @@ fn a_long_board_neither_overflows_nor_loses_its_digits() {
 }
 
 #[test]
+fn a_settled_vector_jumps_to_the_digits_of_squaring() {
+    // Keeping a grade to its one value takes a second lane, which is never left to settle.
+    let counter = Counter::new(rule("grades = { broken = 'count(ahead, 1 - v)', corner = 'v * (x + y == 0)' }"));
+    let query = Query::new().weight("broken", "0.4".parse::<Weight>().unwrap()).strategy("power");
+    for board in ["5x10^18", "5x1000000000000001"] {
+        let total = |query: &Query| counter.weighted_count(&board.parse().unwrap(), query).unwrap();
+        let (whole, half) = (total(&query), total(&query.clone().named_grade("corner", 1)));
+        let ((mantissa, twos), (half_mantissa, half_twos)) = (whole.in_twos(), half.in_twos());
+        assert!(whole.relative_error() < 1e-12 && twos == half_twos + 1, "{whole}");
+        assert!((mantissa - half_mantissa).abs() < 1e-12, "{whole} and {half}");
+    }
+}
+
+#[test]
 fn threads_and_instruction_sets_change_no_bit() {
     for strategy in ["auto", "cells", "ranked", "frontier"] {
         let total = |(simd, threads)| {
