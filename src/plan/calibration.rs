@@ -184,6 +184,8 @@ pub(super) mod long {
     pub(crate) const WORD_SECONDS: f64 = 0.6e-9;
     /// Multiplying and adding floats of 128 bits.
     pub(crate) const PRECISE_SECONDS: f64 = 6e-9;
+    /// Past this time on whole rows, `power` with decimal weights may take the finest graph, and rely on its vector settling.
+    pub(crate) const SQUARING_SECONDS: f64 = 5.0;
     /// `series` with decimal weights: the periods in which a vector is taken to settle, and the handicap for each digit that it loses.
     pub(crate) const PLATEAU_PERIODS: f64 = 300.0;
     pub(crate) const PLATEAU_SECONDS: f64 = 1.0;

@@ -70,6 +70,10 @@ impl Method for Long {
             _ => None,
         };
         let mut proposal = size.map(|size| self.by_edges(job, &size, order));
+        let is_quick = proposal.as_ref().is_ok_and(|whole_rows| whole_rows.estimate.seconds < long::SQUARING_SECONDS);
+        if *self == Self::Power && job.goal.is_decimal && job.goal.axes.is_empty() && !is_quick {
+            proposal = better(job, estimator.finest_size().map(|size| self.by_edges(job, &size, None)), proposal);
+        }
         if let Some(sketch) = sketch {
             let by_ranks = estimator.reachable_states().map(|states| series_by_ranks(job, states, &sketch));
             proposal = better(job, by_ranks, proposal);
