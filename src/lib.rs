@@ -46,8 +46,8 @@ pub use arith::{Count, Number, Weight};
 pub use brute::brute_force;
 pub use context::{ExactRoute, Progress};
 pub use counter::{
-    Answer, Approximation, Bench, Coefficient, Counter, Formula, Growth, Query, Question, Settings, Shard, Side,
-    Spectrum, SymmetryClass, SymmetryGroup, Timing,
+    Answer, Approximation, Bench, Coefficient, Counter, Formula, Growth, Monomial, Polynomial, Query, Question,
+    Settings, Shard, Side, Spectrum, SymmetryClass, SymmetryGroup, Timing,
 };
 pub use error::{Error, ErrorKind, Result};
 #[doc(hidden)]

@@ -6,6 +6,7 @@
 """
 
 from . import _native
+from ._bfile import bfile
 from ._board import FREE, HOLE, Board
 from ._configurations import Configuration, Samples
 from ._errors import BadInput, Error, TooLarge
@@ -20,6 +21,7 @@ from ._results import (
     Optimum,
     Placement,
     Plot,
+    Polynomial,
     Report,
     SymmetryClass,
     SymmetryGroup,
@@ -46,6 +48,7 @@ __all__ = [
     "Optimum",
     "Placement",
     "Plot",
+    "Polynomial",
     "Problem",
     "Report",
     "Samples",
@@ -53,6 +56,7 @@ __all__ = [
     "SymmetryGroup",
     "TooLarge",
     "WideFloat",
+    "bfile",
     "catalogue",
     "merge",
 ]

@@ -31,7 +31,7 @@ Grid: TypeAlias = Any
 Legend: TypeAlias = Mapping[Any, str | int] | str
 """The meaning of each character of a map: "free", "hole", or the value to pin. Text is read as `--legend` reads it."""
 
-_SIZE = re.compile(r"[\dN][\de_^+-]*([xX×][\dN][\de_^+-]*){1,2}")
+_SIZE = re.compile(r"[\dMN(][\dMNe_^+*()-]*([xX×][\dMN(][\dMNe_^+*()-]*){1,2}")
 
 
 def _field(value: Any, what: str, *, is_map: bool) -> int | str:
@@ -148,6 +148,13 @@ def hold(source: Grid, what: str, label: str, files: dict[str, str], *, is_map: 
     return path if isinstance(source, os.PathLike) or path in files else str(source)
 
 
+def _are_sides(shape: tuple[Any, ...]) -> bool:
+    """Returns whether a tuple is a size, such as ("2N", "N+1"), and not the lines of a map."""
+    if all(isinstance(side, str) for side in shape):
+        return bool(_SIZE.fullmatch("x".join(shape))) and any("N" in side for side in shape)
+    return not all(hasattr(side, "__iter__") for side in shape)
+
+
 def grid_text(rows: list[list[Any]], *, is_map: bool, is_spaced: bool = False) -> str:
     """Returns the text of a file with these rows."""
     marks, separator = ({FREE: ".", HOLE: "#"}, " " if is_spaced else "") if is_map else ({}, " ")
@@ -188,7 +195,7 @@ class Board(Drawable):
             self._vertices = shape._vertices
         elif shape is None or (isinstance(shape, str) and _SIZE.fullmatch(shape)):
             self._shape = shape
-        elif isinstance(shape, tuple) and len(shape) in (2, 3) and not all(hasattr(side, "__iter__") for side in shape):
+        elif isinstance(shape, tuple) and len(shape) in (2, 3) and _are_sides(shape):
             sides = tuple(map(integer, shape, ("width", "length", "height")))
             if any(side.startswith("-") if isinstance(side, str) else side < 0 for side in sides):
                 raise BadInput("a side of the board is negative: give 0 or more")
@@ -226,13 +233,6 @@ class Board(Drawable):
                 return [_rows(values)]
             values = dict(zip(self._vertices, values, strict=True))
         return vertex_values((vertex, word(_field(value, what, is_map=False))) for vertex, value in values.items())
-
-    def _at(self, n: int) -> Board:
-        """Returns the board with `n` for each side that is N."""
-        board, size = Board(self), word(self._shape, "x")
-        if _SIZE.fullmatch(size):
-            board._shape = size.replace("N", word(n))
-        return board
 
     def plot(self) -> Plot:
         """The board with its holes and pins."""

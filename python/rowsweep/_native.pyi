@@ -61,6 +61,10 @@ class Engine:
     def ask(self, request: Request, observer: Observer) -> tuple[Any, Picture | None, Exception | None]:
         """Returns the reply as `src/reply.rs` shapes it, its picture, and any error that left a partial reply."""
 
+    def strips(self, request: Request, observer: Observer) -> list[list[tuple[int, int, int]]]:
+        """Returns the terms of a sequence by the sweeps that they share, each as its number, M and N."""
+
+    def explain_last(self, request: Request, observer: Observer) -> dict[str, Any]: ...
     def identity(self) -> str: ...
     def graphs_built(self) -> int: ...
 

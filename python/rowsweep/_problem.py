@@ -5,11 +5,12 @@ from __future__ import annotations
 import copy
 import operator
 import os
+import re
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex, TypeVar, overload
 
 import numpy as np
 import tomli_w
@@ -19,10 +20,10 @@ from . import _native, _results
 from ._board import Grid, hold, with_board_options
 from ._configurations import Configuration, Samples, configuration, samples
 from ._errors import BadInput, Error
-from ._integers import Integer, integer, natural, span, word
+from ._integers import Integer, integer, natural, shape, steps, word
 from ._native import Mask
 from ._request import Observer, Options, Request, each_option
-from ._results import Counts, Drawable, Formula, Growth, Marginals, Optimum, Report, SymmetryGroup
+from ._results import Counts, Drawable, Growth, Marginals, Optimum, Report, SymmetryGroup
 from ._weights import Weights, at_each, has_fraction
 
 _Result = TypeVar("_Result")
@@ -180,7 +181,7 @@ class Problem:
         return cls.__new__(cls)._load("rows", name or "the row rule", rows, {})
 
     def with_parameters(self, /, **parameters: Integer) -> Problem:
-        """The same problem with these values too. "N" makes one the variable of a sequence."""
+        """The same problem with these values too. A text such as "N" or "2N+1" makes one vary in a sequence."""
         if unknown := parameters.keys() - self._known:
             raise BadInput(
                 f"{self._name}: unknown parameter `{min(unknown)}`: it has {', '.join(self._known) or 'none'}"
@@ -200,6 +201,7 @@ class Problem:
         named = list(self._parameters.items())
         request = Request(command, board._shape, named, board._options, board._files, self._name, wants_fractions)
         request.options.extend(each_option(options))
+        request = request._replace(only=own.pop("only", ()))
         for name, value in own.items():
             if name == "of" and command == "rank" and not isinstance(value, _native.Shown):
                 value = board._by_vertex(value, "the configuration")
@@ -236,9 +238,18 @@ class Problem:
 
         return at_each(options.get("weight"), total, "total weight")
 
-    def table(self, board: Grid = None, **options: Unpack[Options]) -> Counts:
-        """The counts that are not 0, by grade, or with several names in `by`, by a tuple of grades."""
-        return self._ask("table", board, options, _results.table)
+    @overload
+    def table(self, board: Grid = None, *, n: None = None, **options: Unpack[Options]) -> Counts: ...
+    @overload
+    def table(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> dict[int, Counts]: ...
+    def table(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Any:
+        """The counts that are not 0, by grade, or with several names in `by`, by a tuple of grades.
+
+        With `n` it is a dict of such a table for each N: a triangle.
+        """
+        if n is None:
+            return self._ask("table", board, options, _results.table)
+        return self._terms("table", board, options, N=steps(n))
 
     def burnside(self, board: Grid = None, **options: Unpack[Options]) -> tuple[Any, SymmetryGroup]:
         """The count up to symmetry, by default "all", and the group with the configurations that its members fix."""
@@ -248,24 +259,53 @@ class Problem:
         assert counts.symmetry is not None
         return counts[()], counts.symmetry
 
-    def sequence(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
-        """The count for each N in `n`. N stands for a side, as in "4xN", or for a parameter whose value is "N"."""
-        return self._ask("sequence", board, options, Counts, N=span(n, "n"))
+    def sequence(
+        self,
+        board: Grid = None,
+        *,
+        n: range | None = None,
+        antidiagonals: SupportsIndex | None = None,
+        **options: Unpack[Options],
+    ) -> Counts:
+        """The count for each N in `n`. N, or a polynomial in it, stands for a side, as in "4xN" or "2Nx2N", for a
+        parameter whose value is a text such as "N", or for `k`.
 
-    def _optimum(self, command: str, board: Grid, options: Options) -> Optimum | None:
-        return next((Optimum(*entry) for entry in self._ask(command, board, options, _results.table).items()), None)
+        With `antidiagonals` in place of `n`, it is an array such as "MxN", numbered from 1 as the OEIS reads it.
+        """
+        terms: Counts = self._terms("sequence", board, options, **shape(n, antidiagonals))
+        return terms
 
-    def max(self, board: Grid = None, **options: Unpack[Options]) -> Optimum | None:
-        """The greatest grade that occurs and its count, or None if there is no configuration."""
-        return self._optimum("max", board, options)
+    def _terms(self, command: str, board: Grid, options: Options, **own: Any) -> Any:
+        """Asks a question of each term of a sequence."""
+        return self._ask(command, board, options, partial(_results.terms, command), **own)
 
-    def min(self, board: Grid = None, **options: Unpack[Options]) -> Optimum | None:
-        """The least grade that occurs and its count, or None if there is no configuration."""
-        return self._optimum("min", board, options)
+    def _optimum(self, command: str, board: Grid, n: range | None, options: Options) -> Any:
+        if n is None:
+            return self._ask(command, board, options, _results.optimum)
+        return self._terms(command, board, options, N=steps(n))
 
-    def formula(self, board: Grid, **options: Unpack[Options]) -> Formula:
-        """The generating function of the counts on a board such as "4xN", for N = 0, 1, 2 and so on."""
-        return self._ask("formula", board, options, lambda fields: Formula(*fields))
+    @overload
+    def max(self, board: Grid = None, *, n: None = None, **options: Unpack[Options]) -> Optimum | None: ...
+    @overload
+    def max(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> dict[int, Optimum | None]: ...
+    def max(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Any:
+        """The greatest grade that occurs and its count, or None if there is no configuration; with `n`, for each N."""
+        return self._optimum("max", board, n, options)
+
+    @overload
+    def min(self, board: Grid = None, *, n: None = None, **options: Unpack[Options]) -> Optimum | None: ...
+    @overload
+    def min(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> dict[int, Optimum | None]: ...
+    def min(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Any:
+        """The least grade that occurs and its count, or None if there is no configuration; with `n`, for each N."""
+        return self._optimum("min", board, n, options)
+
+    def formula(self, board: Grid, **options: Unpack[Options]) -> Any:
+        """The `Formula` of the counts on a board such as "4xN": their generating function, for N = 0, 1, 2 and so on.
+
+        Where several sides grow, as in "NxN" or "MxN", it is the `Polynomial` of the count with `k` pieces.
+        """
+        return self._ask("formula", board, options, _results.formula)
 
     def growth(self, board: Grid, *, eigenvalues: SupportsIndex = 1, **options: Unpack[Options]) -> Any:
         """The `Growth` of the count with N, on a board such as "12xN". A list of weights gives a `Curve` of those."""
@@ -343,7 +383,7 @@ class Problem:
 
     def bench(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Report:
         """Times each strategy on a count, for at most `budget` seconds; with `n`, on each term of a sequence."""
-        return self._ask("bench", board, options, Report, N=None if n is None else span(n, "n"))
+        return self._ask("bench", board, options, Report, N=None if n is None else steps(n))
 
     def check(self, board: Grid = None, **options: Unpack[Options]) -> Report:
         """Compares every strategy with brute force, and runs the known answers. Raises `Error` if anything differs."""
@@ -357,7 +397,7 @@ class Problem:
 
     def show(self) -> Report:
         """What the problem counts, its parameters and grades, and its `file` if it has one."""
-        fixed = [(name, value) for name, value in self._parameters.items() if value != "N"]
+        fixed = [(name, value) for name, value in self._parameters.items() if not re.search("[MN]", word(value))]
         return Report(self._engine.ask(Request("show", None, fixed, [], {}, self._name), Observer(None))[0])
 
     def shard(

@@ -58,6 +58,8 @@ class Request(NamedTuple):
     problem: str = ""
     wants_fractions: bool = False
     """Whether an exact result is a `Fraction` even where it is whole."""
+    only: Sequence[tuple[int, int, int]] = ()
+    """The terms that one task of a cluster computes, each as its number, M and N. If there are none, all are wanted."""
 
     @property
     def verbatim(self) -> list[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from . import _native
 from ._errors import BadInput, Error
 from ._floats import Float, WideFloat
 from ._graph import Vertices, cell
+from ._integers import whole
 
 
 class Plot:
@@ -152,6 +153,37 @@ class Formula:
         return self.text
 
 
+@dataclass(frozen=True)
+class Polynomial:
+    """A count as a polynomial in n, or in m and n. It holds wherever they are at least `holds_from`.
+
+    `terms` has each coefficient by the exponents of m and n. It fails below `holds_from`, unless `is_least` is false
+    because that board was too large to count.
+    """
+
+    text: str
+    terms: dict[tuple[int, int], Any] = field(repr=False, hash=False)
+    holds_from: int
+    is_least: bool = field(repr=False)
+
+    def __call__(self, *, n: SupportsIndex, m: SupportsIndex | None = None) -> Any:
+        """Its value, which is an `int` if it is whole."""
+        if m is None and any(power for power, _ in self.terms):
+            raise BadInput("this polynomial has two variables: give m= too")
+        at_m, at_n = whole(m or 0, "m"), whole(n, "n")
+        value = sum(coefficient * at_m**i * at_n**j for (i, j), coefficient in self.terms.items())
+        return value.numerator if value.denominator == 1 else value
+
+    def sympy(self) -> Any:
+        """The same as a SymPy expression in the symbols m and n. It needs the extra `sympy`."""
+        import sympy
+
+        return sympy.Poly.from_dict(dict(self.terms), *sympy.symbols("m n")).as_expr()
+
+    def __str__(self) -> str:
+        return self.text
+
+
 @dataclass(eq=False)
 class Marginals(Drawable):
     """How many of the `total` configurations use each part of the board.
@@ -208,6 +240,22 @@ def table(reply: tuple[Any, ...]) -> Counts:
         order, classes = group
         counts.symmetry = SymmetryGroup(order, tuple(symmetry_class(*each) for each in classes))
     return counts
+
+
+def optimum(reply: tuple[Any, ...]) -> Optimum | None:
+    return next((Optimum(*entry) for entry in table(reply).items()), None)
+
+
+def terms(command: str, reply: list[tuple[int, Any]]) -> dict[int, Any]:
+    """Makes the answers for each N of the engine's reply."""
+    if command == "sequence":
+        return Counts(reply)
+    return {n: table(term) if command == "table" else optimum(term) for n, term in reply}
+
+
+def formula(reply: tuple[Any, ...]) -> Formula | Polynomial:
+    text, first, *rest = reply
+    return Formula(*reply) if len(reply) == len(fields(Formula)) else Polynomial(text, dict(first), *rest)
 
 
 def growth(reply: tuple[Any, ...]) -> Growth:

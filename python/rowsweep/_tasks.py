@@ -23,7 +23,21 @@ _WORKERS_ASKED_SECONDS = 1.0
 # A task waits this long for a large worker to come back, while only smaller ones are left.
 _RESTART_SECONDS = 300.0
 
+# Beside twice the planner's estimate, for what it leaves out.
+_MARGIN = 64 << 20
+
 _Key = TypeVar("_Key")
+
+
+def need(report: Mapping[str, Any], is_given: bool) -> int:
+    """Returns the bytes that a task should take, by what `explain` said on a worker: the limit if the user gave one."""
+    keys = ("strategy", "turned", "axis", "as_graph", "sums_as_grades")
+    chosen = [route["estimate"] for route in report["routes"] if all(route[key] == report[key] for key in keys)]
+    limit: int = report["memory"]
+    # With no route open the run says why, with the right exception. A size that is not known may be any.
+    if is_given or not chosen or not chosen[0]["known"]:
+        return limit
+    return min(2 * int(chosen[0]["bytes"]) + _MARGIN, limit)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """This module counts on a Dask cluster. It needs the extra `cluster`.
 
-Each task is one of the engine's shards, or one term of a sequence, and its state vector must fit on one worker.
+Each task is one of the engine's shards, or the terms of a sequence that share a sweep, and its state vector must fit on one worker.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from contextlib import closing
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from distributed import Client
@@ -25,36 +25,30 @@ from . import _native
 from ._board import Board, Grid, grid_text, with_board_options
 from ._errors import BadInput, Error, TooLarge
 from ._floats import log_of_size
-from ._integers import natural, span, word
+from ._integers import natural, shape, word
 from ._problem import Problem
 from ._request import Options
-from ._results import Counts, merge
-from ._tasks import Task, Workers
+from ._results import Counts, Optimum, merge
+from ._strips import terms
+from ._tasks import Task, Workers, need
 from ._weights import has_fraction
 
-__all__ = ["count", "sequence", "table"]
+__all__ = ["count", "max", "min", "sequence", "table"]
 
-# Beside twice the planner's estimate, for what it leaves out.
-_MARGIN = 64 << 20
+_Terms = TypeVar("_Terms")
 
 
-def _need(problem: Problem, board: Board, question: str, is_given: bool, **options: Unpack[Options]) -> int:
-    """Returns the bytes that a task should take: the limit if the user gave one. It runs on a worker, whose memory counts."""
+def _explained_need(problem: Problem, board: Board, question: str, is_given: bool, **options: Unpack[Options]) -> int:
     # The plain count is the largest of those that a count up to symmetry takes.
     options["up_to_symmetry"] = None
-    report = problem.explain(board, for_=question, **options)
-    keys = ("strategy", "turned", "axis", "as_graph", "sums_as_grades")
-    chosen = [route["estimate"] for route in report["routes"] if all(route[key] == report[key] for key in keys)]
-    limit: int = report["memory"]
-    # With no route open the run says why, with the right exception. A size that is not known may be any.
-    if is_given or not chosen or not chosen[0]["known"]:
-        return limit
-    return min(2 * int(chosen[0]["bytes"]) + _MARGIN, limit)
+    return need(problem.explain(board, for_=question, **options), is_given)
 
 
-def _needs(workers: Workers, jobs: dict[int, tuple[Problem, Board]], question: str, options: Options) -> dict[int, int]:
+def _need(workers: Workers, problem: Problem, board: Board, question: str, options: Options) -> int:
+    """Returns the bytes that a task should take. It asks a worker, whose memory counts."""
     is_given = options.get("memory") is not None
-    return workers.estimates({key: partial(_need, *job, question, is_given) for key, job in jobs.items()})
+    memory: int = workers.estimates({0: partial(_explained_need, problem, board, question, is_given)})[0]
+    return memory
 
 
 def _can_shard(problem: Problem, board: Board, **options: Unpack[Options]) -> bool:
@@ -135,9 +129,9 @@ def _sharded(
         _native.verify_shard(path)
     if missing := sorted(paths.keys() - shards.keys()):
         # Shards are residues, which take less memory than the whole count would.
-        need = _needs(workers, {0: (problem, board)}, question, options | {"exact": "residues"})[0]
+        memory = _need(workers, problem, board, question, options | {"exact": "residues"})
         shard = partial(problem.shard, board, parts=parts, for_=question)
-        with closing(workers.results({part: Task(partial(shard, part=part), need) for part in missing})) as results:
+        with closing(workers.results({part: Task(partial(shard, part=part), memory) for part in missing})) as results:
             for part, text in results:
                 shards[part] = text
                 if folder is not None:
@@ -175,8 +169,8 @@ def count(
     logging.getLogger("rowsweep").warning(
         "a single residue or a decimal cannot be split into shards: it runs as one task"
     )
-    need = _needs(workers, {0: (problem, board)}, "count", options)[0]
-    residues: dict[int, int] = dict(workers.results({0: Task(partial(problem.count, board), need)}))
+    memory = _need(workers, problem, board, "count", options)
+    residues: dict[int, int] = dict(workers.results({0: Task(partial(problem.count, board), memory)}))
     return residues[0]
 
 
@@ -185,39 +179,53 @@ def table(
     problem: Problem,
     board: Grid = None,
     *,
+    n: range | None = None,
     parts: int | None = None,
     folder: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
+) -> Any:
+    """As `Problem.table`, in shards as for `count`, or with `n` in tasks as for `sequence`."""
+    if n is None:
+        return _sharded("table", client, problem, board, parts, folder, options)
+    if parts is not None or folder is not None:
+        raise BadInput("`parts` and `folder` are for the shards of one table: drop them, or drop `n`")
+    return _complete(*terms("table", client, problem, board, shape(n, None), options))
+
+
+def sequence(
+    client: Client,
+    problem: Problem,
+    board: Grid = None,
+    *,
+    n: range | None = None,
+    antidiagonals: SupportsIndex | None = None,
+    **options: Unpack[Options],
 ) -> Counts:
-    """As `Problem.table`, in shards as for `count`."""
-    counts: Counts = _sharded("table", client, problem, board, parts, folder, options)
-    return counts
+    """As `Problem.sequence`, with a task for each sweep. A refusal has the finished terms as its `partial`."""
+    found, refusal = terms("sequence", client, problem, board, shape(n, antidiagonals), options)
+    counts = Counts(found)
+    if n is None or n.start >= 0:
+        heights = [(term, log_of_size(count), count < 0) for term, count in counts.items()]
+        counts._picture = _native.draw_sequence(heights, problem._title)
+    return _complete(counts, refusal)
 
 
-def sequence(client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]) -> Counts:
-    """As `Problem.sequence`, with a task for each term. A refusal has the finished terms as its `partial`."""
-    span(n, "n")
-    board, options = with_board_options(board, options)
-    workers = Workers(client, options)
+def max(
+    client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]
+) -> dict[int, Optimum | None]:
+    """As `Problem.max` for a range, in tasks as for `sequence`."""
+    return _complete(*terms("max", client, problem, board, shape(n, None), options))
 
-    def instance(term: int) -> tuple[Problem, Board]:
-        varied = {name: term for name, value in problem._parameters.items() if value == "N"}
-        return problem.with_parameters(**varied), board._at(term)
 
-    needs = _needs(workers, {term: instance(term) for term in n}, "count", options)
-    found = dict(workers.results({term: Task(partial(_term, problem, board, term), needs[term]) for term in n}))
-    terms = Counts((term, found[term]) for term in n if not isinstance(found[term], TooLarge))
-    if n.start >= 0:
-        heights = [(term, log_of_size(count), count < 0) for term, count in terms.items()]
-        terms._picture = _native.draw_sequence(heights, problem._title)
-    for refusal in (found[term] for term in n if term not in terms):
-        refusal.partial = terms
+def min(
+    client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]
+) -> dict[int, Optimum | None]:
+    """As `Problem.min` for a range, in tasks as for `sequence`."""
+    return _complete(*terms("min", client, problem, board, shape(n, None), options))
+
+
+def _complete(found: _Terms, refusal: TooLarge | None) -> _Terms:
+    if refusal is not None:
+        refusal.partial = found
         raise refusal
-    return terms
-
-
-def _term(problem: Problem, board: Board, term: int, **options: Unpack[Options]) -> Any:
-    try:
-        return problem.sequence(board, n=range(term, term + 1), **options)[term]
-    except TooLarge as refusal:
-        return refusal
+    return found

@@ -7,16 +7,17 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use dashu_int::IBig;
 use pyo3::{PyTraverseError, PyVisit, prelude::*};
-use rowsweep::bindings::{CounterCache, Input, Reply, identity};
-use rowsweep::{CellRule, ErrorKind, Plot, Problem, Request, Rule, Settings};
+use rowsweep::bindings::{CounterCache, Input, Render, Reply, SequenceTerms, identity};
+use rowsweep::{CellRule, Entry, ErrorKind, Number, Plot, Problem, Request, Rule, Settings};
 
 use crate::Picture;
-use crate::convert::{Int, ResultKind, Total, board_input, input};
+use crate::convert::{Int, ResultKind, board_input, bytes, input};
 use crate::errors::raised;
 use crate::listing::Shown;
 use crate::masks::MaskCallables;
-use crate::reply::to_python;
+use crate::reply::{report, to_python};
 use crate::rows::{RowCallables, Rows};
 use crate::watch::Watch;
 
@@ -102,10 +103,11 @@ pub(crate) struct RequestFields<'py> {
     files: HashMap<String, String>,
     verbatim: Vec<String>,
     wants_fractions: bool,
+    only: Vec<[Bound<'py, PyAny>; 3]>,
 }
 
-impl RequestFields<'_> {
-    fn build(&self) -> PyResult<Request> {
+impl<'py> RequestFields<'py> {
+    fn build<'a>(&'a self) -> PyResult<Request> {
         let raised = |error| raised(&error, &self.verbatim);
         let mut request = Request::new(&self.command).map_err(raised)?;
         if let Some(shape) = &self.shape {
@@ -122,6 +124,9 @@ impl RequestFields<'_> {
             };
             request.set_keyword(keyword, &value).map_err(raised)?;
         }
+        let integer = |object| bytes(object).map(|bytes| IBig::from_le_bytes(&bytes));
+        let place = |[number, m, n]: &'a [Bound<'py, PyAny>; 3]| Ok((integer(number)?, [integer(m)?, integer(n)?]));
+        request.keep_only(self.only.iter().map(place).collect::<PyResult<_>>()?);
         self.files.iter().fold(request, |request, (path, text)| request.with_file(path, text)).finish().map_err(raised)
     }
 }
@@ -159,7 +164,7 @@ impl Engine {
         let (counters, settings) = (lease.counters.clone(), lease.watch.settings());
         let (reply, picture, outcome) = lease.watch.run(observer, &fields.verbatim, || {
             let mut reply = request.answer(&counters, &settings)?;
-            let outcome = match read_terms(&mut reply, kind, &mut terms) {
+            let outcome = match read_terms(&mut reply, &mut terms) {
                 Err(error) if terms.is_empty() || error.kind() == ErrorKind::Interrupted => return Err(error),
                 outcome => outcome,
             };
@@ -168,6 +173,16 @@ impl Engine {
         })?;
         let error = outcome.and_then(|()| reply.verdict()).err().map(|error| raised(&error, &fields.verbatim));
         Ok((to_python(this.py(), reply, kind, terms, lease)?, picture, error))
+    }
+
+    /// Returns the terms of a sequence by the sweeps that they share, each as its number, M and N.
+    fn strips(this: &Bound<Self>, fields: RequestFields, observer: &Bound<PyAny>) -> PyResult<Vec<Vec<(Int, Int, Int)>>> {
+        let strips = Self::with_terms(this, &fields, observer, |terms| terms.strips())?.into_iter();
+        Ok(strips.map(|strip| strip.into_iter().map(|(number, [m, n])| (Int(number), Int(m), Int(n))).collect()).collect())
+    }
+
+    fn explain_last(this: &Bound<Self>, fields: RequestFields, observer: &Bound<PyAny>) -> PyResult<Py<PyAny>> {
+        report(this.py(), &Self::with_terms(this, &fields, observer, |terms| terms.explain_last())?.json())
     }
 
     fn identity(this: &Bound<Self>) -> String {
@@ -185,13 +200,30 @@ impl Engine {
     }
 }
 
+impl Engine {
+    /// Looks at the terms of a request that has a range, without computing them.
+    fn with_terms<T: Send>(
+        this: &Bound<Self>,
+        fields: &RequestFields,
+        observer: &Bound<PyAny>,
+        look: fn(&SequenceTerms) -> rowsweep::Result<T>,
+    ) -> PyResult<T> {
+        let (request, lease) = (fields.build()?, Lease::new(this));
+        let (counters, settings) = (lease.counters.clone(), lease.watch.settings());
+        lease.watch.run(observer, &fields.verbatim, || match request.answer(&counters, &settings)? {
+            Reply::Sequence(terms) => look(&terms),
+            _ => Err(rowsweep::Error::bad_input("there are no terms: give a range as n=")),
+        })
+    }
+}
+
 /// Computes the terms of a reply that is a sequence. Those that were finished stay in `terms` after an error.
-fn read_terms(reply: &mut Reply, kind: ResultKind, terms: &mut Vec<(Int, Total)>) -> rowsweep::Result<()> {
+fn read_terms(reply: &mut Reply, terms: &mut Vec<(IBig, Vec<Entry<Number>>)>) -> rowsweep::Result<()> {
     let Reply::Sequence(sequence) = reply else { return Ok(()) };
     sequence.prepare_picture();
     sequence.prepare_collection();
-    sequence.for_each(|n, count| {
-        terms.push((Int(n), kind.total(&count)));
+    sequence.for_each(|n, entries| {
+        terms.push((n, entries));
         Ok(())
     })
 }

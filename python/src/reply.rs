@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use dashu_int::IBig;
 use pyo3::{IntoPyObjectExt, prelude::*};
 use rowsweep::bindings::{Render, Reply, in_keywords};
 use rowsweep::{Answer, Approximation, Coefficient, Entry, Growth, Number, Spectrum};
@@ -16,13 +17,22 @@ pub(crate) fn to_python(
     py: Python,
     reply: Reply,
     kind: ResultKind,
-    terms: Vec<(Int, Total)>,
+    terms: Vec<(IBig, Vec<Entry<Number>>)>,
     lease: Lease,
 ) -> PyResult<Py<PyAny>> {
     match reply {
         Reply::Counts(answer) | Reply::Optimum(answer) => counts(py, &answer, kind),
         Reply::Shard(shard) => format!("{shard}\n").into_py_any(py),
-        Reply::Sequence(_) => terms.into_py_any(py),
+        Reply::Sequence(sequence) if sequence.grades.is_empty() => {
+            Vec::from_iter(terms.into_iter().map(|(n, entries)| (Int(n), kind.total(&entries[0].count)))).into_py_any(py)
+        }
+        Reply::Sequence(sequence) => {
+            Vec::from_iter(terms.into_iter().map(|(n, entries)| (Int(n), (&sequence.grades, pairs(&entries, kind), py.None())))).into_py_any(py)
+        }
+        Reply::Polynomial(polynomial) => {
+            let terms = polynomial.terms.iter().map(|term| ((term.m, term.n), kind.coefficient(&term.coefficient)));
+            (polynomial.to_string(), Vec::from_iter(terms), polynomial.holds_from(), polynomial.is_least()).into_py_any(py)
+        }
         Reply::Formula(formula) => {
             let listed = |all: &[Coefficient]| all.iter().map(|each| kind.coefficient(each)).collect::<Vec<_>>();
             let (above, below) = (listed(&formula.numerator), listed(&formula.denominator));
@@ -89,21 +99,22 @@ fn growth(py: Python, spectrum: &Spectrum) -> PyResult<Py<PyAny>> {
 
 /// Returns the names of an answer's grades, its entries as pairs of grades and a count, and its group if it has one.
 pub(crate) fn counts(py: Python, answer: &Answer<Number>, kind: ResultKind) -> PyResult<Py<PyAny>> {
-    let pairs = |entries: &[Entry<Number>]| {
-        Vec::from_iter(entries.iter().map(|entry| (entry.grades.clone(), kind.total(&entry.count))))
-    };
     let group = answer.symmetry.as_ref().map(|group| {
         let classes = group
             .classes
             .iter()
-            .map(|class| (&class.motion, &class.cycles, Int::from(&class.size), pairs(&class.fixed)));
+            .map(|class| (&class.motion, &class.cycles, Int::from(&class.size), pairs(&class.fixed, kind)));
         (Int::from(&group.order), Vec::from_iter(classes))
     });
-    (&answer.grades, pairs(&answer.entries), group).into_py_any(py)
+    (&answer.grades, pairs(&answer.entries, kind), group).into_py_any(py)
+}
+
+fn pairs(entries: &[Entry<Number>], kind: ResultKind) -> Vec<(Vec<i64>, Total)> {
+    entries.iter().map(|entry| (entry.grades.clone(), kind.total(&entry.count))).collect()
 }
 
 /// Returns the dicts and lists of a report, which by contract has the shape of the command's JSON.
-fn report(py: Python, value: &Value) -> PyResult<Py<PyAny>> {
+pub(crate) fn report(py: Python, value: &Value) -> PyResult<Py<PyAny>> {
     match value {
         Value::Null => Ok(py.None()),
         Value::Bool(flag) => flag.into_py_any(py),

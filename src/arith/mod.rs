@@ -1,6 +1,7 @@
 //! Numbers: big integers, primes, polynomials, and the semirings that a sweep computes in.
 
 mod berlekamp;
+pub(crate) mod bivariate;
 mod bound;
 mod count;
 mod crt;
@@ -11,6 +12,7 @@ mod grid;
 mod integer;
 mod lift;
 mod limb;
+mod logarithm;
 mod modular;
 mod number;
 mod packed;
@@ -33,6 +35,7 @@ pub(crate) use self::grid::{PointGrid, power};
 pub(crate) use self::integer::parse_integer;
 pub(crate) use self::lift::Lift;
 pub(crate) use self::limb::Limb;
+pub(crate) use self::logarithm::{Logarithm, PowerSeries};
 pub(crate) use self::modular::{Mod32, Mod64, ModBatch, WideFactor};
 pub use self::number::Number;
 pub(crate) use self::number::text::{MOST_DIGITS, known_places};

@@ -68,6 +68,13 @@ impl Description {
         })
     }
 
+    /// Describes a list of jobs as one.
+    pub(super) fn of_terms(terms: Vec<Self>) -> Self {
+        let first = terms.first().map_or("nothing", |first| &first.title);
+        let title = format!("{} terms, from {first}", terms.len());
+        Self { title, meaning: format!("terms\n{}", terms.iter().map(|term| &term.meaning).format("\n\n")) }
+    }
+
     /// Adds words that tell this job from others of the same rule, board and query.
     pub(crate) fn and(self, words: &str) -> Self {
         Self { title: format!("{} {words}", self.title), meaning: format!("{}\n{words}", self.meaning) }
@@ -79,7 +86,7 @@ impl Description {
 }
 
 impl Question {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Count => "count",
             Self::Table => "table",

@@ -26,7 +26,7 @@ const MOST_SHORT_TERMS: u64 = 1 << 14;
 
 /// An integer of any size and either sign, or under [weights](Query::weight) a fraction. It prints in decimal, as `a` or `a/b`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Coefficient(RBig);
+pub struct Coefficient(pub(super) RBig);
 
 impl Coefficient {
     /// Whether it is below 0.
@@ -87,7 +87,7 @@ impl Formula {
 
 /// Writes out a sum such as `1 - 2*x`, without its zeros. `factor` gives the text that multiplies the coefficient of
 /// each index, if any.
-fn sum_in_words(coefficients: &[Coefficient], factor: impl Fn(usize) -> Option<String>) -> String {
+pub(super) fn sum_in_words(coefficients: &[Coefficient], factor: impl Fn(usize) -> Option<String>) -> String {
     let mut text = String::new();
     for (at, coefficient) in coefficients.iter().enumerate().filter(|(_, coefficient)| !coefficient.0.is_zero()) {
         text += [[" + ", " - "], ["", "-"]][usize::from(text.is_empty())][usize::from(coefficient.is_negative())];
@@ -108,6 +108,20 @@ impl fmt::Display for Formula {
     }
 }
 
+impl Query {
+    /// Refuses what no formula can give.
+    pub(super) fn expect_formula(&self) -> Result<()> {
+        self.expect_no_classes()?;
+        if self.modulus.is_some() {
+            return Err(Error::bad_input("a formula is over the integers: drop the modulus"));
+        }
+        if self.is_decimal() {
+            return Err(Error::bad_input("a formula is exact: write the weights as fractions, like 1/2"));
+        }
+        Ok(())
+    }
+}
+
 impl Counter {
     /// The generating function of the counts for `side` = 0, 1, 2 and so on. The size of that side of `board` plays no part.
     ///
@@ -120,14 +134,18 @@ impl Counter {
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
     pub fn formula(&self, board: &Board, side: Side, query: &Query) -> Result<Formula> {
-        query.expect_no_classes()?;
-        if query.modulus.is_some() {
-            return Err(Error::bad_input("a formula is over the integers: drop the modulus"));
-        }
-        if query.is_decimal() {
-            return Err(Error::bad_input("a formula is exact: write the weights as fractions, like 1/2"));
-        }
+        self.formula_of_every(board, side, (0, 1), query)
+    }
 
+    /// Does what [`Self::formula`] does, for the sizes from `first` on that are `step` apart.
+    pub(crate) fn formula_of_every(
+        &self,
+        board: &Board,
+        side: Side,
+        (first, step): (usize, usize),
+        query: &Query,
+    ) -> Result<Formula> {
+        query.expect_formula()?;
         let is_bare = self.growing(board, side)?.1.width().is_zero();
         // On a board with no cells only a condition on a total can see the length. Without one, all terms from the second on
         // are equal.
@@ -138,9 +156,9 @@ impl Counter {
                 .is_none_or(|rule| rule.sums.is_empty() && rule.tagged_components().next().is_none());
         let counter = self.starting_job();
         let (terms, stretch) = if is_constant {
-            (counter.terms(board, side, query, &[0, 1, 1, 1])?, UBig::ONE)
+            (counter.counts_at(board, side, query, &[u64::from(first > 0), 1, 1, 1])?, UBig::ONE)
         } else {
-            counter.deciding_terms(board, side, query)?
+            counter.deciding_terms(board, side, (first, step), query)?
         };
         // With x stretched, and times a common denominator, the series has integer coefficients.
         let powers = || std::iter::successors(Some(UBig::ONE), |power| Some(power * &stretch));
@@ -159,7 +177,7 @@ impl Counter {
     }
 
     /// Returns the counts for some sizes of `side`, each from a sweep of its own.
-    fn terms(&self, board: &Board, side: Side, query: &Query, sizes: &[u64]) -> Result<Vec<Number>> {
+    fn counts_at(&self, board: &Board, side: Side, query: &Query, sizes: &[u64]) -> Result<Vec<Number>> {
         sizes.iter().map(|&size| self.weighted_count(&resized(board, side, &size.into()), query)).collect()
     }
 
@@ -167,8 +185,15 @@ impl Counter {
     /// number whose n-th power clears the denominator of term n, but for a constant.
     ///
     /// Past the short lengths, the terms of each residue class are annihilated by a polynomial in the shift by one period.
-    /// So all terms are annihilated by the product of the distinct polynomials.
-    fn deciding_terms(&self, board: &Board, side: Side, query: &Query) -> Result<(Vec<Number>, UBig)> {
+    /// So all terms are annihilated by the product of the distinct polynomials. Those that are `step` apart are read off powers
+    /// of the same matrix, so their order is no greater.
+    fn deciding_terms(
+        &self,
+        board: &Board,
+        side: Side,
+        (first, step): (usize, usize),
+        query: &Query,
+    ) -> Result<(Vec<Number>, UBig)> {
         let (Periodicity { period, shortest }, context) = (self.periodicity(board, side)?, &self.settings.context);
         if shortest > MOST_SHORT_TERMS {
             return Err(Error::too_large(format!(
@@ -187,6 +212,8 @@ impl Counter {
         let distinct = classes.iter().unique_by(|class| (&class.integers.polynomial, &class.ratio));
         let each =
             2 * distinct.map(|class| class.integers.order()).sum::<usize>() + (shortest as usize).div_ceil(period);
+        let deciding = shortest as usize + each * period;
+        let each = each * step + (first + (step - 1) * shortest as usize).div_ceil(period);
         let stretch =
             classes.iter().filter_map(|class| class.ratio.parts()).fold(UBig::ONE, |all, (_, below)| lcm(all, below));
         let bits = classes.iter().map(|WeightedRecurrent { integers, ratio, .. }| {
@@ -196,7 +223,7 @@ impl Counter {
         context.require((each * period) as f64 * (64 + 4 * bits.max().unwrap_or(0)) as f64, "the formula")?;
         classes.iter_mut().try_for_each(|class| class.integers.extend(each, context))?;
 
-        let mut terms = self.terms(board, side, query, &Vec::from_iter(0..shortest))?;
+        let mut terms = self.counts_at(board, side, query, &Vec::from_iter(0..shortest))?;
         for index in 0..each {
             context.report("sweeping", None)?;
             for WeightedRecurrent { integers, start, ratio } in &mut classes {
@@ -204,11 +231,11 @@ impl Counter {
                 *start = start.product(ratio);
             }
         }
-        Ok((terms, stretch))
+        Ok((terms.into_iter().skip(first).step_by(step).take(deciding).collect(), stretch.pow(step)))
     }
 }
 
-fn lcm(a: UBig, b: UBig) -> UBig {
+pub(super) fn lcm(a: UBig, b: UBig) -> UBig {
     let common = (&a).gcd(&b);
     a / common * b
 }

@@ -17,7 +17,7 @@ use crate::topology::{Quotient, Topology};
 const MOST_PERIOD: usize = 4096;
 
 /// Returns the board with `side` set to `size`.
-pub(crate) fn resized(board: &Board, side: Side, size: &Count) -> Board {
+pub(super) fn resized(board: &Board, side: Side, size: &Count) -> Board {
     let mut resized = board.clone();
     side.axes().iter().for_each(|&axis| resized.set_side(axis, size.clone()));
     resized

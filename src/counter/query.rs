@@ -167,7 +167,7 @@ impl Query {
 
     /// Checks the query against the question and the rule. Returns the goal of the sweep, and the names of the grades
     /// that the answer gives.
-    pub(super) fn goal(&self, question: Question, rule: &Rule) -> Result<(Goal, Vec<String>)> {
+    pub(crate) fn goal(&self, question: Question, rule: &Rule) -> Result<(Goal, Vec<String>)> {
         if let Some(modulus @ (0 | 0x8000_0000_0000_0000..)) = self.modulus {
             return Err(Error::bad_input(format!(
                 "the modulus {modulus} is out of range: give --mod a number from 1 to 2^63-1"
@@ -337,6 +337,9 @@ pub enum Side {
 impl Side {
     pub(crate) const EACH: [Self; 7] =
         [Self::Width, Self::Length, Self::Both, Self::Height, Self::WidthAndHeight, Self::LengthAndHeight, Self::All];
+
+    /// The sides that are along one axis each, by its number.
+    pub(crate) const EACH_ALONE: [Self; 3] = [Self::Width, Self::Length, Self::Height];
 
     pub(crate) fn axes(self) -> &'static [usize] {
         match self {

@@ -10,9 +10,10 @@ use super::periods::{periodicity_of, resized};
 use super::query::{Query, Question, Side};
 use super::settings::Settings;
 use crate::arith::{Count, Number};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::lower::Periodicity;
-use crate::model::{Board, Form, Knapsack, Rule, SymmetryName};
+use crate::model::{Board, Entry, Form, Knapsack, Rule, SymmetryName};
+use crate::plan::Terms;
 use crate::sweep::{Axis, Goal};
 use crate::topology::{Direction, Topology};
 
@@ -49,30 +50,31 @@ impl Counter {
         side: Side,
         range: RangeInclusive<Count>,
         query: &Query,
-        each: impl FnMut(Count, Number) -> Result<()>,
+        mut each: impl FnMut(Count, Number) -> Result<()>,
     ) -> Result<()> {
         let describe = || {
             let description = Description::new("sequence", &self.rule, board, query)?;
             Ok(description.and(&format!("with N as {} N={}..{}", side.name(), range.start(), range.end())))
         };
-        self.for_job(describe, |counter| counter.each_term(board, side, range.clone(), query, each))
+        self.for_job(describe, |counter| {
+            board.expect_any_size()?;
+            let (goal, _) = query.goal(Question::Count, &self.rule)?;
+            counter.each_size((board, side), range.clone(), &|size| size, (&goal, query), &mut |size, entries| {
+                each(size.clone(), query.in_kind(only_count(entries)))
+            })
+        })
     }
 
-    /// Does the work of [`Self::sequence`], in batches of terms. A batch that does not fit is halved.
-    fn each_term(
+    /// Calls `each` with the entries for each wanted size of `side` in a range, which are found in batches. A batch that does
+    /// not fit is halved. `wanted_from` gives the first wanted size from its argument on.
+    pub(super) fn each_size(
         &self,
-        board: &Board,
-        side: Side,
+        (board, side): (&Board, Side),
         range: RangeInclusive<Count>,
-        query: &Query,
-        mut each: impl FnMut(Count, Number) -> Result<()>,
+        wanted_from: &dyn Fn(Count) -> Count,
+        (goal, query): (&Goal, &Query),
+        each: &mut dyn FnMut(&Count, Vec<Entry<Number>>) -> Result<()>,
     ) -> Result<()> {
-        if !board.is_uniform() {
-            return Err(Error::bad_input(
-                "a map, a grid of data or a graph has one size: vary a parameter instead, or give a plain board",
-            ));
-        }
-        query.goal(Question::Count, &self.rule)?;
         let (mut next, last) = range.into_inner();
         let shortest = resized(board, side, &next);
         let (rule, topology) = &self.undivided(&shortest, side.direction().unwrap_or(Direction::reading(&shortest)))?;
@@ -89,39 +91,57 @@ impl Counter {
             // Boards that are shorter than they are wide are quicker turned, each on its own.
             let is_short = rule.can_turn(topology) && Count(&next.0 + terms) <= (topology.strips() as u64).into();
             let shortest = topology.with_length(next.clone());
-            let counts = match periodicity.filter(|periodicity| periodicity.contains(&next) && terms > 1 && !is_short) {
-                None => vec![self.weighted_count(&resized(board, side, &next), query)?],
-                Some(Periodicity { period, .. }) => match self.sweep_terms(&shortest, period, terms, query) {
-                    Err(error) if error.kind() == ErrorKind::TooLarge => {
-                        most = terms / 2;
-                        continue;
+            let found = match periodicity.filter(|periodicity| periodicity.contains(&next) && terms > 1 && !is_short) {
+                None => vec![self.entries(&resized(board, side, &next), goal, query)?],
+                Some(Periodicity { period, .. }) => {
+                    match self.sweep_terms(&shortest, period, terms, wanted_from, goal, query) {
+                        Err(error) if error.kind() == ErrorKind::TooLarge => {
+                            most = terms / 2;
+                            continue;
+                        }
+                        found => found?,
                     }
-                    counts => counts?,
-                },
+                }
             };
-            batch = batch.max(16 * counts.len());
-            for count in counts {
-                each(next.clone(), count)?;
+            batch = batch.max(16 * found.len());
+            for entries in found {
+                if wanted_from(next.clone()) == next {
+                    each(&next, entries)?;
+                }
                 next.0 += 1u8;
             }
+            next = wanted_from(next);
         }
         Ok(())
     }
 
-    /// Returns the counts for `terms` consecutive lengths, from that of `shortest` on. Each residue modulo the period
-    /// takes one sweep.
-    fn sweep_terms(&self, shortest: &Topology, period: usize, terms: usize, query: &Query) -> Result<Vec<Number>> {
-        let ((goal, _), mut counts) = (query.goal(Question::Count, &self.rule)?, vec![Number::default(); terms]);
+    /// Returns the entries for one board.
+    pub(super) fn entries(&self, board: &Board, goal: &Goal, query: &Query) -> Result<Vec<Entry<Number>>> {
+        Ok(self.run_weighted(&self.job(board, goal, query)?, query)?.terms.pop().unwrap_or_default())
+    }
+
+    /// Returns the entries for `terms` consecutive lengths, from that of `shortest` on. Each residue modulo the period
+    /// takes one sweep, unless none of its lengths is wanted.
+    fn sweep_terms(
+        &self,
+        shortest: &Topology,
+        period: usize,
+        terms: usize,
+        wanted_from: &dyn Fn(Count) -> Count,
+        goal: &Goal,
+        query: &Query,
+    ) -> Result<Terms> {
+        let (mut found, length) = (vec![Vec::new(); terms], |term: usize| Count(&shortest.length().0 + term));
         for residue in 0..period.min(terms) {
-            let (rule, topology) =
-                self.fitted(shortest.with_length(Count(&shortest.length().0 + residue)).board(), shortest.direction())?;
-            let job = self.job_on(&rule, topology, &goal, query);
-            let answers = self.run_weighted(&job.with_terms((terms - residue).div_ceil(period)), query)?.terms;
-            for (count, entries) in counts[residue..].iter_mut().step_by(period).zip(answers) {
-                *count = query.in_kind(only_count(entries));
+            if (residue..terms).step_by(period).all(|term| wanted_from(length(term)) != length(term)) {
+                continue;
             }
+            let (rule, topology) = self.fitted(shortest.with_length(length(residue)).board(), shortest.direction())?;
+            let job = self.job_on(&rule, topology, goal, query);
+            let answers = self.run_weighted(&job.with_terms((terms - residue).div_ceil(period)), query)?.terms;
+            found[residue..].iter_mut().step_by(period).zip(answers).for_each(|(own, entries)| *own = entries);
         }
-        Ok(counts)
+        Ok(found)
     }
 
     /// Counts by each rule in turn on one board. Knapsacks that differ only in their totals share a sweep.

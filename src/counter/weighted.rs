@@ -54,16 +54,7 @@ impl Counter {
             self.for_job(|| Description::new(question.name(), &self.rule, board, query), compute)?;
         let mut entries = terms.pop().unwrap_or_default();
         let fixed = symmetry.iter_mut().flat_map(|group| &mut group.classes).map(|class| &mut class.fixed);
-        for entries in fixed.chain([&mut entries]) {
-            match question {
-                Question::Count => {
-                    *entries = vec![Entry { grades: Vec::new(), count: only_count(std::mem::take(entries)) }]
-                }
-                Question::Table => entries.retain(|entry| !entry.count.is_zero()),
-                Question::Max | Question::Min => {}
-            }
-            entries.iter_mut().for_each(|entry| entry.count = query.in_kind(std::mem::take(&mut entry.count)));
-        }
+        fixed.chain([&mut entries]).for_each(|entries| query.finish(question, entries));
         Ok(Answer { grades, entries, strategy, symmetry })
     }
 
@@ -125,6 +116,18 @@ impl Counter {
 }
 
 impl Query {
+    /// Makes the entries of a job those of an [`Answer`].
+    pub(super) fn finish(&self, question: Question, entries: &mut Vec<Entry<Number>>) {
+        match question {
+            Question::Count => {
+                *entries = vec![Entry { grades: Vec::new(), count: only_count(std::mem::take(entries)) }]
+            }
+            Question::Table => entries.retain(|entry| !entry.count.is_zero()),
+            Question::Max | Question::Min => {}
+        }
+        entries.iter_mut().for_each(|entry| entry.count = self.in_kind(std::mem::take(&mut entry.count)));
+    }
+
     /// Returns a result as a decimal if a weight is one, however it was found.
     pub(super) fn in_kind(&self, number: Number) -> Number {
         if self.is_decimal() && !number.is_decimal() { number.into_decimal() } else { number }

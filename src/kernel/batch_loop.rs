@@ -18,7 +18,7 @@ const ADDRESSES_AHEAD: usize = 24;
 impl<W: Word> Kernel<W> {
     /// Takes the `source` vector to the `target`, and computes the `chunks` of each slot.
     ///
-    /// A state is `words` long. That is one word, of which a slot has [`BATCH`]; or, if the lanes are grades, a whole slot.
+    /// A state is `words` long. That is one word, of which a slot has [`BATCH`]; or, if the lanes are grades, up to a whole slot.
     /// Each scratch arena is for one thread. If there are several, the caller must be in the pool of threads.
     ///
     /// # Panics
@@ -33,7 +33,7 @@ impl<W: Word> Kernel<W> {
         scratches: &mut [&mut [W]],
     ) {
         let fits_slots = match program.lanes {
-            SlotLanes::Grades => words == self.stride,
+            SlotLanes::Grades => words == self.stride || (2..self.stride).contains(&words),
             _ => words == 1 && self.stride == BATCH && chunks == (0..BATCH / LANES),
         };
         assert!(fits_slots, "the states do not fit the slots");
@@ -347,7 +347,7 @@ impl<'a, W: Word> BatchLoop<'a, W> {
             (self.kernel.stride, self.words, self.scratch.as_mut_ptr(), self.registers.clone());
         for (base, addresses, slots) in self.blocks::<END>(prefix) {
             // SAFETY: slots lie within the program, an address's states within the vector, and the registers within a
-            // state.
+            // slot. No more parts are copied than a state has.
             unsafe {
                 let start = self.vectors[END].0.wrapping_add(base.wrapping_mul(words));
                 // A set that lacks the suffix has no state for it.
@@ -365,9 +365,17 @@ impl<'a, W: Word> BatchLoop<'a, W> {
                     }
                     let later = addresses.get(index + ADDRESSES_AHEAD).and_then(state).unwrap_or(own);
                     for offset in registers.clone().map(|register| register * LANES) {
-                        I::prefetch(later.cast::<u32>().add(offset));
-                        let (own, lanes) = (own.cast::<u32>().add(offset), lanes.cast::<u32>().add(offset));
-                        if END == SOURCE { I::load(own).store(lanes) } else { I::load(lanes).store(own) }
+                        I::prefetch(later.cast::<u32>().wrapping_add(offset));
+                        let (own, lanes) = (own.cast::<u32>().wrapping_add(offset), lanes.cast::<u32>().add(offset));
+                        match (words * W::PARTS).saturating_sub(offset) {
+                            LANES.. if END == SOURCE => I::load(own).store(lanes),
+                            LANES.. => I::load(lanes).store(own),
+                            parts if END == SOURCE => {
+                                I::zero().store(lanes);
+                                lanes.copy_from_nonoverlapping(own, parts);
+                            }
+                            parts => own.copy_from_nonoverlapping(lanes, parts),
+                        }
                     }
                 }
             }

@@ -230,6 +230,19 @@ impl Board {
         &self.width * &self.rows()
     }
 
+    /// Returns the cells on the frontier of a sweep along an axis. Round a ring there are two frontiers.
+    pub(crate) fn frontier_along(&self, axis: usize) -> Count {
+        let across =
+            (0..3).filter(|&other| other != axis).fold(1.into(), |cells: Count, other| &cells * &self.side(other));
+        Count(across.0 << usize::from(self.wrap.joins(axis)))
+    }
+
+    /// Returns the axis along which the frontier is narrowest. Of several, it is the last in reading order.
+    pub(crate) fn easiest_axis(&self) -> usize {
+        let axes = (0..2 + usize::from(self.height.is_some())).rev();
+        axes.min_by_key(|&axis| self.frontier_along(axis)).unwrap_or(Y)
+    }
+
     /// The sides that are joined.
     pub fn wrap(&self) -> Wrap {
         self.wrap
@@ -248,6 +261,13 @@ impl Board {
     /// Returns whether the board has no map, data or graph, and so could be of any size.
     pub(crate) fn is_uniform(&self) -> bool {
         self.map.is_none() && self.data.is_empty() && self.graph.is_none()
+    }
+
+    /// Refuses a board that cannot be resized.
+    pub(crate) fn expect_any_size(&self) -> Result<()> {
+        let complaint =
+            "a map, a grid of data or a graph has one size: vary a parameter instead, or give a plain board";
+        if self.is_uniform() { Ok(()) } else { Err(Error::bad_input(complaint)) }
     }
 
     /// Returns whether the board is neither in space nor a graph.

@@ -350,7 +350,7 @@ impl CellRule {
     }
 
     /// Returns the same expressions, to be changed.
-    pub(super) fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+    pub(crate) fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let sums = self.sums.iter_mut().flat_map(|sum| [&mut sum.of, &mut sum.is].into_iter().chain(&mut sum.per));
         let grades = self.named_grades.iter_mut().filter_map(|grade| match &mut grade.term {
             GradeTerm::EachCell(term) => Some(term),

@@ -82,7 +82,7 @@ impl Hood {
         self.offsets().iter().all(|&offset| self.offsets().contains(&opposite(offset)))
     }
 
-    pub(super) fn is_same_upside_down(&self) -> bool {
+    pub(crate) fn is_same_upside_down(&self) -> bool {
         self.offsets().iter().all(|&offset| self.offsets().contains(&upside_down(offset)))
     }
 }

@@ -1,21 +1,28 @@
-//! The graphs of one rule, kept for later questions.
+//! The graphs of one rule, and what `polynomial` has found out about it, kept for later questions.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::arith::Count;
+use hashbrown::HashMap;
+
+use crate::arith::{Count, Logarithm};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Cycle, Graph};
-use crate::lower::{Cap, Unrolled};
+use crate::lower::{Axes, Cap, Locality, Unrolled, UsedGrades};
+use crate::model::Board;
 use crate::operator::partitions::PartitionTables;
 use crate::operator::stored::StoredOperator;
 use crate::platform::lock;
+use crate::sweep::Goal;
 use crate::topology::Topology;
 
 /// Before a build, the least recently used graphs are dropped until this many remain, with this many edges in all.
 const KEPT_GRAPHS: usize = 16;
 const KEPT_EDGES: usize = 1 << 21;
+
+/// The logarithms of small boards are all dropped when there are this many.
+const KEPT_LOGARITHMS: usize = 1 << 12;
 
 /// What the nodes and the steps of a graph are.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -88,11 +95,22 @@ impl BuiltGraph {
     }
 }
 
+/// A table of a small board, whose rule may be padded along some axes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct LogarithmKey {
+    pub(super) table: Goal,
+    pub(super) board: Board,
+    pub(super) padded: Axes,
+}
+
 /// The graphs of one rule, most recently used last.
 #[derive(Default)]
 pub(crate) struct Cache {
     graphs: Mutex<Vec<(GraphKey, Arc<BuiltGraph>)>>,
     built: AtomicUsize,
+    /// The proof for each set of grades, in the plane and in space.
+    localities: Mutex<HashMap<(UsedGrades, bool), Result<Arc<Locality>>>>,
+    logarithms: Mutex<HashMap<LogarithmKey, Arc<Logarithm>>>,
     /// The graphs of the same rule with its sums as grades.
     with_sums_as_grades: OnceLock<Box<Cache>>,
 }
@@ -105,6 +123,35 @@ impl Cache {
 
     pub(super) fn with_sums_as_grades(&self) -> &Self {
         self.with_sums_as_grades.get_or_init(Box::default)
+    }
+
+    pub(super) fn locality(
+        &self,
+        used: &UsedGrades,
+        board: &Board,
+        prove: impl FnOnce() -> Result<Locality>,
+    ) -> Result<Arc<Locality>> {
+        lock(&self.localities).entry((used.clone(), board.is_flat())).or_insert_with(|| prove().map(Arc::new)).clone()
+    }
+
+    pub(super) fn has_logarithm(&self, key: &LogarithmKey) -> bool {
+        lock(&self.logarithms).contains_key(key)
+    }
+
+    pub(super) fn logarithm(
+        &self,
+        key: &LogarithmKey,
+        count: impl FnOnce() -> Result<Logarithm>,
+    ) -> Result<Arc<Logarithm>> {
+        if let Some(known) = lock(&self.logarithms).get(key) {
+            return Ok(known.clone());
+        }
+        let (found, mut kept) = (Arc::new(count()?), lock(&self.logarithms));
+        if kept.len() == KEPT_LOGARITHMS {
+            kept.clear();
+        }
+        kept.insert(key.clone(), found.clone());
+        Ok(found)
     }
 
     /// The graph with this key, if it was explored far enough for a board of this length.

@@ -306,6 +306,18 @@ pub(super) mod estimating {
     pub(crate) const CUSTOM_RIVAL_SECONDS: f64 = 1.0;
 }
 
+/// `polynomial`. Fit them with `rowsweep bench knights NxN N=10..30:5 -k 6`.
+pub(super) mod polynomial {
+    /// It is not asked about a board whose frontier has fewer cells than this.
+    pub(crate) const FROM_WIDTH: u64 = 8;
+    /// Planning one small board, and adding one coefficient of its logarithm.
+    pub(crate) const BOARD_SECONDS: f64 = 3e-4;
+    pub(crate) const COEFFICIENT_SECONDS: f64 = 1e-6;
+    /// The widest of them is planned for this share of the time of the best route, and no longer than this.
+    pub(crate) const ESTIMATE_SHARE: f64 = 0.1;
+    pub(crate) const MOST_ESTIMATE_SECONDS: f64 = 0.3;
+}
+
 /// How the planner shares its work out. Fit by `benches/planner.py` and `benches/random_rules.py`.
 pub(super) mod policy {
     /// A decimal's route is chosen as if there were so many threads.

@@ -52,7 +52,7 @@ pub struct Explanation {
 impl<T> Plan<'_, T> {
     /// The open routes, the likeliest to give the answer first. One whose time is only a floor soon gives way to
     /// a route whose time is known and not far above it.
-    fn likeliest(&self) -> Vec<usize> {
+    pub(super) fn likeliest(&self) -> Vec<usize> {
         let mut open = self.open();
         let least = open.first().map_or(0.0, |&first| self.candidates[first].seconds());
         let is_sure = |&index: &usize| {

@@ -72,6 +72,10 @@ impl<'a> Job<'a> {
         }
     }
 
+    pub(super) fn cache(&self) -> &Cache {
+        self.cache
+    }
+
     pub(super) fn cell_rule(&self) -> Option<&CellRule> {
         self.rule.cell_rule().map(|rule| &**rule)
     }

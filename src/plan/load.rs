@@ -107,6 +107,11 @@ impl Load {
         (self.lanes / LANES as f64).ceil()
     }
 
+    /// The share of those vectors that is not padding.
+    pub(super) fn filled_share(self) -> f64 {
+        self.lanes.ceil() / (self.vectors() * LANES as f64)
+    }
+
     /// The memory of a state: one word, or whole vectors.
     pub(super) fn state_bytes(self) -> f64 {
         self.word_bytes * if self.lanes <= 1.0 { 1.0 } else { self.vectors() * LANES as f64 }

@@ -27,6 +27,11 @@ pub(crate) trait Method<T = Terms>: Send + Sync {
         false
     }
 
+    /// Whether it matters in which direction it is given a board. If not, it is asked only once.
+    fn has_direction(&self) -> bool {
+        true
+    }
+
     /// The name of a strategy that, if it has a route, would be done before this one had an estimate.
     fn yields_to(&self, _: &Job) -> Option<&'static str> {
         None

@@ -38,6 +38,7 @@ pub use self::job::Job;
 pub(crate) use self::method::{Method, Terms};
 pub use self::paths::{Link, Matrix, Paths};
 pub(crate) use self::planner::{Finished, Plan};
+pub(crate) use self::ranges::add_up;
 pub(crate) use self::sampling::layered_graph;
 pub(crate) use self::spectra::SpectrumQuestion;
-pub(crate) use self::strategies::{NO_PERIOD, built_in, part_of_trace, recurrence_of};
+pub(crate) use self::strategies::{NO_PERIOD, PolynomialBounds, built_in, part_of_trace, recurrence_of};

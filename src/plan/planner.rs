@@ -102,6 +102,22 @@ impl<'a> Plan<'a> {
         plan.settle().map(|_| plan)
     }
 
+    /// What a job should take, as far as that is found in so many seconds, and the time that was spent on it.
+    pub(super) fn estimate_within(
+        job: &Job,
+        methods: &[Arc<dyn Method>],
+        seconds: f64,
+    ) -> Result<(Option<Estimate>, f64)> {
+        // A benchmark is not to take what the trials build for the job's own operator.
+        let context = Context { statistics: None, progress: None, ..job.context.clone() };
+        let job = job.in_context(&context);
+        let mut plan = Plan { most_seconds: seconds, ..Plan::new(&job, methods) };
+        match plan.settle()? {
+            None if plan.seconds_left() > 0.0 => Err(plan.refusal()),
+            _ => Ok((plan.likeliest().first().and_then(|&best| plan.candidates[best].estimate), plan.spent_seconds())),
+        }
+    }
+
     /// As [`Self::preview`], with a figure for every route that it has work enough for.
     pub(crate) fn full_preview(job: &Job<'a>, methods: &'a [Arc<dyn Method>]) -> Result<Self> {
         let mut plan =
@@ -165,7 +181,8 @@ impl<'a> Plan<'a> {
         if let Some(restated) = &variant.sums_as_grades {
             terms = terms.into_iter().map(|entries| restated.entries(entries, &variant.job)).try_collect()?;
         }
-        let added = terms.into_iter().map(|entries| add_up(entries, self.ranges, &variant.job, |_| Ok(true)));
+        let arithmetic = (variant.job.goal.optimum, variant.job.modulus);
+        let added = terms.into_iter().map(|entries| add_up(entries, self.ranges, arithmetic, |_| Ok(true)));
         let (terms, is_turned) = (added.try_collect()?, variant.job.topology.is_turned());
         Ok(Finished { strategy: candidate.method.name().to_owned(), is_turned, terms })
     }
@@ -230,7 +247,10 @@ impl<'a, T> Plan<'a, T> {
         let mut estimator = Estimator::new(&job, self.aim);
         estimator.is_forced = methods.len() == 1;
         let chance = share * if estimator.is_forced { 1.0 } else { chance_of_graph(&job) };
-        let in_order = methods.iter().sorted_by_key(|method| !method.goes_first(&job));
+        let in_order = methods
+            .iter()
+            .filter(|method| method.has_direction() || share == 1.0)
+            .sorted_by_key(|method| !method.goes_first(&job));
         let routes = in_order.map(|method| Candidate::new(&**method, self.variants.len(), chance, &job));
         // A trial keeps grades in its states too, so it gains nothing when sums become grades.
         self.candidates.extend(routes.filter(|route| route.trial.is_none() || sums_as_grades.is_none()));

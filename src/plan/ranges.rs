@@ -7,6 +7,7 @@ use super::job::Job;
 use crate::arith::Number;
 use crate::error::Result;
 use crate::model::Entry;
+use crate::sweep::Optimum;
 
 /// Returns the job with its ranges listed, and their number. They come after the grades that it lists already.
 pub(super) fn list_ranges<'a>(job: &Job<'a>) -> (Job<'a>, usize) {
@@ -19,16 +20,16 @@ pub(super) fn list_ranges<'a>(job: &Job<'a>) -> (Job<'a>, usize) {
 
 /// Adds up the entries that differ only in their last `hidden` listed grades, leaving out those whose values of these
 /// are not `wanted`. Of an optimum it keeps the best entry.
-pub(super) fn add_up(
+pub(crate) fn add_up(
     entries: Vec<Entry<Number>>,
     hidden: usize,
-    job: &Job,
+    (optimum, modulus): (Option<Optimum>, Option<u64>),
     wanted: impl Fn(&[i64]) -> Result<bool>,
 ) -> Result<Vec<Entry<Number>>> {
     if hidden == 0 {
         return Ok(entries);
     }
-    let (mut counts, optimum) = (BTreeMap::<Vec<i64>, Number>::new(), job.goal.optimum);
+    let mut counts = BTreeMap::<Vec<i64>, Number>::new();
     // `wanted` may fail at values that never occur. An optimum has entries only for those that do.
     for Entry { mut grades, count } in entries.into_iter().filter(|entry| optimum.is_some() || !entry.count.is_zero()) {
         // A best grade comes after the listed ones, and a bound on all counts lists none.
@@ -38,7 +39,7 @@ pub(super) fn add_up(
             *counts.entry(grades).or_default() += &count;
         }
     }
-    let entry = |(grades, count): (_, Number)| Ok(Entry { grades, count: count.reduced(job.modulus)? });
+    let entry = |(grades, count): (_, Number)| Ok(Entry { grades, count: count.reduced(modulus)? });
     let entries = counts.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
     let Some(optimum) = optimum else { return Ok(entries) };
     // Other ranges may still be listed, and each of their values has its own best.

@@ -79,7 +79,7 @@ impl SumsAsGrades {
 
     /// The entries of the job as it was asked, from those with the new grades.
     pub(super) fn entries(&self, entries: Vec<Entry<Number>>, job: &Job) -> Result<Vec<Entry<Number>>> {
-        add_up(entries, self.conditions.len(), job, |totals| {
+        add_up(entries, self.conditions.len(), (job.goal.optimum, job.modulus), |totals| {
             let mut verdicts = self.conditions.iter().zip(totals).map(|(condition, &total)| condition.holds(total));
             verdicts.fold_ok(true, |all, holds| all && holds)
         })

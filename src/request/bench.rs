@@ -5,8 +5,8 @@ use std::time::Duration;
 use dashu_int::IBig;
 use itertools::Itertools;
 
-use super::{builder::Request, operands::as_side};
-use crate::counter::{Bench, Counter, Settings, Timing, resized};
+use super::builder::Request;
+use crate::counter::{Bench, Counter, Settings, Timing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Problem;
 
@@ -23,8 +23,8 @@ impl Benches {
     /// Runs the benches. It fails if no strategy finishes on any instance.
     pub(super) fn run(request: &Request, problem: &Problem, mut settings: Settings) -> Result<Self> {
         let Request { operands, options, .. } = request;
-        let values = if operands.is_varied() {
-            operands.values()?.take(MOST_INSTANCES + 1).map(Some).collect()
+        let values = if request.is_varied() {
+            operands.steps()?.values().take(MOST_INSTANCES + 1).map(Some).collect()
         } else {
             vec![None]
         };
@@ -34,18 +34,17 @@ impl Benches {
 
         let (mut benches, mut dropped) = (Self(Vec::new()), Vec::new());
         for n in values {
-            let rule = problem.rule(&operands.arguments_at(&n.clone().unwrap_or_default()))?;
-            let mut board = request.board_for(problem, &rule)?;
-            if let Some((side, n)) = operands.varied_side.zip(n.as_ref()) {
-                board = resized(&board, side, &as_side(n)?);
-            }
+            let place = [IBig::ZERO, n.clone().unwrap_or_default()];
+            let rule = problem.rule(&operands.arguments_at(&place)?)?;
+            let board = operands.board_at(&request.board_for(problem, &rule)?, &place)?;
             let counter = Counter::new(rule).with_settings(settings.clone());
-            let mut bench = counter.bench(&board, &options.query, options.budget.unwrap_or(DEFAULT_BUDGET))?;
+            let mut bench =
+                counter.bench(&board, &request.query_at(&place)?, options.budget.unwrap_or(DEFAULT_BUDGET))?;
             let late = bench.skipped.iter().filter(|(_, reason)| reason.kind() == ErrorKind::Interrupted);
             let late = late.map(|(name, _)| name.clone()).collect_vec();
             bench.skipped.extend(dropped.iter().cloned());
             // A strategy that ran out of time on one board would do so on every larger one, so it is dropped.
-            if let (Some(n), Some(_), None) = (&n, operands.varied_side, &options.query.strategy) {
+            if let (Some(n), Some(_), None) = (&n, operands.varied_side(), &options.query.strategy) {
                 settings.strategies.retain(|strategy| late.iter().all(|name| name != strategy.name()));
                 let reason = Error::too_large(format!("it was over the --budget at N={n}"));
                 dropped.extend(late.into_iter().map(|name| (name, reason.clone())));

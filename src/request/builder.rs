@@ -5,12 +5,14 @@ use super::files::{Files, STANDARD_INPUT};
 use super::input::Input;
 use super::operands::{Operands, Outline};
 use super::options::{Flag, Options};
-use super::render::format::OutputFormat;
+use super::render::format::{NO_B_FILE, OutputFormat};
+use super::variable::NumberedPlace;
 use crate::error::{Error, Result, unknown};
 use crate::model::SymmetryName;
 
 /// The heading of a picture shows these options, because they change what it is a picture of.
-const IN_HEADING: [&str; 11] = [
+const IN_HEADING: [&str; 12] = [
+    "--antidiagonals",
     "--graph",
     "--symmetric",
     "--up-to-symmetry",
@@ -45,6 +47,8 @@ pub struct Request {
     pub(super) files: Files,
     /// The words that say what is asked, for the heading of a picture.
     pub(super) heading: String,
+    /// The terms that one task of a cluster computes. If there are none, all are wanted.
+    pub(super) only: Vec<NumberedPlace>,
 }
 
 impl Request {
@@ -74,7 +78,7 @@ impl Request {
         let command = COMMANDS.iter().find(|command| command.name == name);
         let command = command.ok_or_else(|| unknown("command", name, COMMANDS.iter().map(|command| command.name)))?;
         let (operands, options, given, files) = Default::default();
-        Ok(Self { command, operands, options, given, files, heading: name.to_owned() })
+        Ok(Self { command, operands, options, given, files, heading: name.to_owned(), only: Vec::new() })
     }
 
     /// Sets the board to a size, a map, or the path of a map file.
@@ -87,6 +91,11 @@ impl Request {
     pub fn set_named(&mut self, name: &str, input: &Input) -> Result<()> {
         self.heading += &format!(" {name}={}", input.word(".."));
         self.operands.set_named(name, input)
+    }
+
+    /// Has a sequence give only these of its terms.
+    pub fn keep_only(&mut self, terms: Vec<NumberedPlace>) {
+        self.only = terms;
     }
 
     /// Sets the option that has this keyword in Python.
@@ -111,16 +120,19 @@ impl Request {
 
     /// Ends the building. Refuses operands and options that do not go together, whatever the problem.
     pub fn finish(mut self) -> Result<Self> {
-        self.operands.check_variable(self.command)?;
+        self.check_shape()?;
         let has_shifts =
             self.options.query.up_to_symmetry.as_ref().is_some_and(|symmetry| symmetry.has(SymmetryName::Shifts));
         if has_shifts && self.options.wrap.is_none() && self.command.verb != Verb::Check {
             self.options.doubts.push("no side wraps, so `shifts` adds nothing: --wrap joins sides".to_owned());
         }
         let Options { graph, data, checkpoint, checkpoint_every, shard, format, plot, .. } = &self.options;
+        let verb = self.command.verb;
+        let has_terms =
+            matches!(verb, Verb::Sequence | Verb::Table) || (matches!(verb, Verb::Max | Verb::Min) && self.is_varied());
         let complaint = if graph.is_some() && self.operands.outline.is_some() {
             "a graph takes the place of the board: give only one of them"
-        } else if self.operands.varied_side.is_some() && !data.is_empty() {
+        } else if self.operands.varied_side().is_some() && !data.is_empty() {
             "a grid of data has one size: let N stand for a parameter, or drop --data"
         } else if self.reads_of_standard_input() > 1 {
             "standard input holds only one map or grid: give the others as files"
@@ -128,7 +140,13 @@ impl Request {
             "`rank` needs a configuration: add --of with a map in which every cell is pinned"
         } else if checkpoint_every.is_some() && checkpoint.is_none() {
             "--checkpoint-every needs a folder to save in: add --checkpoint DIR"
-        } else if shard.is_some() && *format == OutputFormat::Csv {
+        } else if shard.is_some() && self.is_varied() {
+            "a shard is of one board: give each machine a part of the range, as in N=1..20:2 and N=2..20:2"
+        } else if plot.is_some() && self.command.verb == Verb::Table && self.is_varied() {
+            "a picture is of one table: put a number in N's place, or drop --plot"
+        } else if *format == OutputFormat::BFile && !has_terms {
+            NO_B_FILE
+        } else if shard.is_some() && matches!(format, OutputFormat::Csv | OutputFormat::BFile) {
             "a shard file is JSON: give --format to `merge` instead"
         } else if shard.is_some() && plot.is_some() {
             "a shard has no picture: drop --plot"

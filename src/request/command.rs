@@ -31,7 +31,9 @@ pub(super) enum OperandForm {
     NoBoard,
     /// A board with `N` for exactly one side, and no range.
     GrowingBoard,
-    /// A board, with a range for the `N` that stands for a side or a parameter.
+    /// A board with variables for any of its sides, and no range.
+    GrowingSides,
+    /// A board, with a range for the `N` that stands for a side, a parameter or a grade.
     Range,
     OptionalRange,
 }
@@ -54,23 +56,23 @@ pub(crate) const COMMANDS: &[Command] = &[
     Command::new(Verb::Count, "count", OperandForm::Board)
         .options("-k --weight --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard")
         .about("Count the configurations, or those of one grade"),
-    Command::new(Verb::Table, "table", OperandForm::Board)
+    Command::new(Verb::Table, "table", OperandForm::OptionalRange)
         .options(
             "-k --weight --by --up-to --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --shard --plot",
         )
         .about("Count the configurations of each grade"),
     Command::new(Verb::Sequence, "sequence", OperandForm::Range)
-        .options("-k --weight --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --plot")
-        .about("Count for each N in a range, as an OEIS b-file"),
-    Command::new(Verb::Max, "max", OperandForm::Board)
+        .options("-k --antidiagonals --weight --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --plot")
+        .about("Count for each N in a range, or an array by antidiagonals, as an OEIS b-file"),
+    Command::new(Verb::Max, "max", OperandForm::OptionalRange)
         .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the greatest grade that occurs, and count its configurations"),
-    Command::new(Verb::Min, "min", OperandForm::Board)
+    Command::new(Verb::Min, "min", OperandForm::OptionalRange)
         .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the least grade that occurs, and count its configurations"),
-    Command::new(Verb::Formula, "formula", OperandForm::GrowingBoard)
+    Command::new(Verb::Formula, "formula", OperandForm::GrowingSides)
         .options("-k --weight --recurrence")
-        .about("Give the generating function of the counts as one side grows"),
+        .about("Give the generating function as one side grows, or with -k the polynomial as several do"),
     Command::new(Verb::Growth, "growth", OperandForm::GrowingBoard)
         .options("--weight --eigenvalues --strategy")
         .about("Give the factor by which the count grows, per row and per cell, with densities and eigenvalues"),

@@ -24,11 +24,14 @@ pub(crate) fn declare_command(command: &Command, problem: Option<Arg>) -> clap::
         OperandForm::OptionalBoard => "A board and parameters to check on [default: many small ones]",
         OperandForm::NoBoard => "The problem's parameters",
         OperandForm::GrowingBoard => "The board, with N for one side as in 4xN, and the problem's parameters",
+        OperandForm::GrowingSides => {
+            "The board, as in 4xN or 3x2N, or with -k as in NxN or MxN, and the problem's parameters"
+        }
         OperandForm::Range => {
-            "The board and the parameters, with N for a side or a value, and the range, as in N=1..20"
+            "The board and the parameters, with N or a polynomial such as 2N+1 for a side or a value, and the range, as in N=1..20 or N=2..20:2"
         }
         OperandForm::OptionalRange => {
-            "The board and the parameters; N may stand for a side or a value, with a range as in N=4..12"
+            "The board, as WIDTHxLENGTH, WIDTHxLENGTHxHEIGHT, a map file or - for standard input, and the problem's parameters; N may stand for a side or a value, with a range as in N=4..12"
         }
     };
     let placeholder = if command.operands == OperandForm::NoBoard { "NAME=VALUE" } else { "BOARD | NAME=VALUE" };

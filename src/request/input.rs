@@ -19,7 +19,7 @@ pub enum Input {
     Integer(IBig),
     /// A number that may have a fraction.
     Real(f64),
-    /// Two values that a word would join with a separator: `name=K`, `WxL`, `first..last` or `I/N`.
+    /// Two values that a word would join with a separator: `name=K`, `WxL`, `first..last`, `last:step` or `I/N`.
     Pair(Box<Input>, Box<Input>),
     /// A board with holes and pins.
     Map(Board),
@@ -66,7 +66,7 @@ impl Input {
             Self::Text(text) => text.clone(),
             Self::Integer(integer) => integer.to_string(),
             Self::Real(real) => format!("{real:?}"),
-            Self::Pair(first, second) => format!("{first}{separator}{second}"),
+            Self::Pair(first, second) => format!("{first}{separator}{}", second.word(":")),
             Self::Map(_) => "(map)".to_owned(),
             Self::Data(_) => "(data)".to_owned(),
             Self::Configuration(_) => "(configuration)".to_owned(),

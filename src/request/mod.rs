@@ -11,6 +11,7 @@ mod check;
 pub(crate) mod command;
 mod counters;
 mod files;
+mod formula;
 pub(crate) mod grammar;
 mod input;
 mod keywords;
@@ -22,6 +23,8 @@ pub(crate) mod render;
 mod reply;
 mod run;
 mod sequence;
+mod shape;
 mod small_rules;
+mod variable;
 
 pub use builder::Request;

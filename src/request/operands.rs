@@ -1,24 +1,25 @@
 //! The operands are the parts of a request that are not options: the board, the parameters and the range of a sequence.
 
+use std::collections::BTreeMap;
 use std::iter;
 
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use super::command::{Command, OperandForm};
 use super::input::Input;
+use super::variable::{Place, Varying};
 use crate::arith::Count;
 use crate::counter::Side;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Arguments, Board};
 
-/// The name that stands for the side or the parameter that a sequence varies.
+/// The name that is given the range of a sequence.
 const VARIABLE: &str = "N";
 
 /// A board as it is given, before its wrap and its data are added.
 #[derive(Debug, Clone)]
 pub(super) enum Outline {
-    /// A side that is `N` is 0 here.
+    /// A side that varies is 0 here.
     Size(Board),
     /// A map that was given as an array.
     Map(Board),
@@ -26,34 +27,60 @@ pub(super) enum Outline {
     MapFile { path: String, not_a_size: Error },
 }
 
+/// The values of N, from `first` up to `last` at most.
+#[derive(Debug, Clone)]
+pub(super) struct Steps {
+    pub(super) first: IBig,
+    pub(super) last: IBig,
+    pub(super) step: IBig,
+}
+
+impl Steps {
+    /// Reads `A`, `A..B` or `A..B:STEP`.
+    fn read(input: &Input) -> Result<Self> {
+        let (first, rest) = input.halves(|text| text.split_once("..")).unwrap_or((input.clone(), input.clone()));
+        let (last, step) =
+            rest.halves(|text| text.split_once(':')).unwrap_or((rest.clone(), Input::Integer(IBig::ONE)));
+        let steps = Self { first: first.integer()?, last: last.integer()?, step: step.integer()? };
+        if steps.step > IBig::ZERO {
+            Ok(steps)
+        } else {
+            Err(Error::bad_input("the step must be 1 or more, as in N=2..20:2"))
+        }
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = IBig> + use<> {
+        let Self { first, last, step } = self.clone();
+        iter::successors(Some(first), move |n| Some(n + &step).filter(|next| *next <= last))
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Operands {
     pub(super) outline: Option<Outline>,
-    /// The values of the parameters that are not `N`.
+    /// The values of the parameters that do not vary.
     pub(super) arguments: Arguments,
-    pub(super) varied_side: Option<Side>,
-    pub(super) varied_parameters: Vec<String>,
-    /// The first and the last value of `N`.
-    range: Option<(IBig, IBig)>,
+    pub(super) varied_sides: [Option<Varying>; 3],
+    pub(super) varied_parameters: BTreeMap<String, Varying>,
+    pub(super) range: Option<Steps>,
 }
 
 impl Operands {
     /// Sets a parameter, or the range if `name` is `N`.
     pub(super) fn set_named(&mut self, name: &str, input: &Input) -> Result<()> {
         let is_set = self.arguments.values.contains_key(name)
-            || self.varied_parameters.iter().any(|varied| varied == name)
+            || self.varied_parameters.contains_key(name)
             || (name == VARIABLE && self.range.is_some());
         if is_set {
             return Err(Error::bad_input(format!("`{name}` is given twice: keep one")));
         }
-        let integer = |input: &Input| input.integer().map_err(|error| error.within(name));
+        let within = |error: Error| error.within(name);
         if name == VARIABLE {
-            let (first, last) = input.halves(|text| text.split_once("..")).unwrap_or((input.clone(), input.clone()));
-            self.range = Some((integer(&first)?, integer(&last)?));
-        } else if is_variable(input) {
-            self.varied_parameters.push(name.to_owned());
+            self.range = Some(Steps::read(input).map_err(within)?);
+        } else if Varying::is_in(input) {
+            self.varied_parameters.insert(name.to_owned(), Varying::read(input).map_err(within)?);
         } else {
-            self.arguments.values.insert(name.to_owned(), integer(input)?);
+            self.arguments.values.insert(name.to_owned(), input.integer().map_err(within)?);
         }
         Ok(())
     }
@@ -64,85 +91,76 @@ impl Operands {
                 "`{input:.60}` is one word too many: give one board, write parameters as name=value, and join a list to --up-to-symmetry with `=`"
             )));
         }
-        (self.outline, self.varied_side) = match (input, size(input)) {
-            (Input::Map(board), _) => (Some(Outline::Map(board.clone())), None),
-            (_, Ok((board, varied_side))) => (Some(Outline::Size(board)), varied_side),
+        self.outline = Some(match (input, size(input)) {
+            (Input::Map(board), _) => Outline::Map(board.clone()),
+            (_, Ok((board, varied_sides))) => {
+                self.varied_sides = varied_sides;
+                Outline::Size(board)
+            }
             (Input::Text(path), Err(not_a_size)) if not_a_size.kind() == ErrorKind::BadInput => {
-                (Some(Outline::MapFile { path: path.clone(), not_a_size }), None)
+                Outline::MapFile { path: path.clone(), not_a_size }
             }
             (_, Err(error)) => return Err(error),
-        };
+        });
         Ok(())
     }
 
-    /// Refuses an `N` that the command has no use for, and the lack of one that it needs.
-    pub(super) fn check_variable(&self, Command { name, operands, .. }: &Command) -> Result<()> {
-        let (is_varied, has_range) = (self.is_varied(), self.range.is_some());
-        let is_one_side = self.varied_side.and_then(Side::direction).is_some() && self.varied_parameters.is_empty();
-        let complaint = match operands {
-            OperandForm::GrowingBoard => (!is_one_side || has_range)
-                .then_some("needs N to stand for one side alone, with no range: write the board like 4xN"),
-            OperandForm::OptionalRange if !has_range => None,
-            OperandForm::Range | OperandForm::OptionalRange => {
-                (!is_varied).then_some("needs N to stand for a side (4xN, NxN) or a parameter (name=N)")
-            }
-            _ => (is_varied || has_range).then_some("does not know N: use `sequence`, or put a number in N's place"),
-        };
-        complaint.map_or(Ok(()), |complaint| Err(Error::bad_input(format!("`{name}` {complaint}"))))
+    /// Yields each axis whose side varies, with that side.
+    pub(super) fn each_varied_side(&self) -> impl Iterator<Item = (usize, &Varying)> {
+        self.varied_sides.iter().enumerate().filter_map(|(axis, side)| Some((axis, side.as_ref()?)))
     }
 
-    pub(super) fn is_varied(&self) -> bool {
-        self.varied_side.is_some() || !self.varied_parameters.is_empty()
+    /// Returns the sides that vary, together.
+    pub(super) fn varied_side(&self) -> Option<Side> {
+        let axes = self.each_varied_side().map(|(axis, _)| axis).collect_vec();
+        Side::EACH.into_iter().find(|side| side.axes() == axes)
     }
 
-    /// Returns the first and the last value of `N`.
-    pub(super) fn range(&self) -> Result<(&IBig, &IBig)> {
+    pub(super) fn steps(&self) -> Result<&Steps> {
         match &self.range {
             None => Err(Error::bad_input("N needs a range: add one, as in N=1..20")),
-            Some((first, last)) if first > last => {
+            Some(Steps { first, last, .. }) if first > last => {
                 Err(Error::bad_input("the range of N ends before it starts: put the smaller end first"))
             }
-            Some((first, last)) => Ok((first, last)),
+            Some(steps) => Ok(steps),
         }
     }
 
-    /// Returns the values of `N` in ascending order.
-    pub(super) fn values(&self) -> Result<impl Iterator<Item = IBig>> {
-        let (first, last) = self.range()?;
-        Ok(iter::successors(Some(first.clone()), move |n| (n < last).then(|| n + 1)))
+    /// Returns the values of all the given parameters at a place.
+    pub(super) fn arguments_at(&self, place: &Place) -> Result<Arguments> {
+        let mut varied = self.varied_parameters.iter();
+        varied.try_fold(self.arguments.clone(), |arguments, (name, value)| {
+            Ok(arguments.with_integer(name, value.at(place)?))
+        })
     }
 
-    /// Returns the values of all the given parameters when `N` is `n`.
-    pub(super) fn arguments_at(&self, n: &IBig) -> Arguments {
-        let varied = self.varied_parameters.iter();
-        varied.fold(self.arguments.clone(), |arguments, name| arguments.with_integer(name, n.clone()))
+    /// Returns the board with the sides that it has at a place.
+    pub(super) fn board_at(&self, board: &Board, place: &Place) -> Result<Board> {
+        let mut board = board.clone();
+        for (axis, side) in self.each_varied_side() {
+            let negative = |_| {
+                Error::bad_input(format!("a side of the board is negative {}: start the range later", side.when(place)))
+            };
+            board.set_side(axis, UBig::try_from(side.at(place)?).map(Count).map_err(negative)?);
+        }
+        Ok(board)
     }
 }
 
-fn is_variable(input: &Input) -> bool {
-    matches!(input, Input::Text(text) if text == VARIABLE)
-}
-
-/// Reads `WxL`, `WxLxH` or a pair of sides. Returns the board, and which of its sides are `N`.
-fn size(input: &Input) -> Result<(Board, Option<Side>)> {
+/// Reads `WxL`, `WxLxH` or a pair of sides. Returns the board, and those of its sides that vary.
+fn size(input: &Input) -> Result<(Board, [Option<Varying>; 3])> {
     let sides = match input {
         Input::Pair(width, length) => vec![Input::clone(width), Input::clone(length)],
         _ => input.to_string().split(Board::TIMES).map(Input::text).collect(),
     };
-    let varied = sides.iter().positions(is_variable).collect_vec();
-    if !matches!(input, Input::Pair(..)) && (varied.is_empty() || !(2..=3).contains(&sides.len())) {
-        return Ok((input.to_string().parse()?, None));
+    let (mut board, mut varied) = (Board::none(), <[Option<Varying>; 3]>::default());
+    if !matches!(input, Input::Pair(..)) && (!sides.iter().any(Varying::is_in) || !(2..=3).contains(&sides.len())) {
+        return Ok((input.to_string().parse()?, varied));
     }
-    let mut board = Board::none();
     for (axis, side) in sides.iter().enumerate() {
-        let size = if is_variable(side) { Ok(Count::default()) } else { side.natural() };
-        board.set_side(axis, size.map_err(|error| error.within(format_args!("{:.60}", input.word("x"))))?);
+        let within = |error: Error| error.within(format_args!("{:.60}", input.word("x")));
+        varied[axis] = Varying::is_in(side).then(|| Varying::read(side)).transpose().map_err(within)?;
+        board.set_side(axis, if varied[axis].is_some() { Count::default() } else { side.natural().map_err(within)? });
     }
-    Ok((board, Side::EACH.into_iter().find(|side| side.axes() == varied)))
-}
-
-/// Returns a value of `N` as the size of a side.
-pub(super) fn as_side(n: &IBig) -> Result<Count> {
-    let negative = |_| Error::bad_input("N is a side of the board, and cannot be negative: start at 0 or more");
-    UBig::try_from(n.clone()).map(Count).map_err(negative)
+    Ok((board, varied))
 }

@@ -5,7 +5,7 @@ use std::{mem, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use dashu_int::IBig;
 
-use super::{input::Input, render::format::OutputFormat};
+use super::{input::Input, render::format::OutputFormat, variable::Varying};
 use crate::arith::Count;
 use crate::context::ExactRoute;
 use crate::counter::{Query, Question};
@@ -16,6 +16,10 @@ use crate::model::{Cell, Symmetry, Wrap, legend_cell};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Options {
     pub(super) query: Query,
+    /// The fixed grades, and the end of a table, that depend on the variables of a sequence. The query leaves them out.
+    pub(super) varied_grades: Vec<(Option<String>, [Varying; 2])>,
+    pub(super) varied_up_to: Option<Varying>,
+    pub(super) antidiagonals: Option<u64>,
     pub(super) wrap: Option<Wrap>,
     /// Whether the wrap is of all the sides that the board has.
     pub(super) is_torus: bool,
@@ -91,7 +95,7 @@ impl Flag {
 
 pub(crate) const FLAGS: &[Flag] = &[
     Flag::repeated("-k", "[NAME=]K", "k")
-        .help("Keep only the configurations whose first grade, or the one named, is K, or lies in a range such as 26..31; write a negative one as -k=-7")
+        .help("Keep only the configurations whose first grade, or the one named, is K, or lies in a range such as 26..31; it may depend on N; write a negative one as -k=-7")
         .sets(Options::fix_grade),
     Flag::repeated("--by", "GRADES", "by")
         .help("The grades to list, as in a,b, or the one to optimise [default: the first that -k and --weight leave free]")
@@ -127,7 +131,10 @@ pub(crate) const FLAGS: &[Flag] = &[
         }),
     Flag::new("--up-to", "K", "up_to")
         .help("Stop the table at grade K")
-        .sets(|options, input| options.refine(Query::up_to, grade(input)?)),
+        .sets(Options::end_table),
+    Flag::new("--antidiagonals", "D", "antidiagonals")
+        .help("Give the first D antidiagonals of an array in M and N, from M = N = 1 and with M rising in each")
+        .sets(|options, input| antidiagonals(input).map(|antidiagonals| options.antidiagonals = Some(antidiagonals))),
     Flag::new("--wrap", "SIDES", "wrap")
         .help(Wrap::HELP)
         .sets(|options, input| {
@@ -208,7 +215,7 @@ pub(crate) const FLAGS: &[Flag] = &[
             Ok(())
         }),
     Flag::new("--format", "FORMAT", "")
-        .help("Print as text, json or csv [default: text]")
+        .help("Print as text, json or csv, or tables and optima as an OEIS bfile [default: text]")
         .sets(|options, input| input.to_string().parse().map(|format| options.format = format)),
 ];
 
@@ -231,6 +238,10 @@ impl Options {
         if first.to_string().is_empty() != last.to_string().is_empty() {
             return Err(refusal(&value, "lacks an end: write a range like 26..31"));
         }
+        if Varying::is_in(&first) || Varying::is_in(&last) {
+            self.varied_grades.push((name, [Varying::read(&first)?, Varying::read(&last)?]));
+            return Ok(());
+        }
         if first.integer()? > last.integer()? {
             return Err(refusal(&value, "ends before it starts: put the smaller end first"));
         }
@@ -241,8 +252,15 @@ impl Options {
         {
             self.doubts.push(format!("the grade {text} is {}: a range is written {low}..{high}", value.integer()?));
         }
-        self.query.fixed.push((name, grade(&first)?..=grade(&last)?));
+        self.query.fixed.push((name, grade(&first.integer()?)..=grade(&last.integer()?)));
         Ok(())
+    }
+
+    fn end_table(&mut self, input: &Input) -> Result<()> {
+        if Varying::is_in(input) {
+            return Varying::read(input).map(|most| self.varied_up_to = Some(most));
+        }
+        self.refine(Query::up_to, grade(&input.integer()?))
     }
 
     fn add_weight(&mut self, input: &Input) -> Result<()> {
@@ -296,9 +314,13 @@ fn refusal(input: &Input, complaint: &str) -> Error {
 }
 
 /// A grade past 64 bits saturates, because it is a fair question whose answer is 0.
-fn grade(input: &Input) -> Result<i64> {
-    let value = input.integer()?;
-    Ok(i64::try_from(&value).unwrap_or(if value < IBig::ZERO { i64::MIN } else { i64::MAX }))
+pub(super) fn grade(value: &IBig) -> i64 {
+    i64::try_from(value).unwrap_or(if *value < IBig::ZERO { i64::MIN } else { i64::MAX })
+}
+
+fn antidiagonals(input: &Input) -> Result<u64> {
+    let antidiagonals = u64::try_from(input.integer()?).ok().filter(|number| (1..1 << 32).contains(number));
+    antidiagonals.ok_or_else(|| refusal(input, "is out of range: give from 1 to 2^32-1"))
 }
 
 /// A number of configurations past 64 bits saturates, because no run gets that far.
@@ -386,7 +408,7 @@ mod tests {
 
     #[test]
     fn grades_saturate() {
-        let grades = ["10^30", "-10^30", "-7"].map(|text| grade(&Input::text(text)));
+        let grades = ["10^30", "-10^30", "-7"].map(|text| Input::text(text).integer().map(|value| grade(&value)));
         assert_eq!(grades, [Ok(i64::MAX), Ok(i64::MIN), Ok(-7)]);
     }
 }

@@ -15,7 +15,7 @@ use super::render::format::OutputFormat;
 use super::sequence::SequenceTerms;
 use super::small_rules::Summary;
 use crate::arith::{Count, Number};
-use crate::counter::{Answer, Counter, Formula, Question, Settings, Shard, Side, Spectrum};
+use crate::counter::{Answer, Counter, Formula, Polynomial, Question, Settings, Shard, Spectrum};
 use crate::error::{Error, Result};
 use crate::model::{Board, Problem};
 use crate::plan::Explanation;
@@ -35,6 +35,7 @@ pub enum Reply<'a> {
     Shard(Shard),
     Sequence(SequenceTerms<'a>),
     Formula(Formula),
+    Polynomial(Polynomial),
     Growth(Spectrum),
     /// Samples, or configurations in reading order.
     Listing(Listing),
@@ -66,9 +67,11 @@ impl Request {
         let (problem, settings) = (&counters.problem, self.settings(settings));
         let Options { query, shard, plot, .. } = &self.options;
         self.options.doubts.iter().for_each(|doubt| settings.note(doubt));
-        let side = self.operands.varied_side.unwrap_or(Side::Length);
         let instance = || self.instance(counters, &settings);
         let ask = |question, reply: fn(Answer<Number>) -> Reply<'a>| {
+            if self.is_varied() {
+                return SequenceTerms::new(self, question, counters, settings.clone()).map(Reply::Sequence);
+            }
             let (counter, board) = instance()?;
             if let Some((part, parts)) = *shard {
                 return counter.shard(question, &board, query, part, parts).map(Reply::Shard);
@@ -79,17 +82,23 @@ impl Request {
             counter.weighted_answer(question, &board, query).map(reply)
         };
         match self.command.verb {
-            Verb::Count => ask(Question::Count, Reply::Counts),
+            Verb::Count | Verb::Sequence => ask(Question::Count, Reply::Counts),
             Verb::Table => ask(Question::Table, Reply::Counts),
             Verb::Max => ask(Question::Max, Reply::Optimum),
             Verb::Min => ask(Question::Min, Reply::Optimum),
-            Verb::Sequence => Ok(Reply::Sequence(SequenceTerms::new(self, counters, settings))),
             Verb::Formula => {
                 let (counter, board) = instance()?;
-                counter.formula(&board, side, query).map(Reply::Formula)
+                if self.has_one_growing_side() {
+                    return self.formula(&counter, &board).map(Reply::Formula);
+                }
+                self.polynomial(&counter, &board).map(Reply::Polynomial)
             }
             Verb::Growth => {
                 let (counter, board) = instance()?;
+                let (side, (_, step)) = self.growing_side()?;
+                if step > 1 {
+                    settings.note(&format!("the factor is for one row, and each N adds {step}"));
+                }
                 let eigenvalues = self.options.eigenvalues.unwrap_or(1);
                 let has_densities = self.options.is_about_spectrum() || self.options.format == OutputFormat::Json;
                 counter.top_of_spectrum(&board, side, query, eigenvalues, has_densities).map(Reply::Growth)

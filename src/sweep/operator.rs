@@ -77,6 +77,11 @@ pub(crate) trait Operator: Sync + Runnable<u32> + Runnable<u64> + Runnable<Score
         None
     }
 
+    /// Whether its vectors are laid out as the planes of limbs are.
+    fn takes_limbs(&self) -> bool {
+        true
+    }
+
     /// Returns whether a state can hold a modulus in each lane, at no more cost than a grade in each.
     fn batches_moduli(&self) -> bool {
         false

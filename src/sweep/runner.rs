@@ -76,6 +76,11 @@ pub(crate) struct Runner<'a, W> {
 }
 
 impl<W: Word> Runner<'_, W> {
+    /// Has the states follow each other with no padding. No row may have been taken.
+    pub(crate) fn pack(&mut self) {
+        self.vector.pack();
+    }
+
     /// Makes the vector one of so many states, with the number one in the first lane of `state` and zeros elsewhere.
     pub(crate) fn start_at(&mut self, state: usize, states: usize) {
         let mut vector = vec![W::zeroed(); states * self.vector.words];

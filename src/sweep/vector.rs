@@ -23,6 +23,8 @@ pub(super) struct StateVector<W> {
     pub(super) buffer: Buffer<W>,
     /// The words in a state, without padding.
     pub(super) words: usize,
+    /// The room for a state.
+    stride: usize,
     pub(super) states: usize,
     /// In every state, the words from `filled` on stand for zeros. Those before `written` are zeros, and the rest are stale.
     pub(super) filled: usize,
@@ -32,11 +34,16 @@ pub(super) struct StateVector<W> {
 impl<W: Word> StateVector<W> {
     /// Makes a vector that has no states yet.
     pub(super) fn new(buffer: Buffer<W>, words: usize) -> Self {
-        Self { buffer, words, states: 0, filled: 0, written: 0 }
+        Self { buffer, words, stride: stride(words), states: 0, filled: 0, written: 0 }
+    }
+
+    /// Takes the padding out of a vector that has no states yet.
+    pub(super) fn pack(&mut self) {
+        self.stride = self.words;
     }
 
     pub(super) fn stride(&self) -> usize {
-        stride(self.words)
+        self.stride
     }
 
     /// Returns the room of all states.

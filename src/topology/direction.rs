@@ -27,6 +27,10 @@ impl Direction {
         if board.height.is_some() { Self::THROUGH } else { Self::DOWN }
     }
 
+    pub(crate) fn along(axis: usize) -> Self {
+        [Self::ACROSS, Self::DOWN, Self::THROUGH][axis]
+    }
+
     pub(crate) fn axis(self) -> usize {
         match self {
             Self::ACROSS => X,

@@ -125,6 +125,11 @@ impl Number {
         }
     }
 
+    /// Returns an exact number as a fraction.
+    pub(crate) fn to_ratio(&self) -> Option<RBig> {
+        self.parts().map(|(above, below)| RBig::from_parts(above.clone(), below))
+    }
+
     /// Returns the binary digits that it holds.
     pub(crate) fn bits(&self) -> usize {
         self.parts().map_or(256, |(above, below)| above.bit_len() + below.bit_len() - 1)

@@ -11,7 +11,7 @@
 //! If the rows are proved to repeat ([`period`]), only a short board is laid out. For a sweep that stores no edges, the
 //! same layout is turned into programs on packed states instead ([`registers`]).
 //! Where a symmetry is asked for, the layout is first divided by it ([`quotient`]). A ring may be [`unrolled`].
-//! States that differ only in the names of values that are [`alike`] are merged.
+//! States that differ only in the names of values that are [`alike`] are merged. [`locality`] bounds how far pieces act on each other.
 
 mod alike;
 mod coefficients;
@@ -26,6 +26,7 @@ mod junctions;
 mod layout;
 mod lines;
 mod linking;
+mod locality;
 mod lowering;
 mod period;
 mod pieces;
@@ -47,6 +48,7 @@ pub(crate) use self::columns::{Cap, Columns};
 pub(crate) use self::compile::evaluate_with_value;
 pub(crate) use self::condition::Condition;
 pub(crate) use self::lines::has_long_lines;
+pub(crate) use self::locality::{Axes, Borders, Locality, UsedGrades, only, padded};
 pub(crate) use self::lowering::{board_order, differences, lopsided_part, lower_columns, lower_late, placements};
 pub(crate) use self::pieces::{Piece, Pieces};
 pub(crate) use self::quotient::{CoverPick, Images, OrbitPicks};

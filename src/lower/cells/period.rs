@@ -14,8 +14,8 @@ use crate::arith::Count;
 use crate::lower::schedule::Periodicity;
 use crate::model::expr::{Binary, Expr, Node, SharedParts, Unary};
 use crate::model::offset::{HERE, Y, Z};
-use crate::model::{CellRule, Hood, LineRule, Sum};
-use crate::topology::{Abridgement, MOST_CELLS, Topology};
+use crate::model::{Board, CellRule, Hood, LineRule, Sum};
+use crate::topology::{Abridgement, Direction, MOST_CELLS, Topology};
 
 /// A proof that rows repeat. It holds on every board whose length the periodicity covers.
 ///
@@ -83,15 +83,7 @@ impl Repetition {
             .sites_in_row()
             .to_usize()
             .filter(|&width| width > 0 && topology.is_uniform() && topology.has_repeating_slices())?;
-        let mut proof = Proof {
-            topology,
-            values: rule.values,
-            head: 0,
-            tail: 0,
-            shortest: 0,
-            period: 1,
-            parts: SharedParts::default(),
-        };
+        let mut proof = Proof::new(rule, topology);
         // Links reach other rows, even if no expression does. Outside the square grid, a site also depends on the links of
         // the cells that its own lead to.
         let links = match rule.connectivity.has_links() {
@@ -248,10 +240,43 @@ impl QuasiAffine {
     }
 }
 
+/// A proof that an expression is the same all along an axis, but for its first `head` places and its last `tail`, on any board
+/// whose side is at least `shortest`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ends {
+    pub(super) head: i32,
+    pub(super) tail: i32,
+    pub(super) shortest: u64,
+}
+
+impl Ends {
+    /// Only the truth of a condition matters. It returns `None` if no proof is found in which all three are at most `most`.
+    pub(super) fn prove(
+        node: &Node,
+        is_condition: bool,
+        rule: &CellRule,
+        board: &Board,
+        axis: usize,
+        most: i32,
+    ) -> Option<Self> {
+        let topology = Topology::new(board, Direction::along(axis), Some(rule));
+        let mut proof = Proof { knows_sides: false, ..Proof::new(rule, &topology) };
+        if is_condition { proof.truth(node).map(drop) } else { proof.bounded(node).map(drop) }?;
+        let Proof { head, tail, shortest, period, .. } = proof;
+        (period == 1 && head.max(tail).max(shortest) <= most.into()).then_some(Self {
+            head: head as i32,
+            tail: tail as i32,
+            shortest: shortest as u64,
+        })
+    }
+}
+
 /// The head, tail, period and shortest length that the expressions so far need. Each method returns `None` where it can
 /// prove nothing.
 struct Proof<'a> {
     topology: &'a Topology,
+    /// Whether the proof is only for the board's own width.
+    knows_sides: bool,
     values: u32,
     head: i128,
     tail: i128,
@@ -260,7 +285,12 @@ struct Proof<'a> {
     parts: SharedParts<Option<QuasiAffine>>,
 }
 
-impl Proof<'_> {
+impl<'a> Proof<'a> {
+    fn new(rule: &CellRule, topology: &'a Topology) -> Self {
+        let (head, tail, shortest, parts) = Default::default();
+        Self { topology, knows_sides: true, values: rule.values, head, tail, shortest, period: 1, parts }
+    }
+
     /// Makes the period a multiple of `rows`.
     fn repeat_every(&mut self, rows: i128) -> Option<()> {
         let rows = i64::try_from(rows.abs()).ok().filter(|rows| (1..=MOST_CELLS as i64).contains(rows))?;
@@ -345,6 +375,7 @@ impl Proof<'_> {
         match node {
             Node::Position(axis) if self.topology.is_along(*axis) => Some(QuasiAffine { row: 1, ..zero }),
             Node::Side(axis) if self.topology.is_along(*axis) => Some(QuasiAffine { length: 1, ..zero }),
+            Node::Position(_) | Node::Side(_) if !self.knows_sides => periodic(0, Interval::FAR),
             Node::Position(axis) => periodic(0, side(*axis)? - 1),
             Node::Side(axis) => periodic(side(*axis)?, side(*axis)?),
             Node::Int(value) => periodic((*value).into(), (*value).into()),

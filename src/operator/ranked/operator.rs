@@ -76,6 +76,8 @@ pub(crate) struct RankedOperator {
     buffers: BufferPool,
     /// A hash of the segments, if there is a checkpoint.
     layout: Option<u128>,
+    /// Whether the lanes of a state have no padding in the vectors. That saves memory, and rules out limbs.
+    is_packed: bool,
 }
 
 impl RankedOperator {
@@ -188,7 +190,17 @@ impl RankedOperator {
             threads,
             buffers: BufferPool::default(),
             layout,
+            is_packed: false,
         })
+    }
+
+    pub(crate) fn packed_if(self, is_packed: bool) -> Self {
+        Self { is_packed, ..self }
+    }
+
+    /// Returns the room for a state of so many words.
+    fn state_room(&self, words: usize) -> usize {
+        if self.is_packed { words } else { stride(words) }
     }
 
     /// Returns how many states share a slot.
@@ -226,6 +238,10 @@ impl Operator for RankedOperator {
         self.states
     }
 
+    fn takes_limbs(&self) -> bool {
+        !self.is_packed
+    }
+
     fn gain(&self, row: usize) -> Option<RowGain> {
         let segments = &self.segments[self.rows[row].clone()];
         let gain = segments.iter().map(|segment| segment.plan.graph.gain(&self.labels)).fold(1, u64::saturating_mul);
@@ -255,7 +271,8 @@ impl Operator for RankedOperator {
     }
 
     fn footprint(&self, words: usize, word_bytes: usize) -> Footprint {
-        let words = 2.0 * self.states as f64 * stride(words) as f64 + (self.threads * self.scratch_words(words)) as f64;
+        let words = 2.0 * self.states as f64 * self.state_room(words) as f64
+            + (self.threads * self.scratch_words(words)) as f64;
         Footprint {
             shared: self.segments.iter().map(|segment| segment.program.bytes() + segment.plan.bytes()).sum::<usize>()
                 as f64,
@@ -270,7 +287,7 @@ impl Operator for RankedOperator {
 
 impl<W: Word> Runnable<W> for RankedOperator {
     fn runner<'a>(&'a self, setup: RunnerSetup<W>) -> Result<Runner<'a, W>> {
-        let (words, stride) = (setup.words(), setup.stride());
+        let (words, stride) = (setup.words(), self.state_room(setup.words()));
         let mut kernel = setup.kernel(&self.labels, self.states_per_slot());
         let (vector, mut spare) = (self.buffers.take(self.states * stride)?, self.buffers.take(self.states * stride)?);
         let threads = if setup.threads == Threads::Pool { self.threads } else { 1 };
@@ -290,7 +307,11 @@ impl<W: Word> Runnable<W> for RankedOperator {
             }
             segments.last().map_or(1, |segment| segment.states[TARGET])
         };
-        Ok(setup.runner(&self.grading, vector, Box::new(step)))
+        let mut runner = setup.runner(&self.grading, vector, Box::new(step));
+        if self.is_packed {
+            runner.pack();
+        }
+        Ok(runner)
     }
 }
 

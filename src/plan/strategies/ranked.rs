@@ -72,13 +72,20 @@ fn by_diagram(job: &Job, estimator: &mut Estimator) -> Result<Proposal<Terms>> {
     let by_lanes = RankedPasses { states, load, periods, vectors };
     let by_points = RankedPasses { load: load.by_points(), ..by_lanes.clone() };
     let estimate = load.in_limbs(job, |load| RankedPasses { load, ..by_lanes.clone() }.estimate(job));
+    // Where padded lanes do not fit, packed ones may. They are still far quicker than points.
+    let is_packed = lanes > 1.0 && !job.fits(estimate.bytes);
+    let estimate = if is_packed {
+        RankedPasses { vectors: vectors * load.filled_share(), ..by_lanes.clone() }.estimate(job)
+    } else {
+        estimate
+    };
     let by_lanes = RankedPasses { load: Load { passes: load.planned_passes(job), ..load }, ..by_lanes };
     let lanes_fit = job.fits(estimate.bytes) && !has_started_on_points(job);
     Ok(Proposal::new(if has_points(job) && !lanes_fit { by_points.estimate(job) } else { estimate }, move |job| {
         by_lanes_or_points(
             job,
             lanes_fit,
-            || sweep(&by_lanes.operator(job)?, job.task()),
+            || sweep(&by_lanes.operator(job)?.packed_if(is_packed), job.task()),
             || sweep_by_points(&by_points.operator(job)?, job.task()),
         )
     }))

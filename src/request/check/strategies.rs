@@ -13,6 +13,9 @@ use crate::error::{ErrorKind, Result};
 /// The modulus is composite and small, so that counts on small boards are really reduced.
 const MODULUS: u64 = 1000;
 
+/// A short table stops at this grade.
+const FEW: i64 = 2;
+
 /// A question, with the answer that brute force gives.
 struct TestQuestion {
     name: String,
@@ -85,7 +88,7 @@ pub(super) fn compare(
     if has_answered { report.add(&subject, weights::difference(counter, strategy, case)) } else { Ok(()) }
 }
 
-/// Returns the questions for a case: the total, a residue, the whole table, the ends of each grade, one fixed grade,
+/// Returns the questions for a case: the total, a residue, the whole table, its start, the ends of each grade, one fixed grade,
 /// and a range of it. The total and the table are asked for by each route to an exact count.
 fn questions(case: &Case<'_>) -> Vec<TestQuestion> {
     let count = |name: String, query, count: Count| {
@@ -120,6 +123,15 @@ fn questions(case: &Case<'_>) -> Vec<TestQuestion> {
         }));
     }
     let by_first = case.expected.by_first_grade().0;
+    // Only so few pieces leave room on a small board for the clusters of `polynomial`.
+    let few = Tally(
+        by_first
+            .iter()
+            .take_while(|(grades, _)| grades[0] <= FEW)
+            .map(|(grades, ways)| (grades.clone(), ways.clone()))
+            .collect(),
+    );
+    questions.push(TestQuestion::new(format!("the table up to {FEW}"), Question::Table, Query::new().up_to(FEW), few));
     if let Some((middle, ways)) = by_first.iter().nth(by_first.len() / 2) {
         questions.push(count(format!("-k={}", middle[0]), Query::new().grade(middle[0]), ways.clone()));
         let lower = by_first.iter().take(by_first.len() / 2 + 1).skip(by_first.len() / 4);

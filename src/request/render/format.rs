@@ -8,12 +8,17 @@ use serde_json::Value;
 
 use crate::error::{Error, Result, unknown};
 
+pub(crate) const NO_B_FILE: &str =
+    "a b-file is of a `sequence`, a `table`, or a `max` or `min` with a range of N: give another --format";
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum OutputFormat {
     #[default]
     Text,
     Json,
     Csv,
+    /// It is only for the commands that give the terms of a sequence.
+    BFile,
 }
 
 impl FromStr for OutputFormat {
@@ -24,7 +29,8 @@ impl FromStr for OutputFormat {
             "text" => Ok(Self::Text),
             "json" => Ok(Self::Json),
             "csv" => Ok(Self::Csv),
-            _ => Err(unknown("format", text, ["text", "json", "csv"])),
+            "bfile" => Ok(Self::BFile),
+            _ => Err(unknown("format", text, ["text", "json", "csv", "bfile"])),
         }
     }
 }
@@ -51,6 +57,7 @@ pub(crate) fn print(result: &impl Render, format: OutputFormat, out: &mut dyn Wr
         OutputFormat::Text => print_lines(result.lines(), out),
         OutputFormat::Json => result.print_json(out),
         OutputFormat::Csv => print_records(result.records(), out),
+        OutputFormat::BFile => Err(Error::bad_input(NO_B_FILE)),
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn print_listing(listing: &Listing, options: &Options, notes: &Settin
     }
     match options.format {
         OutputFormat::Text if total.is_zero() => writeln!(out, "none").map_err(write_failed)?,
-        OutputFormat::Text => print_text(listing, out)?,
+        OutputFormat::Text | OutputFormat::BFile => print_text(listing, out)?,
         OutputFormat::Csv => print_csv(listing, out)?,
         OutputFormat::Json => print_json(listing, out)?,
     }

@@ -9,3 +9,4 @@ mod marginals;
 mod pictures;
 mod replies;
 mod summary;
+mod terms;

@@ -1,37 +1,46 @@
 //! This module prints a reply of any kind, and holds the renderings that are short.
 
-use std::{io::Write, iter, mem};
+use std::{io::Write, iter};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::format::{
-    OutputFormat, Render, print, print_json_list, print_lines, print_records, print_verbatim, record, write_failed,
-};
+use super::format::{OutputFormat, Render, print, print_json_list, print_lines, print_verbatim, record, write_failed};
 use super::growth::GrowthReport;
 use super::listing::print_listing;
+use super::terms::{BFile, entry_json, fields, print_terms, several_grades};
+use crate::arith::bivariate::M;
 use crate::arith::{Count, Number};
-use crate::counter::{Answer, Coefficient, Formula, Settings, SymmetryClass, SymmetryGroup};
+use crate::counter::{
+    Answer, Coefficient, Formula, Monomial, Polynomial, Question, Settings, SymmetryClass, SymmetryGroup,
+};
 use crate::error::Result;
 use crate::model::Entry;
 use crate::request::builder::Request;
-use crate::request::options::Options;
 use crate::request::reply::Reply;
-use crate::request::sequence::SequenceTerms;
 
 impl Request {
     /// Writes a reply in the request's format. Remarks go to the notes of `settings`.
     pub(in crate::request) fn print(&self, reply: &mut Reply, settings: &Settings, out: &mut dyn Write) -> Result<()> {
         let (format, is_text) = (self.options.format, self.options.format == OutputFormat::Text);
         match reply {
+            Reply::Counts(table) if format == OutputFormat::BFile && table.grades.len() > 1 => Err(several_grades()),
+            Reply::Counts(table) if format == OutputFormat::BFile => {
+                BFile::new(settings).add(Question::Table, &0.into(), &table.entries, out)
+            }
             Reply::Counts(answer) => print(answer, format, out),
             Reply::Optimum(answer) => print(&BestGrade(answer), format, out),
             Reply::Shard(shard) => print_lines([shard.to_string()], out),
-            Reply::Sequence(terms) => print_sequence(terms, &self.options, out),
+            Reply::Sequence(terms) => print_terms(terms, &self.options, settings, out),
             Reply::Formula(formula) if is_text && self.options.wants_recurrence => {
                 print_lines(formula.lines().chain([formula.recurrence_in_words()]), out)
             }
             Reply::Formula(formula) => print(formula, format, out),
+            Reply::Polynomial(polynomial) if is_text => {
+                let variables = if self.each_varying().any(|side| side.has(M)) { "m, n" } else { "n" };
+                print_lines(polynomial.lines().chain([format!("for {variables} >= {}", polynomial.holds_from())]), out)
+            }
+            Reply::Polynomial(polynomial) => print(polynomial, format, out),
             Reply::Growth(spectrum) => print(&GrowthReport { spectrum, options: &self.options }, format, out),
             Reply::Listing(listing) => print_listing(listing, &self.options, settings, out),
             Reply::Rank(rank) => print(&Rank(rank), format, out),
@@ -45,31 +54,6 @@ impl Request {
             },
         }
     }
-}
-
-/// Prints each term as it is found. The text form is an OEIS b-file.
-fn print_sequence(terms: &mut SequenceTerms<'_>, options: &Options, out: &mut dyn Write) -> Result<()> {
-    let (mut has_started, mut printed) = (false, Ok(()));
-    let outcome = terms.for_each(|n, count| {
-        let is_first = !mem::replace(&mut has_started, true);
-        printed = printed.clone().and_then(|()| match options.format {
-            OutputFormat::Text => print_lines([format!("{n} {count}")], out),
-            OutputFormat::Csv => {
-                print_records(is_first.then(|| record!["n", "count"]).into_iter().chain([record![n, count]]), out)
-            }
-            OutputFormat::Json => {
-                let before = if is_first { r#"{"terms":["# } else { "," };
-                write!(out, r#"{before}{{"count":"{count}","n":"{n}"}}"#).map_err(write_failed)
-            }
-        });
-        // A picture needs every term, even after the reader has closed the pipe.
-        if options.plot.is_some() { Ok(()) } else { printed.clone() }
-    });
-    // The object is closed even after a refusal, so that the finished terms can be read.
-    if has_started && options.format == OutputFormat::Json {
-        printed = printed.and_then(|()| print_lines([format!(r#"],"complete":{}}}"#, outcome.is_ok())], out));
-    }
-    outcome.and(printed)
 }
 
 fn table_without_entries(table: &Answer<Number>) -> Value {
@@ -94,14 +78,6 @@ fn with_symmetry(mut object: Value, answer: &Answer<Number>, fixed: fn(&[Entry<N
 /// Shows the count of the only entry, or 0 if there is none.
 fn count_json(entries: &[Entry<Number>]) -> Value {
     entries.first().map_or_else(|| "0".to_owned(), |entry| entry.count.to_string()).into()
-}
-
-fn entry_json(entry: &Entry<Number>) -> Value {
-    json!({ "grades": entry.grades, "count": entry.count.to_string() })
-}
-
-fn fields(entry: &Entry<Number>) -> Vec<String> {
-    entry.grades.iter().map(i64::to_string).chain([entry.count.to_string()]).collect()
 }
 
 impl Render for Answer<Number> {
@@ -204,5 +180,26 @@ impl Render for Formula {
             record![power, above, below]
         });
         iter::once(record!["power", "numerator", "denominator"]).chain(rows)
+    }
+}
+
+impl Render for Polynomial {
+    fn lines(&self) -> impl Iterator<Item = String> {
+        iter::once(self.to_string())
+    }
+
+    fn json(&self) -> Value {
+        let term = |Monomial { m, n, coefficient }: &Monomial| json!({ "m": m, "n": n, "coefficient": coefficient.to_string() });
+        json!({
+            "text": self.to_string(),
+            "terms": self.terms.iter().map(term).collect_vec(),
+            "holds_from": self.holds_from(),
+            "is_least": self.is_least(),
+        })
+    }
+
+    fn records(&self) -> impl Iterator<Item = Vec<String>> {
+        let terms = self.terms.iter().map(|term| record![term.m, term.n, term.coefficient]);
+        iter::once(record!["m", "n", "coefficient"]).chain(terms)
     }
 }

@@ -36,7 +36,10 @@ fn in_semiring<W: SweepWord>(sweep: &Sweep, semiring: &dyn AnySemiring<W>) -> Re
     // Saved limbs are kept while residues go on, and are taken up again as soon as they can be.
     let has_limbs = saved.as_ref().is_some_and(SavedPass::has_vector);
     let mut cause = "--exact rules out the saved limbs";
-    if (if has_limbs { context.exact } else { context.exact_route() }) != ExactRoute::Residues {
+    let route = if has_limbs { context.exact } else { context.exact_route() };
+    if !sweep.operator.takes_limbs() {
+        cause = "the saved limbs outgrow the memory";
+    } else if route != ExactRoute::Residues {
         context.journal.iter().for_each(|journal| journal.take_residues(false));
         let work = sweep.work() * (1.0 + rows_in(sweep, sweep.wanted.len() - 1, true) as f64 / ROWS_PER_LIMB);
         let pool = (work >= SHARED_FROM).then(|| context.limits.pool()).flatten();

@@ -1,0 +1,184 @@
+//! This module finds which pieces one factor links, and from how far they feel a border through it.
+//!
+//! Most factors have a *pivot*: a cell without whose piece they do nothing, as `v` is in `v == 0 or count(knight, 1) == 0`.
+//! They link that piece to each other one, which is half as far as from one of those to another.
+
+use itertools::{Itertools, iproduct};
+
+use super::bounds::{Known, Surroundings};
+use super::diameter;
+use crate::lower::cells::period::Ends;
+use crate::model::expr::{Binary, Node, Unary};
+use crate::model::offset::{HERE, MOST_REACH, X, Y, Z};
+use crate::model::{Board, Offset, Picture};
+
+/// So many of a factor's cells are tried as its pivot.
+const MOST_PIVOTS: usize = 32;
+
+/// What an expression is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// It must be true.
+    Constraint,
+    /// It must be false.
+    Clash,
+    /// It is added to a grade.
+    Term,
+}
+
+/// Cuts an expression into parts that are factors of their own.
+pub(super) fn parts(node: &Node, purpose: Purpose) -> Vec<(&Node, Purpose)> {
+    match (node, purpose) {
+        (Node::Binary(Binary::And, left, right), Purpose::Constraint)
+        | (Node::Binary(Binary::Or, left, right), Purpose::Clash)
+        | (Node::Binary(Binary::Add, left, right), Purpose::Term) => {
+            [parts(left, purpose), parts(right, purpose)].concat()
+        }
+        (Node::Unary(Unary::Not, inner), Purpose::Constraint) => parts(inner, Purpose::Clash),
+        (Node::Unary(Unary::Not, inner), Purpose::Clash) => parts(inner, Purpose::Constraint),
+        _ => vec![(node, purpose)],
+    }
+}
+
+pub(super) struct Factor {
+    /// Each has the offsets of pieces that the factor may tie together.
+    pub(super) links: Vec<Vec<Offset>>,
+    /// It is `None` along an axis on which the factor is not the same everywhere.
+    pub(super) along: [Option<FactorAlong>; 3],
+    pub(super) allows_empty: bool,
+    pub(super) is_same_upside_down: bool,
+}
+
+/// How a factor meets the borders along one axis.
+#[derive(Clone, Copy, Default)]
+pub(super) struct FactorAlong {
+    /// The furthest that a piece can be from the first border, and from the last, and still feel it.
+    pub(super) margins: [u64; 2],
+    /// The distance between the outermost places whose existence matters.
+    pub(super) span: u64,
+    /// From this size on, it reads the size as large.
+    pub(super) smallest: u64,
+    pub(super) is_read: bool,
+}
+
+impl FactorAlong {
+    /// The factor depends on whether there are cells at `places`, and on the position as `ends` says.
+    fn new(axis: usize, pieces: &[Offset], places: &[Offset], ends: Option<Ends>) -> Self {
+        // To compare the position with a number is to ask whether there is a cell so far away.
+        let asked = ends.into_iter().flat_map(|ends| [-ends.head, ends.tail]);
+        let places = places.iter().map(|place| place[axis]).chain(asked).minmax().into_option();
+        let pieces = pieces.iter().map(|piece| piece[axis]).minmax().into_option();
+        let (first, last) = places.unwrap_or_default();
+        let margins = places.and(pieces).map_or([0, 0], |(low, high)| [high - first, last - low]);
+        Self {
+            margins: margins.map(|margin| margin.max(0) as u64),
+            span: last.abs_diff(first).into(),
+            smallest: ends.map_or(0, |ends| ends.shortest),
+            is_read: ends.is_some(),
+        }
+    }
+
+    /// Does what [`Self::new`] does for an expression, unless it reads the position other than near the borders.
+    fn of_each_axis(
+        (node, purpose): (&Node, Purpose),
+        pieces: &[Offset],
+        places: &[Offset],
+        around: &Surroundings,
+        board: &Board,
+    ) -> [Option<Self>; 3] {
+        [X, Y, Z].map(|axis| {
+            if !node.contains(|node| matches!(*node, Node::Position(own) | Node::Side(own) if own == axis)) {
+                return Some(Self::new(axis, pieces, places, None));
+            }
+            let ends = Ends::prove(node, purpose != Purpose::Term, around.rule, board, axis, MOST_REACH)?;
+            Some(Self::new(axis, pieces, places, Some(ends)))
+        })
+    }
+}
+
+impl Factor {
+    /// Returns `None` if the expression never does anything.
+    pub(super) fn of_expression(node: &Node, purpose: Purpose, around: &Surroundings, board: &Board) -> Option<Self> {
+        let (idle, reads, nothing) = (purpose == Purpose::Constraint, around.reads(node), Known::default());
+        if around.is_always(idle, node, &nothing, &[]) {
+            return None;
+        }
+        let is_pivot = |&pivot: &Offset| {
+            let others = reads.iter().copied().filter(|&other| other != pivot).collect_vec();
+            around.blanks(pivot).all(|blank| around.is_always(idle, node, &nothing.with(pivot, blank), &others))
+        };
+        let pivot = central_first(&reads).find(is_pivot);
+
+        let matters = |value: &u32| pivot != Some(HERE) || *value != around.background;
+        let mut values = (0..around.rule.values).filter(matters);
+        let is_blind = values.all(|value| around.is_blind(node, &nothing.with(HERE, value.into())));
+        // There is no factor at a place that has no cell.
+        let places = node.offsets().into_iter().filter(|&place| !is_blind && around.can_exist(place)).chain([HERE]);
+        let places = places.collect_vec();
+
+        // Missing cells can be no worse than the background for a blind factor. For any other, a count must tell.
+        let empty =
+            reads.iter().chain(&places).fold(nothing.clone(), |known, &at| known.with(at, around.background.into()));
+        let pieces = pivot.map_or(reads.clone(), |pivot| vec![pivot]);
+        Some(Self {
+            links: links(pivot, &reads),
+            along: FactorAlong::of_each_axis((node, purpose), &pieces, &places, around, board),
+            allows_empty: pivot.is_some() || (is_blind && around.is_always(idle, node, &empty, &[])),
+            is_same_upside_down: is_same_upside_down(node),
+        })
+    }
+
+    /// Returns `None` if the picture fits no board of this kind. Fitting has checked that its mirror image is forbidden too.
+    pub(super) fn of_picture(picture: &Picture, around: &Surroundings) -> Option<Self> {
+        let cells = picture.offsets().collect_vec();
+        let (blanks, pieces): (Vec<_>, Vec<_>) = picture.0.iter().partition(|&&(_, value)| value == around.background);
+        let [blanks, pieces] =
+            [blanks, pieces].map(|all: Vec<&(Offset, u32)>| all.iter().map(|cell| cell.0).collect_vec());
+        let pivot = pieces.iter().take(MOST_PIVOTS).copied().min_by_key(|&pivot| radius(pivot, &cells));
+        let felt = pivot.map_or(cells.clone(), |pivot| vec![pivot]);
+        cells.iter().all(|&cell| around.can_exist(cell)).then(|| Self {
+            links: links(pivot, &cells),
+            along: [X, Y, Z].map(|axis| Some(FactorAlong::new(axis, &felt, &blanks, None))),
+            allows_empty: pivot.is_some(),
+            is_same_upside_down: true,
+        })
+    }
+
+    /// Describes the condition that makes holes. Its margins are the depths to which those go.
+    pub(super) fn of_region(node: &Node, around: &Surroundings, board: &Board) -> Self {
+        Self {
+            links: Vec::new(),
+            along: FactorAlong::of_each_axis((node, Purpose::Constraint), &[HERE], &[HERE], around, board),
+            allows_empty: true,
+            is_same_upside_down: is_same_upside_down(node),
+        }
+    }
+}
+
+fn links(pivot: Option<Offset>, reads: &[Offset]) -> Vec<Vec<Offset>> {
+    pivot.map_or(vec![reads.to_vec()], |pivot| reads.iter().map(|&other| vec![pivot, other]).collect())
+}
+
+fn radius(centre: Offset, offsets: &[Offset]) -> u64 {
+    iproduct!([centre], offsets).map(|(centre, &other)| diameter(&[centre, other], [true; 3])).max().unwrap_or(0)
+}
+
+/// Yields the offsets that are worth trying as a pivot. The factor's own cell is first, since it is never missing.
+fn central_first(reads: &[Offset]) -> impl Iterator<Item = Offset> {
+    let nearest = reads.iter().copied().sorted_by_key(|&offset| radius(HERE, &[offset])).take(MOST_PIVOTS);
+    nearest.sorted_by_cached_key(|&offset| (offset != HERE, radius(offset, reads)))
+}
+
+/// Whether an expression plainly reads the same when the board is turned upside down. Where a tile starts does not.
+fn is_same_upside_down(node: &Node) -> bool {
+    let reads_others = node.offsets().iter().any(|&offset| offset != HERE) || node.reads_position();
+    !node.contains(|node| match node {
+        Node::Position(axis) => *axis == Y,
+        Node::Count(hood, _) | Node::HoodSum(hood, _) => !hood.is_same_upside_down(),
+        Node::Placed(_) => reads_others,
+        Node::At(_) | Node::Has(_) | Node::Joined(..) | Node::Call(..) => {
+            node.offsets().iter().any(|offset| offset[Y] != 0)
+        }
+        _ => false,
+    })
+}
