@@ -14,7 +14,9 @@ _LONGEST_LINE = 1000
 
 def _row(table: Mapping[Any, Any]) -> Iterator[Any]:
     if not all(isinstance(grade, int) and grade >= 0 for grade in table):
-        raise BadInput("a row of a b-file is of one grade, from 0 on: give `by` one name, whose grade is never negative")
+        raise BadInput(
+            "a row of a b-file is of one grade, from 0 on: give `by` one name, whose grade is never negative"
+        )
     return (table.get(grade, 0) for grade in range(max(table, default=-1) + 1))
 
 

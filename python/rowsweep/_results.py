@@ -157,28 +157,28 @@ class Formula:
 class Polynomial:
     """A count as a polynomial in n, or in m and n. It holds wherever they are at least `holds_from`.
 
-    `terms` has each coefficient by the exponents of m and n. It fails below `holds_from`, unless `is_least` is false
+    `monomials` has each coefficient by the exponents of m and n. It fails below `holds_from`, unless `sharp` is false
     because that board was too large to count.
     """
 
     text: str
-    terms: dict[tuple[int, int], Any] = field(repr=False, hash=False)
+    monomials: dict[tuple[int, int], Any] = field(repr=False, hash=False)
     holds_from: int
-    is_least: bool = field(repr=False)
+    sharp: bool = field(repr=False)
 
     def __call__(self, *, n: SupportsIndex, m: SupportsIndex | None = None) -> Any:
         """Its value, which is an `int` if it is whole."""
-        if m is None and any(power for power, _ in self.terms):
+        if m is None and any(power for power, _ in self.monomials):
             raise BadInput("this polynomial has two variables: give m= too")
         at_m, at_n = whole(m or 0, "m"), whole(n, "n")
-        value = sum(coefficient * at_m**i * at_n**j for (i, j), coefficient in self.terms.items())
+        value = sum(coefficient * at_m**i * at_n**j for (i, j), coefficient in self.monomials.items())
         return value.numerator if value.denominator == 1 else value
 
     def sympy(self) -> Any:
         """The same as a SymPy expression in the symbols m and n. It needs the extra `sympy`."""
         import sympy
 
-        return sympy.Poly.from_dict(dict(self.terms), *sympy.symbols("m n")).as_expr()
+        return sympy.Poly.from_dict(dict(self.monomials), *sympy.symbols("m n")).as_expr()
 
     def __str__(self) -> str:
         return self.text

@@ -176,9 +176,15 @@ impl Engine {
     }
 
     /// Returns the terms of a sequence by the sweeps that they share, each as its number, M and N.
-    fn strips(this: &Bound<Self>, fields: RequestFields, observer: &Bound<PyAny>) -> PyResult<Vec<Vec<(Int, Int, Int)>>> {
+    fn strips(
+        this: &Bound<Self>,
+        fields: RequestFields,
+        observer: &Bound<PyAny>,
+    ) -> PyResult<Vec<Vec<(Int, Int, Int)>>> {
         let strips = Self::with_terms(this, &fields, observer, |terms| terms.strips())?.into_iter();
-        Ok(strips.map(|strip| strip.into_iter().map(|(number, [m, n])| (Int(number), Int(m), Int(n))).collect()).collect())
+        Ok(strips
+            .map(|strip| strip.into_iter().map(|(number, [m, n])| (Int(number), Int(m), Int(n))).collect())
+            .collect())
     }
 
     fn explain_last(this: &Bound<Self>, fields: RequestFields, observer: &Bound<PyAny>) -> PyResult<Py<PyAny>> {

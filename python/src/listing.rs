@@ -49,7 +49,7 @@ pub(crate) struct Shown(pub(crate) Configuration, Arc<[Overlay]>);
 
 /// Returns the shape of the array for so many columns and rows: by `[y, x]`, by `[z, y, x]`, or by vertex.
 pub(crate) fn array_shape(shape: &BoardShape, (width, rows): (usize, usize)) -> Vec<usize> {
-    match (shape.vertices(), shape.layers()) {
+    match (shape.vertices(), shape.height()) {
         (Some(_), _) => vec![width],
         (_, Some(layers)) => vec![layers, rows / layers.max(1), width],
         _ => vec![rows, width],

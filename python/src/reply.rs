@@ -24,14 +24,16 @@ pub(crate) fn to_python(
         Reply::Counts(answer) | Reply::Optimum(answer) => counts(py, &answer, kind),
         Reply::Shard(shard) => format!("{shard}\n").into_py_any(py),
         Reply::Sequence(sequence) if sequence.grades.is_empty() => {
-            Vec::from_iter(terms.into_iter().map(|(n, entries)| (Int(n), kind.total(&entries[0].count)))).into_py_any(py)
+            Vec::from_iter(terms.into_iter().map(|(n, entries)| (Int(n), kind.total(&entries[0].count))))
+                .into_py_any(py)
         }
-        Reply::Sequence(sequence) => {
-            Vec::from_iter(terms.into_iter().map(|(n, entries)| (Int(n), (&sequence.grades, pairs(&entries, kind), py.None())))).into_py_any(py)
-        }
+        Reply::Sequence(sequence) => Vec::from_iter(
+            terms.into_iter().map(|(n, entries)| (Int(n), (&sequence.grades, pairs(&entries, kind), py.None()))),
+        )
+        .into_py_any(py),
         Reply::Polynomial(polynomial) => {
-            let terms = polynomial.terms.iter().map(|term| ((term.m, term.n), kind.coefficient(&term.coefficient)));
-            (polynomial.to_string(), Vec::from_iter(terms), polynomial.holds_from(), polynomial.is_least()).into_py_any(py)
+            let terms = polynomial.monomials.iter().map(|term| ((term.m, term.n), kind.coefficient(&term.coefficient)));
+            (polynomial.to_string(), Vec::from_iter(terms), polynomial.holds_from(), polynomial.sharp).into_py_any(py)
         }
         Reply::Formula(formula) => {
             let listed = |all: &[Coefficient]| all.iter().map(|each| kind.coefficient(each)).collect::<Vec<_>>();

@@ -33,6 +33,20 @@ def test_answers_are_those_of_one_machine(client):
     assert cluster.sequence(client, nim, n=range(4, 7)) == {4: 7, 5: 0, 6: 36}
 
 
+def test_each_shape_is_a_task_for_each_sweep(client):
+    done = []
+    terms = cluster.sequence(client, KNIGHTS, "4x2N", n=range(5, 60, 3), k="N", progress=lambda *_: done.append(1))
+    assert terms == KNIGHTS.sequence("4x2N", n=range(5, 60, 3), k="N") and len(done) == 1
+    array = cluster.sequence(client, KNIGHTS, "MxN", antidiagonals=5)
+    assert list(array.items()) == list(KNIGHTS.sequence("MxN", antidiagonals=5).items())
+    for question in ("table", "max", "min"):
+        found = getattr(cluster, question)(client, KNIGHTS, "3xN", n=range(6))
+        assert found == getattr(KNIGHTS, question)("3xN", n=range(6))
+    with pytest.raises(TooLarge) as refusal:
+        cluster.max(client, KNIGHTS, "NxN", n=range(3, 40, 30), memory="8M", strategy="cells")
+    assert refusal.value.partial == {3: (5, 2)}
+
+
 def test_weights_give_what_they_give_on_one_machine(client):
     for weight in (Fraction(-1, 3), 0.3):
         options = {"weight": {"pieces": weight}}

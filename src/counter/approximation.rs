@@ -19,7 +19,7 @@ pub struct Approximation {
 
 impl Approximation {
     /// The best guess, which is infinite or 0 past the range of floats.
-    pub fn value(&self) -> f64 {
+    pub fn to_f64(&self) -> f64 {
         self.unscaled(self.value)
     }
 
@@ -61,7 +61,7 @@ impl Approximation {
 
     /// Returns how far the true value may be from the float that it prints as.
     pub(crate) fn rounded_error(&self) -> f64 {
-        self.error() + (self.rounded() - self.value()).abs().max(0.0)
+        self.error() + (self.rounded() - self.to_f64()).abs().max(0.0)
     }
 
     /// Returns the float that it prints as.
@@ -75,7 +75,7 @@ impl fmt::Display for Approximation {
         // The last place is the power of 10 that is at least twice the error.
         let in_tens = |number: f64| Real::of_double(number, self.twos).in_tens();
         if self.value.abs() <= 2.0 * self.error {
-            let places = (-(2.0 * (self.value().abs() + self.error())).log10()).floor().min((MOST_DIGITS - 1) as f64);
+            let places = (-(2.0 * (self.to_f64().abs() + self.error())).log10()).floor().min((MOST_DIGITS - 1) as f64);
             return if places >= 1.0 { write!(f, "{:.*}", places as usize, 0.0) } else { f.pad("unknown") };
         }
         let (mantissa, tens) = in_tens(self.value.abs());

@@ -77,10 +77,11 @@ impl Counter {
     /// let counter = Counter::new(CellRule::new(2).forbid("11", Orient::All).into());
     /// let spectrum = counter.spectrum(&Board::new(1, 0), Side::Length, &Query::new().weight("pieces", 2), 2)?;
     /// assert_eq!(spectrum.eigenvalues[0].to_string(), "2.00000000000");
-    /// assert!((spectrum.eigenvalues[1].value() - 1.0).abs() < 1e-12);
-    /// assert!(spectrum.densities[0].1.is_some_and(|density| (density.value() - 1.0 / 3.0).abs() < 1e-11));
+    /// assert!((spectrum.eigenvalues[1].to_f64() - 1.0).abs() < 1e-12);
+    /// assert!(spectrum.densities[0].1.is_some_and(|density| (density.to_f64() - 1.0 / 3.0).abs() < 1e-11));
     /// # Ok::<(), rowsweep::Error>(())
     /// ```
+    #[doc(alias = "weighted_growth")]
     pub fn spectrum(&self, board: &Board, side: Side, query: &Query, eigenvalues: usize) -> Result<Spectrum> {
         self.top_of_spectrum(board, side, query, eigenvalues, true)
     }

@@ -40,10 +40,11 @@ pub struct Monomial {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Polynomial {
-    /// The terms, by descending degree.
-    pub terms: Vec<Monomial>,
+    /// They descend in degree.
+    pub monomials: Vec<Monomial>,
+    /// Whether it is known to fail below [`holds_from`](Self::holds_from). If not, the next smaller board was too large to count.
+    pub sharp: bool,
     holds_from: usize,
-    is_least: bool,
 }
 
 impl Polynomial {
@@ -51,20 +52,16 @@ impl Polynomial {
     pub fn holds_from(&self) -> usize {
         self.holds_from
     }
-
-    /// Whether it is known to fail below [`holds_from`](Self::holds_from). If not, the next smaller board was too large to count.
-    pub fn is_least(&self) -> bool {
-        self.is_least
-    }
 }
 
 impl fmt::Display for Polynomial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let common =
-            self.terms.iter().fold(UBig::ONE, |common, term| lcm(common, term.coefficient.0.denominator().clone()));
-        let whole = self.terms.iter().map(|term| Coefficient(&term.coefficient.0 * &common)).collect_vec();
+            self.monomials.iter().fold(UBig::ONE, |common, term| lcm(common, term.coefficient.0.denominator().clone()));
+        let whole = self.monomials.iter().map(|term| Coefficient(&term.coefficient.0 * &common)).collect_vec();
         let sum = sum_in_words(&whole, |at| {
-            let powers = [("m", self.terms[at].m), ("n", self.terms[at].n)].into_iter().filter(|power| power.1 > 0);
+            let powers =
+                [("m", self.monomials[at].m), ("n", self.monomials[at].n)].into_iter().filter(|power| power.1 > 0);
             let product = powers
                 .map(|(name, power)| if power == 1 { name.to_owned() } else { format!("{name}^{power}") })
                 .join("*");
@@ -125,22 +122,23 @@ impl Counter {
         let found = Bivariate::through(&proved.into(), degrees, |point| {
             family.count(point, &by_clusters)?.ok_or_else(|| Error::failed("a side is negative past its threshold"))
         })?;
-        let (mut holds_from, mut is_least) = (proved, true);
+        let (mut holds_from, mut sharp) = (proved, true);
         while holds_from > 0 {
             match family.holds_at(holds_from - 1, proved + degrees[M].max(degrees[N]), &found, query) {
                 Ok(true) => holds_from -= 1,
                 Ok(false) => break,
                 Err(error) if error.kind() == ErrorKind::TooLarge => {
                     self.settings.note(&format!("the polynomial may hold below {holds_from} too, but there {error}"));
-                    is_least = false;
+                    sharp = false;
                     break;
                 }
                 Err(error) => return Err(error),
             }
         }
-        let terms = found.terms().map(|(&[m, n], value)| Monomial { m, n, coefficient: Coefficient(value.clone()) });
-        let terms = terms.sorted_by_key(|term| (term.m + term.n, term.m)).rev().collect();
-        Ok(Polynomial { terms, holds_from, is_least })
+        let monomials =
+            found.terms().map(|(&[m, n], value)| Monomial { m, n, coefficient: Coefficient(value.clone()) });
+        let monomials = monomials.sorted_by_key(|term| (term.m + term.n, term.m)).rev().collect();
+        Ok(Polynomial { monomials, holds_from, sharp })
     }
 }
 

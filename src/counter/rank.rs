@@ -50,7 +50,7 @@ impl Counter {
     /// Also if it is none of the configurations of this board and query.
     pub fn rank_of(&self, board: &Board, query: &Query, configuration: &Configuration) -> Result<Count> {
         let (width, rows) = configuration.size();
-        let replay = self.for_ranking(board, query, &Board::of_rows((rows, width), configuration.shape().layers()))?;
+        let replay = self.for_ranking(board, query, &Board::of_rows((rows, width), configuration.shape().height()))?;
         expect_same_holes(&replay, &configuration.cells)?;
         rank(&replay, &configuration.cells, &configuration.tiles, &configuration.links)
     }

@@ -22,10 +22,10 @@ mod source;
 
 pub(crate) use self::automaton::{Automaton, Detail, Lowered, Lowering, Moves};
 pub(crate) use self::cells::{
-    Axes, Borders, Cap, CellCoefficients, Columns, Condition, CoverPick, Images, Locality, Piece, Pieces, Registers,
-    Scratch, StepCursor, StepProgram, Successors, Symbol, TrackedGrades, Unrolled, UsedGrades, board_order,
-    differences, evaluate_with_value, has_long_lines, lopsided_part, lower_columns, lower_cycle, lower_late,
-    obstacle_to_unrolling, only, padded, placements,
+    Borders, Cap, CellCoefficients, Columns, Condition, CoverPick, Images, Locality, Piece, Pieces, Registers, Scratch,
+    StepCursor, StepProgram, Successors, Symbol, TrackedGrades, Unrolled, UsedGrades, board_order, differences,
+    evaluate_with_value, has_long_lines, lopsided_part, lower_columns, lower_cycle, lower_late, obstacle_to_unrolling,
+    padded, placements,
 };
 pub(crate) use self::connectivity::{Demands, Partition, PartitionUpdate};
 pub(crate) use self::decoder::{Decoder, Meaning, Style};

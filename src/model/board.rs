@@ -152,8 +152,7 @@ impl Board {
     ///
     /// The rule need not have that symmetry, but the board must, with its wraps, holes, pins and data.
     #[must_use]
-    #[doc(alias = "symmetric")]
-    pub fn with_symmetry(self, symmetry: Symmetry) -> Self {
+    pub fn symmetric(self, symmetry: Symmetry) -> Self {
         Self { symmetry: Some(symmetry), ..self }
     }
 

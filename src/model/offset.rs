@@ -1,5 +1,10 @@
 //! An offset is a displacement between two cells. The axes `x`, `y` and `z` are numbered in that order.
 
+use itertools::{Itertools, iproduct};
+
+/// A set of axes.
+pub(crate) type Axes = [bool; 3];
+
 /// Columns to the right, rows down, and layers onward.
 pub(crate) type Offset = [i32; 3];
 
@@ -34,4 +39,20 @@ pub(crate) fn upside_down([dx, dy, dz]: Offset) -> Offset {
 /// Returns a key that sorts offsets in reading order: by layer, then by row, then by column.
 pub(crate) fn reading_key([dx, dy, dz]: Offset) -> [i32; 3] {
     [dz, dy, dx]
+}
+
+/// Returns the set of one axis.
+pub(crate) fn only(axis: usize) -> Axes {
+    [X, Y, Z].map(|other| other == axis)
+}
+
+/// Returns the greatest distance between two offsets, in steps along some axes.
+pub(crate) fn diameter(offsets: &[Offset], axes: Axes) -> u64 {
+    let along = |(down, onward): (i32, i32)| {
+        let height = |offset: &Offset| {
+            (0..3).filter(|&axis| axes[axis]).map(|axis| offset[axis] * [1, down, onward][axis]).sum::<i32>()
+        };
+        offsets.iter().map(height).minmax().into_option().map_or(0, |(low, high)| u64::from(high.abs_diff(low)))
+    };
+    iproduct!([1, -1], [1, -1]).map(along).max().unwrap_or(0)
 }

@@ -18,7 +18,7 @@ use crate::error::{Error, Result, unknown};
 /// | `shifts` | The shifts along the sides that wrap |
 /// | `values`, `nonzero-values` | All renamings of the values, or those that keep 0 |
 ///
-/// [`Board::with_symmetry`](crate::Board::with_symmetry) takes all but the last three, and
+/// [`Board::symmetric`](crate::Board::symmetric) takes all but the last three, and
 /// [`Query::up_to_symmetry`](crate::Query::up_to_symmetry) takes any.
 ///
 /// ```
@@ -26,7 +26,7 @@ use crate::error::{Error, Result, unknown};
 ///
 /// let counter = Counter::new(CellRule::new(2).forbid("11", Orient::All).into());
 /// assert_eq!(counter.count(&Board::new(3, 3), &Query::new().up_to_symmetry(Symmetry::all()))?, 20);
-/// assert_eq!(counter.count(&Board::new(3, 3).with_symmetry("quarter-turn".parse()?), &Query::new())?, 5);
+/// assert_eq!(counter.count(&Board::new(3, 3).symmetric("quarter-turn".parse()?), &Query::new())?, 5);
 /// # Ok::<(), rowsweep::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

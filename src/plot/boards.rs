@@ -97,7 +97,7 @@ impl Scene {
         self.name_vertices(canvas);
         // Long names crowd a tiling, so the key gives those while colour alone tells the tiles apart.
         let are_many = shown.tiles.iter().any(|tile| tile.tile >= SAFE_COLOURS);
-        if self.shape.layers().is_some() {
+        if self.shape.height().is_some() {
             for (tile, mark) in shown.tiles.iter().zip(shown.tile_marks()) {
                 tile.cells.iter().for_each(|&cell| canvas.label(self.centre(cell), &mark, 0.35 * self.cell));
             }

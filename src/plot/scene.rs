@@ -35,8 +35,8 @@ impl Scene {
         if let Some(graph) = &shape.graph {
             return Self::of_graph(canvas, captions, shape, graph);
         }
-        let layers = shape.layers().unwrap_or(1).max(1);
-        let caption = |(caption, z): (&String, usize)| match shape.layers() {
+        let layers = shape.height().unwrap_or(1).max(1);
+        let caption = |(caption, z): (&String, usize)| match shape.height() {
             Some(_) => format!("{caption}{}z={z}", if caption.is_empty() { "" } else { ", " }),
             None => caption.clone(),
         };

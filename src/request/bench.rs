@@ -34,12 +34,12 @@ impl Benches {
 
         let (mut benches, mut dropped) = (Self(Vec::new()), Vec::new());
         for n in values {
-            let place = [IBig::ZERO, n.clone().unwrap_or_default()];
-            let rule = problem.rule(&operands.arguments_at(&place)?)?;
-            let board = operands.board_at(&request.board_for(problem, &rule)?, &place)?;
+            let indices = [IBig::ZERO, n.clone().unwrap_or_default()];
+            let rule = problem.rule(&operands.arguments_at(&indices)?)?;
+            let board = operands.board_at(&request.board_for(problem, &rule)?, &indices)?;
             let counter = Counter::new(rule).with_settings(settings.clone());
             let mut bench =
-                counter.bench(&board, &request.query_at(&place)?, options.budget.unwrap_or(DEFAULT_BUDGET))?;
+                counter.bench(&board, &request.query_at(&indices)?, options.budget.unwrap_or(DEFAULT_BUDGET))?;
             let late = bench.skipped.iter().filter(|(_, reason)| reason.kind() == ErrorKind::Interrupted);
             let late = late.map(|(name, _)| name.clone()).collect_vec();
             bench.skipped.extend(dropped.iter().cloned());

@@ -10,7 +10,7 @@ pub use super::render::format::Render;
 pub use super::reply::Reply;
 pub use super::sequence::SequenceTerms;
 pub use super::small_rules::Summary;
-pub use super::variable::NumberedPlace;
+pub use super::variable::NumberedTerm;
 pub use crate::platform::threads_that_fit;
 
 /// Returns the number that checkpoints and shards know a rule by, if it has one.

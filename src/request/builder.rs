@@ -6,7 +6,7 @@ use super::input::Input;
 use super::operands::{Operands, Outline};
 use super::options::{Flag, Options};
 use super::render::format::{NO_B_FILE, OutputFormat};
-use super::variable::NumberedPlace;
+use super::variable::NumberedTerm;
 use crate::error::{Error, Result, unknown};
 use crate::model::SymmetryName;
 
@@ -48,7 +48,7 @@ pub struct Request {
     /// The words that say what is asked, for the heading of a picture.
     pub(super) heading: String,
     /// The terms that one task of a cluster computes. If there are none, all are wanted.
-    pub(super) only: Vec<NumberedPlace>,
+    pub(super) only: Vec<NumberedTerm>,
 }
 
 impl Request {
@@ -94,7 +94,7 @@ impl Request {
     }
 
     /// Has a sequence give only these of its terms.
-    pub fn keep_only(&mut self, terms: Vec<NumberedPlace>) {
+    pub fn keep_only(&mut self, terms: Vec<NumberedTerm>) {
         self.only = terms;
     }
 

@@ -7,7 +7,7 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use super::input::Input;
-use super::variable::{Place, Varying};
+use super::variable::{Indices, Varying};
 use crate::arith::Count;
 use crate::counter::Side;
 use crate::error::{Error, ErrorKind, Result};
@@ -126,22 +126,25 @@ impl Operands {
         }
     }
 
-    /// Returns the values of all the given parameters at a place.
-    pub(super) fn arguments_at(&self, place: &Place) -> Result<Arguments> {
+    /// Returns the values of all the given parameters for some indices.
+    pub(super) fn arguments_at(&self, indices: &Indices) -> Result<Arguments> {
         let mut varied = self.varied_parameters.iter();
         varied.try_fold(self.arguments.clone(), |arguments, (name, value)| {
-            Ok(arguments.with_integer(name, value.at(place)?))
+            Ok(arguments.with_integer(name, value.at(indices)?))
         })
     }
 
-    /// Returns the board with the sides that it has at a place.
-    pub(super) fn board_at(&self, board: &Board, place: &Place) -> Result<Board> {
+    /// Returns the board with the sides that it has for some indices.
+    pub(super) fn board_at(&self, board: &Board, indices: &Indices) -> Result<Board> {
         let mut board = board.clone();
         for (axis, side) in self.each_varied_side() {
             let negative = |_| {
-                Error::bad_input(format!("a side of the board is negative {}: start the range later", side.when(place)))
+                Error::bad_input(format!(
+                    "a side of the board is negative {}: start the range later",
+                    side.when(indices)
+                ))
             };
-            board.set_side(axis, UBig::try_from(side.at(place)?).map(Count).map_err(negative)?);
+            board.set_side(axis, UBig::try_from(side.at(indices)?).map(Count).map_err(negative)?);
         }
         Ok(board)
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::{
     builder::Request,
     counters::CounterCache,
-    variable::{NumberedPlace, Place},
+    variable::{Indices, NumberedTerm},
 };
 use crate::arith::{Count, Number};
 use crate::counter::{Counter, Description, Query, Question, Settings, Term, answer_terms, indices_by_strip};
@@ -61,8 +61,8 @@ impl<'a> SequenceTerms<'a> {
         let mut terms =
             Self { request, counters, settings, question, grades: Vec::new(), heights: None, is_collected: false };
         if question != Question::Count {
-            let place = terms.first_place()?;
-            terms.grades = request.query_at(&place)?.goal(question, &terms.rule_at(&place)?)?.1;
+            let indices = terms.first_indices()?;
+            terms.grades = request.query_at(&indices)?.goal(question, &terms.rule_at(&indices)?)?.1;
         }
         Ok(terms)
     }
@@ -100,24 +100,24 @@ impl<'a> SequenceTerms<'a> {
         Ok(())
     }
 
-    fn first_place(&self) -> Result<Place> {
-        Ok(self.request.places()?.next().expect("there is a term").1)
+    fn first_indices(&self) -> Result<Indices> {
+        Ok(self.request.each_term()?.next().expect("there is a term").1)
     }
 
-    fn rule_at(&self, place: &Place) -> Result<Rule> {
-        self.counters.problem.rule(&self.request.operands.arguments_at(place)?)
+    fn rule_at(&self, indices: &Indices) -> Result<Rule> {
+        self.counters.problem.rule(&self.request.operands.arguments_at(indices)?)
     }
 
     /// Describes the whole sequence as one job.
     fn describe(&self) -> Result<Description> {
-        let (request, rule) = (self.request, self.rule_at(&self.first_place()?)?);
+        let (request, rule) = (self.request, self.rule_at(&self.first_indices()?)?);
         let board = request.board_for(&self.counters.problem, &rule)?;
         Ok(Description::new(request.command.name, &rule, &board, &request.options.query)?
             .and(&request.shape_in_words()?))
     }
 
     fn compute(&self, settings: &Settings, each: &mut EachTerm) -> Result<()> {
-        let (request @ Request { operands, options, .. }, first) = (self.request, self.first_place()?);
+        let (request @ Request { operands, options, .. }, first) = (self.request, self.first_indices()?);
         let board = request.board_for(&self.counters.problem, &self.rule_at(&first)?)?;
         let mut count = |n: IBig, count: Number| each(n, vec![Entry { grades: Vec::new(), count }]);
         let is_plain = self.question == Question::Count && !request.has_varied_grades();
@@ -129,14 +129,14 @@ impl<'a> SequenceTerms<'a> {
         // These two shapes may have millions of terms, which are then never listed.
         match operands.varied_side() {
             None if is_plain => {
-                let rule = |(_, place)| {
+                let rule = |(_, indices)| {
                     // Only a checkpoint needs the origins of the rules, which are many.
-                    let mut rule = self.rule_at(&place)?;
+                    let mut rule = self.rule_at(&indices)?;
                     rule.origin.take_if(|_| settings.context.journal.is_none());
                     Ok::<_, Error>(rule)
                 };
-                let mut numbers = request.places()?.map(|(n, _)| n);
-                Counter::count_each(request.places()?.map(rule), settings, &board, &options.query, |found| {
+                let mut numbers = request.each_term()?.map(|(n, _)| n);
+                Counter::count_each(request.each_term()?.map(rule), settings, &board, &options.query, |found| {
                     count(numbers.next().expect("each rule has a number"), found)
                 })
             }
@@ -153,9 +153,9 @@ impl<'a> SequenceTerms<'a> {
 
     /// Lists the terms a batch at a time, so that those which are alike can share their sweeps.
     fn in_strips(&self, board: &Board, settings: &Settings, each: &mut EachTerm) -> Result<()> {
-        let (mut places, mut batch) = (self.request.places()?.peekable(), FIRST_TERMS);
-        while places.peek().is_some() {
-            let (numbered, mut terms) = (places.by_ref().take(batch).collect_vec(), Vec::new());
+        let (mut numbered_terms, mut batch) = (self.request.each_term()?.peekable(), FIRST_TERMS);
+        while numbered_terms.peek().is_some() {
+            let (numbered, mut terms) = (numbered_terms.by_ref().take(batch).collect_vec(), Vec::new());
             // The terms before one that is in error are still given.
             let listed = self.list(board, &numbered, settings, &mut terms);
             answer_terms(self.question, terms, &mut |index, entries| each(numbered[index].0.clone(), entries))
@@ -169,42 +169,54 @@ impl<'a> SequenceTerms<'a> {
         Ok(())
     }
 
-    /// Adds the term at each place to a list, up to the first that is in error.
-    fn list(&self, board: &Board, places: &[NumberedPlace], settings: &Settings, terms: &mut Vec<Term>) -> Result<()> {
+    /// Adds the term of each pair of indices to a list, up to the first that is in error.
+    fn list(
+        &self,
+        board: &Board,
+        numbered_terms: &[NumberedTerm],
+        settings: &Settings,
+        terms: &mut Vec<Term>,
+    ) -> Result<()> {
         let (operands, mut counters) = (&self.request.operands, HashMap::<String, Rc<Counter>>::new());
         if operands.varied_side().is_some() {
             board.expect_any_size()?;
         }
-        for (_, place) in places {
-            let arguments = operands.arguments_at(place)?;
+        for (_, indices) in numbered_terms {
+            let arguments = operands.arguments_at(indices)?;
             let counter = match counters.get(&arguments.to_string()) {
                 Some(counter) => counter.clone(),
                 None if operands.varied_parameters.is_empty() => {
                     self.counters.counter(&arguments)?.with_settings(settings.clone()).into()
                 }
-                None => Counter::new(self.rule_at(place)?).with_settings(settings.clone()).into(),
+                None => Counter::new(self.rule_at(indices)?).with_settings(settings.clone()).into(),
             };
             counters.insert(arguments.to_string(), counter.clone());
-            terms.push(Term { counter, board: operands.board_at(board, place)?, query: self.request.query_at(place)? });
+            terms.push(Term {
+                counter,
+                board: operands.board_at(board, indices)?,
+                query: self.request.query_at(indices)?,
+            });
         }
         Ok(())
     }
 
-    /// Returns all the places, with the term at each.
-    fn all_terms(&self) -> Result<(Vec<NumberedPlace>, Vec<Term>)> {
-        let (places, mut terms) = (self.request.places()?.take(MOST_DEALT + 1).collect_vec(), Vec::new());
-        if places.len() > MOST_DEALT {
+    /// Returns the numbers and the indices of all the terms, and the terms.
+    fn all_terms(&self) -> Result<(Vec<NumberedTerm>, Vec<Term>)> {
+        let (numbered_terms, mut terms) = (self.request.each_term()?.take(MOST_DEALT + 1).collect_vec(), Vec::new());
+        if numbered_terms.len() > MOST_DEALT {
             return Err(Error::too_large(format!("at most {MOST_DEALT} terms can be dealt out as tasks: give fewer")));
         }
-        let board = self.request.board_for(&self.counters.problem, &self.rule_at(&places[0].1)?)?;
-        self.list(&board, &places, &self.settings, &mut terms).map(|()| (places, terms))
+        let board = self.request.board_for(&self.counters.problem, &self.rule_at(&numbered_terms[0].1)?)?;
+        self.list(&board, &numbered_terms, &self.settings, &mut terms).map(|()| (numbered_terms, terms))
     }
 
     /// Sorts the terms into those that share a sweep, so that a cluster can make a task of each lot.
-    pub fn strips(&self) -> Result<Vec<Vec<NumberedPlace>>> {
-        let (places, terms) = self.all_terms()?;
+    pub fn strips(&self) -> Result<Vec<Vec<NumberedTerm>>> {
+        let (numbered_terms, terms) = self.all_terms()?;
         let strips = indices_by_strip(self.question, terms)?.into_iter();
-        Ok(strips.map(|strip| strip.into_iter().sorted().map(|index| places[index].clone()).collect()).collect())
+        Ok(strips
+            .map(|strip| strip.into_iter().sorted().map(|index| numbered_terms[index].clone()).collect())
+            .collect())
     }
 
     /// Explains the last term. Its plain count is the largest of those that a count up to symmetry takes.

@@ -7,7 +7,7 @@ use itertools::{Either, Itertools, chain};
 use super::builder::Request;
 use super::command::{Command, OperandForm};
 use super::options::grade;
-use super::variable::{NumberedPlace, Place, Varying};
+use super::variable::{Indices, NumberedTerm, Varying};
 use crate::arith::bivariate::{M, N};
 use crate::counter::Query;
 use crate::error::{Error, Result};
@@ -64,7 +64,7 @@ impl Request {
     }
 
     /// Yields the number of each term, and the values of the variables there.
-    pub(super) fn places(&self) -> Result<impl Iterator<Item = NumberedPlace> + use<>> {
+    pub(super) fn each_term(&self) -> Result<impl Iterator<Item = NumberedTerm> + use<>> {
         if !self.only.is_empty() {
             return Ok(Either::Left(Either::Left(self.only.clone().into_iter())));
         }
@@ -73,14 +73,14 @@ impl Request {
                 self.operands.steps()?.values().map(|n| (n.clone(), [IBig::ZERO, n])),
             )));
         };
-        let places = (1..=antidiagonals).flat_map(|terms| (1..=terms).map(move |m| [m, terms + 1 - m].map(IBig::from)));
-        Ok(Either::Right((1u64..).map(IBig::from).zip(places)))
+        let pairs = (1..=antidiagonals).flat_map(|terms| (1..=terms).map(move |m| [m, terms + 1 - m].map(IBig::from)));
+        Ok(Either::Right((1u64..).map(IBig::from).zip(pairs)))
     }
 
-    /// Returns the query at a place. A range of grades that ends before it starts has no configuration.
-    pub(super) fn query_at(&self, place: &Place) -> Result<Query> {
+    /// Returns the query for some indices. A range of grades that ends before it starts has no configuration.
+    pub(super) fn query_at(&self, indices: &Indices) -> Result<Query> {
         let (mut query, at) =
-            (self.options.query.clone(), |value: &Varying| value.at(place).map(|value| grade(&value)));
+            (self.options.query.clone(), |value: &Varying| value.at(indices).map(|value| grade(&value)));
         for (name, [first, last]) in &self.options.varied_grades {
             query.fixed.push((name.clone(), at(first)?..=at(last)?));
         }

@@ -20,10 +20,10 @@ const MOST_DEPTH: usize = 16;
 const MOST_BITS: usize = 7_000_000;
 
 /// The values of M and N.
-pub type Place = [IBig; 2];
+pub type Indices = [IBig; 2];
 
-/// The number of a term, and its place.
-pub type NumberedPlace = (IBig, Place);
+/// The number of a term, and its indices.
+pub type NumberedTerm = (IBig, Indices);
 
 /// An integer that may depend on the variables.
 #[derive(Debug, Clone)]
@@ -63,25 +63,26 @@ impl Varying {
         self.polynomial == Bivariate::variable(N)
     }
 
-    pub(super) fn at(&self, place: &Place) -> Result<IBig> {
-        if [M, N].into_iter().any(|variable| self.polynomial.degree(variable) * place[variable].bit_len() > MOST_BITS) {
+    pub(super) fn at(&self, indices: &Indices) -> Result<IBig> {
+        if [M, N].into_iter().any(|variable| self.polynomial.degree(variable) * indices[variable].bit_len() > MOST_BITS)
+        {
             return Err(too_long(&self.text));
         }
-        let value = self.polynomial.at(place);
+        let value = self.polynomial.at(indices);
         if value.is_int() {
             return Ok(value.into_parts().0);
         }
         Err(Error::bad_input(format!(
             "`{:.60}` is {value} {}, which is no integer: give the range a step, as in N=2..20:2",
             self.text,
-            self.when(place)
+            self.when(indices)
         )))
     }
 
     /// Names the values of its variables, for a message.
-    pub(super) fn when(&self, place: &Place) -> String {
+    pub(super) fn when(&self, indices: &Indices) -> String {
         let named = [(M, "M"), (N, "N")].into_iter().filter(|&(variable, _)| self.has(variable));
-        format!("at {:.60}", named.map(|(variable, name)| format!("{name}={}", place[variable])).join(", "))
+        format!("at {:.60}", named.map(|(variable, name)| format!("{name}={}", indices[variable])).join(", "))
     }
 }
 

@@ -90,7 +90,7 @@ impl Configuration {
             value.map_or("#".to_owned(), |tile| if has_kinds { tile.to_string() } else { String::new() })
         };
         let mut marks = self.cells.iter().map(|row| row.iter().map(mark).collect_vec()).collect_vec();
-        if self.shape().layers().is_some() {
+        if self.shape().height().is_some() {
             for (tile, mark) in self.tiles.iter().zip(self.tile_marks()) {
                 tile.cells.iter().for_each(|&(x, row)| marks[row][x] = printable(&mark));
             }
@@ -139,7 +139,7 @@ impl Configuration {
 
     /// Puts the drawings of the layers side by side, under their numbers.
     fn side_by_side(&self, mut layers: Vec<Vec<String>>) -> Vec<String> {
-        if self.shape().layers().is_none() {
+        if self.shape().height().is_none() {
             return layers.concat();
         }
         layers.iter_mut().enumerate().for_each(|(z, lines)| lines.insert(0, format!("z={z}")));

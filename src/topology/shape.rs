@@ -34,7 +34,7 @@ impl BoardShape {
     }
 
     /// The number of layers, if the board is in space. Each has an equal share of the rows.
-    pub fn layers(&self) -> Option<usize> {
+    pub fn height(&self) -> Option<usize> {
         self.is_in_space.then_some(self.gluing.sides[Z])
     }
 

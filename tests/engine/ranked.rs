@@ -3,7 +3,9 @@
 #[allow(dead_code)]
 use crate::common::{conditions, seeded, settings};
 use proptest::{collection::vec, prelude::*, sample::select};
-use rowsweep::{Board, Cell, CellRule, Counter, ErrorKind, Orient, Query, Question, Settings, Tile, Wrap};
+use rowsweep::{
+    Board, Cell, CellRule, Counter, ErrorKind, ExactRoute, Orient, Query, Question, Settings, Simd, Tile, Wrap,
+};
 
 fn knights() -> CellRule {
     CellRule::new(2).forbid("1../..1", Orient::All)
@@ -63,6 +65,26 @@ fn grades_that_do_not_fit_side_by_side_take_more_passes() {
 }
 
 #[test]
+fn grades_that_fit_only_without_padding_are_packed() {
+    let (board, knights) = (Board::new(13, 13), Counter::new(knights().into()));
+    for (simd, query) in [
+        (Simd::Scalar, Query::new().modulo((1 << 61) - 1)),
+        (Simd::Avx2, Query::new().modulo(1000)),
+        (Simd::Avx512, Query::new()),
+    ] {
+        let query = query.grade(17).strategy("ranked");
+        let bytes = |counter: &Counter| {
+            counter.explain(Question::Count, &board, &query).unwrap().routes[0].estimate.unwrap().bytes
+        };
+        let padded = bytes(&knights.clone().with_settings(settings(simd, 2).exact(ExactRoute::Residues)));
+        let tight = knights.clone().with_settings(settings(simd, 2).memory(padded as u64 - 1));
+        // The 18 lanes would take 32, and evaluation at points only one.
+        assert!((0.6 * padded..padded).contains(&bytes(&tight)));
+        assert_eq!(tight.count(&board, &query), knights.count(&board, &query));
+    }
+}
+
+#[test]
 fn explain_counts_the_states_exactly() {
     let plan = Counter::new(knights().into())
         .explain(Question::Count, &Board::new(16, 16), &Query::new().strategy("ranked"))
@@ -76,7 +98,7 @@ fn a_small_grade_keeps_a_wide_board_small() {
     let counter = Counter::new(knights().into()).with_settings(Settings::new().memory(200 << 20));
     let n = 26u64;
     let expected = (n - 2) * (n + 5) * (n.pow(4) - 3 * n.pow(3) - 8 * n * n + 66 * n - 108) / 6;
-    assert_eq!(counter.count(&Board::new(n, n), &Query::new().grade(3)).unwrap(), expected);
+    assert_eq!(counter.count(&Board::new(n, n), &Query::new().grade(3).strategy("cells")).unwrap(), expected);
 }
 
 #[test]

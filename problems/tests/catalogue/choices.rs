@@ -11,7 +11,7 @@ use serde_json::Value;
 const MACHINE: &str = "--threads 2 --memory 1G";
 
 /// Jobs that are run, with the strategy that must answer.
-const RUNS: [(&str, &str); 13] = [
+const RUNS: [(&str, &str); 15] = [
     ("count knights 6x100 -k 20 --mod 1e9+7", "rows"),
     ("count knights 8x100 -k 200 --mod 1e9+7", "cells"),
     ("count knights 10x100 -k 5 --mod 1e9+7", "series"),
@@ -24,6 +24,8 @@ const RUNS: [(&str, &str); 13] = [
     ("count paths 12x12 --mod 1e9+7", "ranked"),
     ("count connected-sets 9x9 --mod 1e9+7", "cells"),
     ("count ../docs/still-life.toml 7x7 --mod 1e9+7", "frontier"),
+    ("count knights 30x30 -k 5", "polynomial"),
+    ("count kings 10^9x10^9 -k 8 --wrap torus", "polynomial"),
     ("max kings 4x10^12 --mod 1e9+7", "power"),
 ];
 

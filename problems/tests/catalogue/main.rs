@@ -15,6 +15,7 @@ mod placements;
 mod published;
 mod released;
 mod resuming;
+mod sequences;
 mod shards;
 mod user_files;
 mod weights;

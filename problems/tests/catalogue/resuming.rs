@@ -36,6 +36,7 @@ fn stopped_jobs_go_on_from_where_they_were() {
         ("knights", "count 10x30 -k 80 --strategy cells --exact halves"),
         ("knights", "table 9x24 --strategy ranked --exact limbs"),
         ("knights", "sequence 9xN N=20..400"),
+        ("knights", "max 9x2N N=10..200"),
         ("paths", "count 11x40 --strategy ranked --exact halves"),
         ("knights", "count 10x16 -k 40 --strategy ranked"),
         ("knights", "table 11x11 --strategy ranked --mod 1e9+7 --memory 12M"),

@@ -48,7 +48,7 @@ pub(crate) use self::columns::{Cap, Columns};
 pub(crate) use self::compile::evaluate_with_value;
 pub(crate) use self::condition::Condition;
 pub(crate) use self::lines::has_long_lines;
-pub(crate) use self::locality::{Axes, Borders, Locality, UsedGrades, only, padded};
+pub(crate) use self::locality::{Borders, Locality, UsedGrades, padded};
 pub(crate) use self::lowering::{board_order, differences, lopsided_part, lower_columns, lower_late, placements};
 pub(crate) use self::pieces::{Piece, Pieces};
 pub(crate) use self::quotient::{CoverPick, Images, OrbitPicks};

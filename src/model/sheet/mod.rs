@@ -69,7 +69,7 @@ impl Board {
     ///
     /// # Errors
     /// Also if the file cannot be read, is not UTF-8, or is over 16 MiB.
-    pub fn from_graph_file(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn from_edge_list_file(path: impl AsRef<Path>) -> Result<Self> {
         Self::from_edge_sheet(&SheetText::open(path.as_ref())?)
     }
 

@@ -36,7 +36,7 @@ pub(super) fn compare(
         return Ok(());
     }
     for list in ["rotations", "all"] {
-        report.add(FIXED_SUBJECT, fixed(counter, case, &board.clone().with_symmetry(list.parse()?), allowance))?;
+        report.add(FIXED_SUBJECT, fixed(counter, case, &board.clone().symmetric(list.parse()?), allowance))?;
     }
     let lists = if board.wrap() == Wrap::None { ["all", "values"] } else { ["all", "rotations,shifts"] };
     lists

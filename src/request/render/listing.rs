@@ -44,7 +44,7 @@ fn print_text(listing: &Listing, out: &mut dyn Write) -> Result<()> {
 
 /// Returns the names of the columns that say where a cell is.
 pub(super) fn cell_header(shape: &BoardShape) -> &'static str {
-    match (shape.vertices(), shape.layers()) {
+    match (shape.vertices(), shape.height()) {
         (Some(_), _) => "vertex",
         (_, Some(_)) => "x y z",
         _ => "x y",
@@ -109,7 +109,7 @@ pub(super) fn cell_json(shape: &BoardShape, cell: Place) -> Value {
 
 /// Returns rows as a list of them, or in space as a list of layers. A graph's only row stands alone.
 pub(super) fn grid_json<T: Serialize>(shape: &BoardShape, rows: &[Vec<T>]) -> Value {
-    match (shape.vertices(), shape.layers()) {
+    match (shape.vertices(), shape.height()) {
         (Some(_), _) => json!(rows.iter().flatten().collect_vec()),
         (_, Some(_)) => json!(shape.by_layer(rows).collect_vec()),
         _ => json!(rows),

@@ -192,14 +192,14 @@ impl Render for Polynomial {
         let term = |Monomial { m, n, coefficient }: &Monomial| json!({ "m": m, "n": n, "coefficient": coefficient.to_string() });
         json!({
             "text": self.to_string(),
-            "terms": self.terms.iter().map(term).collect_vec(),
+            "monomials": self.monomials.iter().map(term).collect_vec(),
             "holds_from": self.holds_from(),
-            "is_least": self.is_least(),
+            "sharp": self.sharp,
         })
     }
 
     fn records(&self) -> impl Iterator<Item = Vec<String>> {
-        let terms = self.terms.iter().map(|term| record![term.m, term.n, term.coefficient]);
+        let terms = self.monomials.iter().map(|term| record![term.m, term.n, term.coefficient]);
         iter::once(record!["m", "n", "coefficient"]).chain(terms)
     }
 }

@@ -28,8 +28,8 @@ proptest! {
     #[test]
     fn classes_and_refusals_match_listed_orbits(text in rules(), map in maps(), list in lists(), is_halved in prop::bool::weighted(0.15)) {
         let counter = Counter::new(rule(&text)).with_settings(Settings::new().memory(16 << 20));
-        let board = if is_halved { board(&map).with_symmetry("half-turn".parse()?) } else { board(&map) };
-        if counter.count(&board.clone().with_symmetry("rotations".parse()?), &Query::new()).is_ok()
+        let board = if is_halved { board(&map).symmetric("half-turn".parse()?) } else { board(&map) };
+        if counter.count(&board.clone().symmetric("rotations".parse()?), &Query::new()).is_ok()
             && counter.count(&super::board(&map), &Query::new()).is_ok_and(|count| count <= 3000.into())
             && !(is_halved && list.contains("shifts"))
             && !(is_halved && map.0.contains('|'))
@@ -75,7 +75,7 @@ proptest! {
 fn a_symmetry_that_the_board_implies_may_be_moved() {
     let (counter, query) =
         (Counter::new(rule("values = 2")), Query::new().up_to_symmetry("quarter-turn".parse().unwrap()));
-    let mirrored = |side| Board::new(side, side).with_symmetry("mirror-y".parse().unwrap());
+    let mirrored = |side| Board::new(side, side).symmetric("mirror-y".parse().unwrap());
     assert_eq!(counter.count(&mirrored(1), &query).unwrap(), 2);
     assert!(counter.count(&mirrored(2), &query).unwrap_err().to_string().contains("to one that is not"));
 }
@@ -144,7 +144,7 @@ fn refusals_name_what_is_at_fault() {
         (refusal("on = 'edges'", square(), up_to("values")), ["`values`", "edges"]),
         (refusal(FREE, square().with_wrap(Wrap::Klein), up_to("all")), ["twist", "symmetry"]),
         (refusal(FREE, Board::from_edge_list("a b").unwrap(), up_to("all")), ["graph", "symmetry"]),
-        (refusal(FREE, square().with_symmetry(mirrored), up_to("diagonal")), ["`diagonal`", "`mirror-x`"]),
+        (refusal(FREE, square().symmetric(mirrored), up_to("diagonal")), ["`diagonal`", "`mirror-x`"]),
     ] {
         assert!(words.iter().all(|word| message.contains(word)), "{message}");
     }

@@ -14,7 +14,7 @@ use crate::common::{assert_matches_brute_force, conditions, seeded};
 fn small(text: &str, board: Board, list: &str, most: u64) -> Option<Board> {
     let counter = Counter::new(rule(text)).with_settings(Settings::new().memory(16 << 20));
     counter.count(&board, &Query::new()).ok().filter(|count| *count <= 30_000.into())?;
-    let board = board.with_symmetry(list.parse().unwrap());
+    let board = board.symmetric(list.parse().unwrap());
     match (counter.count(&board, &Query::new()), brute_force(&rule(text), &board)) {
         (Ok(count), Ok(_)) => (count <= most.into()).then_some(board),
         (Err(error), _) | (_, Err(error)) if error.kind() == ErrorKind::TooLarge => None,
@@ -51,7 +51,7 @@ proptest! {
     ) {
         let mut sides = across.clone();
         sides.insert(axis % (across.len() + 1), length);
-        let board = sides.iter().join("x").parse::<Board>()?.with_wrap(wrap).with_symmetry(list.parse()?);
+        let board = sides.iter().join("x").parse::<Board>()?.with_wrap(wrap).symmetric(list.parse()?);
         assert_rows_repeat(&text, &board, 8 << 20);
     }
 }
@@ -59,7 +59,7 @@ proptest! {
 #[test]
 fn formulas_and_growth_follow_the_half_board() {
     let counter = Counter::new(rule("forbid = '11'\norient = 'all'"));
-    let palindromes = Board::new(1, 0).with_symmetry("mirror-y".parse().unwrap());
+    let palindromes = Board::new(1, 0).symmetric("mirror-y".parse().unwrap());
     // Those are 1, 2, 1, 3, 2, 5, 3, 8: two Fibonacci sequences in turn.
     let formula = counter.formula(&palindromes, Side::Length, &Query::new()).unwrap();
     assert_eq!(formula.to_string(), "(1 + 2*x + x^3)/(1 - x^2 - x^4)");
@@ -70,7 +70,7 @@ fn formulas_and_growth_follow_the_half_board() {
 #[test]
 fn the_values_of_edges_have_marginals() {
     let counter = Counter::new(rule("on = 'edges'\nrequire = 'degree <= 2'"));
-    let board = Board::new(3, 3).with_symmetry("half-turn".parse().unwrap());
+    let board = Board::new(3, 3).symmetric("half-turn".parse().unwrap());
     let all: Vec<_> = counter.enumerate(&board, &Query::new(), &0.into(), u64::MAX).unwrap().try_collect().unwrap();
     for value in 0..4 {
         let marginals = counter.marginals_of(&board, &Query::new(), &format!("v == {value}")).unwrap();

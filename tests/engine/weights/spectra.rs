@@ -14,7 +14,7 @@ fn spectrum(text: &str, width: u64, weights: &[&str], strategy: &str, eigenvalue
 
 #[track_caller]
 fn assert_near(found: Approximation, exact: f64) {
-    let is_within_error = (found.value() - exact).abs() <= found.error() + 1e-14 * exact.abs();
+    let is_within_error = (found.to_f64() - exact).abs() <= found.error() + 1e-14 * exact.abs();
     assert!(is_within_error && found.error() < 1e-9 * exact.abs().max(1.0), "{found:?} for {exact}");
 }
 
@@ -58,7 +58,7 @@ fn phases_that_grow_almost_alike_leave_only_their_common_density() {
     for strategy in ["cells", "ranked"] {
         let found = spectrum(ISING, 12, &["0.01", "1.00000000000000001"], strategy, 1).densities;
         let [broken, up] = [0, 1].map(|grade| found[grade].1.unwrap());
-        assert!(broken.error() < 1e-10 && (up.value() - 0.999).abs() < up.error(), "{found:?}");
+        assert!(broken.error() < 1e-10 && (up.to_f64() - 0.999).abs() < up.error(), "{found:?}");
     }
 }
 

@@ -101,7 +101,7 @@ fn long_lines_are_read_from_both_ends() {
     let single = count(rule(text), &Board::new(1, 301));
     assert_eq!(count(rule(text), &Board::new(2, 301).with_wrap(Wrap::Moebius)), &single * &single);
     // A palindrome of this kind would have to end in a single 1.
-    assert_eq!(count(rule(text), &Board::new(1, 301).with_symmetry("mirror-y".parse().unwrap())), 1);
+    assert_eq!(count(rule(text), &Board::new(1, 301).symmetric("mirror-y".parse().unwrap())), 1);
     let classes = Query::new().modulo(1_000_003).up_to_symmetry("all".parse().unwrap());
     assert!(
         Counter::new(rule(text))

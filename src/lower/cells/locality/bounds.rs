@@ -39,14 +39,14 @@ impl Known {
 }
 
 /// A rule with one of its values as the background.
-pub(super) struct Surroundings<'a> {
+pub(super) struct LocalView<'a> {
     pub(super) rule: &'a CellRule,
     is_flat: bool,
     pub(super) background: u32,
     nodes_left: Cell<usize>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> LocalView<'a> {
     pub(super) fn new(rule: &'a CellRule, is_flat: bool, background: u32) -> Self {
         Self { rule, is_flat, background, nodes_left: Cell::new(SEARCHED_NODES) }
     }

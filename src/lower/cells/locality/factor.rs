@@ -5,11 +5,10 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::bounds::{Known, Surroundings};
-use super::diameter;
+use super::bounds::{Known, LocalView};
 use crate::lower::cells::period::Ends;
 use crate::model::expr::{Binary, Node, Unary};
-use crate::model::offset::{HERE, MOST_REACH, X, Y, Z};
+use crate::model::offset::{HERE, MOST_REACH, X, Y, Z, diameter};
 use crate::model::{Board, Offset, Picture};
 
 /// So many of a factor's cells are tried as its pivot.
@@ -17,7 +16,7 @@ const MOST_PIVOTS: usize = 32;
 
 /// What an expression is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum FactorRole {
     /// It must be true.
     Constraint,
     /// It must be false.
@@ -27,16 +26,16 @@ pub(super) enum Purpose {
 }
 
 /// Cuts an expression into parts that are factors of their own.
-pub(super) fn parts(node: &Node, purpose: Purpose) -> Vec<(&Node, Purpose)> {
-    match (node, purpose) {
-        (Node::Binary(Binary::And, left, right), Purpose::Constraint)
-        | (Node::Binary(Binary::Or, left, right), Purpose::Clash)
-        | (Node::Binary(Binary::Add, left, right), Purpose::Term) => {
-            [parts(left, purpose), parts(right, purpose)].concat()
+pub(super) fn parts(node: &Node, role: FactorRole) -> Vec<(&Node, FactorRole)> {
+    match (node, role) {
+        (Node::Binary(Binary::And, left, right), FactorRole::Constraint)
+        | (Node::Binary(Binary::Or, left, right), FactorRole::Clash)
+        | (Node::Binary(Binary::Add, left, right), FactorRole::Term) => {
+            [parts(left, role), parts(right, role)].concat()
         }
-        (Node::Unary(Unary::Not, inner), Purpose::Constraint) => parts(inner, Purpose::Clash),
-        (Node::Unary(Unary::Not, inner), Purpose::Clash) => parts(inner, Purpose::Constraint),
-        _ => vec![(node, purpose)],
+        (Node::Unary(Unary::Not, inner), FactorRole::Constraint) => parts(inner, FactorRole::Clash),
+        (Node::Unary(Unary::Not, inner), FactorRole::Clash) => parts(inner, FactorRole::Constraint),
+        _ => vec![(node, role)],
     }
 }
 
@@ -80,17 +79,17 @@ impl FactorAlong {
 
     /// Does what [`Self::new`] does for an expression, unless it reads the position other than near the borders.
     fn of_each_axis(
-        (node, purpose): (&Node, Purpose),
+        (node, role): (&Node, FactorRole),
         pieces: &[Offset],
         places: &[Offset],
-        around: &Surroundings,
+        around: &LocalView,
         board: &Board,
     ) -> [Option<Self>; 3] {
         [X, Y, Z].map(|axis| {
             if !node.contains(|node| matches!(*node, Node::Position(own) | Node::Side(own) if own == axis)) {
                 return Some(Self::new(axis, pieces, places, None));
             }
-            let ends = Ends::prove(node, purpose != Purpose::Term, around.rule, board, axis, MOST_REACH)?;
+            let ends = Ends::prove(node, role != FactorRole::Term, around.rule, board, axis, MOST_REACH)?;
             Some(Self::new(axis, pieces, places, Some(ends)))
         })
     }
@@ -98,8 +97,8 @@ impl FactorAlong {
 
 impl Factor {
     /// Returns `None` if the expression never does anything.
-    pub(super) fn of_expression(node: &Node, purpose: Purpose, around: &Surroundings, board: &Board) -> Option<Self> {
-        let (idle, reads, nothing) = (purpose == Purpose::Constraint, around.reads(node), Known::default());
+    pub(super) fn of_expression(node: &Node, role: FactorRole, around: &LocalView, board: &Board) -> Option<Self> {
+        let (idle, reads, nothing) = (role == FactorRole::Constraint, around.reads(node), Known::default());
         if around.is_always(idle, node, &nothing, &[]) {
             return None;
         }
@@ -122,14 +121,14 @@ impl Factor {
         let pieces = pivot.map_or(reads.clone(), |pivot| vec![pivot]);
         Some(Self {
             links: links(pivot, &reads),
-            along: FactorAlong::of_each_axis((node, purpose), &pieces, &places, around, board),
+            along: FactorAlong::of_each_axis((node, role), &pieces, &places, around, board),
             allows_empty: pivot.is_some() || (is_blind && around.is_always(idle, node, &empty, &[])),
             is_same_upside_down: is_same_upside_down(node),
         })
     }
 
     /// Returns `None` if the picture fits no board of this kind. Fitting has checked that its mirror image is forbidden too.
-    pub(super) fn of_picture(picture: &Picture, around: &Surroundings) -> Option<Self> {
+    pub(super) fn of_picture(picture: &Picture, around: &LocalView) -> Option<Self> {
         let cells = picture.offsets().collect_vec();
         let (blanks, pieces): (Vec<_>, Vec<_>) = picture.0.iter().partition(|&&(_, value)| value == around.background);
         let [blanks, pieces] =
@@ -145,10 +144,10 @@ impl Factor {
     }
 
     /// Describes the condition that makes holes. Its margins are the depths to which those go.
-    pub(super) fn of_region(node: &Node, around: &Surroundings, board: &Board) -> Self {
+    pub(super) fn of_region(node: &Node, around: &LocalView, board: &Board) -> Self {
         Self {
             links: Vec::new(),
-            along: FactorAlong::of_each_axis((node, Purpose::Constraint), &[HERE], &[HERE], around, board),
+            along: FactorAlong::of_each_axis((node, FactorRole::Constraint), &[HERE], &[HERE], around, board),
             allows_empty: true,
             is_same_upside_down: is_same_upside_down(node),
         }

@@ -9,18 +9,15 @@ mod bounds;
 mod factor;
 mod padding;
 
-use itertools::{Itertools, chain, iproduct};
+use itertools::{Itertools, chain};
 
-use self::bounds::Surroundings;
-use self::factor::{Factor, Purpose, parts};
+use self::bounds::LocalView;
+use self::factor::{Factor, FactorRole, parts};
 pub(crate) use self::padding::padded;
 use crate::error::{Error, Result};
 use crate::model::expr::Node;
-use crate::model::offset::{HERE, X, Y, Z};
+use crate::model::offset::{Axes, HERE, X, Y, Z, diameter, only};
 use crate::model::{Board, CellRule, GradeTerm, Offset};
-
-/// A set of axes.
-pub(crate) type Axes = [bool; 3];
 
 /// The grades of a question: all that it uses, and those of which it wants only the values up to some bound.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -71,7 +68,7 @@ impl Locality {
             |value: &u32| rule.tiles.get(*value as usize).is_none_or(|tile| tile.shapes[0].0.len() == 1);
         let mut backgrounds = (0..if rule.connectivity.on_edges { 1 } else { rule.values }).filter(is_single_cell);
         let found = backgrounds.find_map(|background| {
-            let around = Surroundings::new(rule, board.height.is_none(), background);
+            let around = LocalView::new(rule, board.height.is_none(), background);
             let (rising, terms): (Vec<usize>, Vec<&Node>) =
                 used.bounded.iter().zip(bounded.iter().copied()).filter(|(_, term)| around.never_falls(term)).unzip();
             let sets = terms.chunks(1).chain([&terms[..]]);
@@ -87,10 +84,10 @@ impl Locality {
         // Where edges are spelt out as values, the constraints as they were stated reach less far.
         let stated = &rule.connectivity.stated_constraints;
         let constraints = if stated.is_empty() { &rule.required } else { stated };
-        let constraints = constraints.iter().flat_map(|constraint| parts(&constraint.node, Purpose::Constraint));
-        let expressions = chain(constraints, terms.into_iter().flat_map(|term| parts(term, Purpose::Term)));
+        let constraints = constraints.iter().flat_map(|constraint| parts(&constraint.node, FactorRole::Constraint));
+        let expressions = chain(constraints, terms.into_iter().flat_map(|term| parts(term, FactorRole::Term)));
         let factors = chain(
-            expressions.filter_map(|(node, purpose)| Factor::of_expression(node, purpose, &around, board)),
+            expressions.filter_map(|(node, role)| Factor::of_expression(node, role, &around, board)),
             rule.forbidden.iter().filter_map(|picture| Factor::of_picture(picture, &around)),
         );
         let factors = factors.collect_vec();
@@ -134,22 +131,6 @@ impl Locality {
         let pieces = pieces.clamp(1, 1 << 48);
         pieces * size + (pieces - 1) * self.reach(axes)
     }
-}
-
-/// Returns the set of one axis.
-pub(crate) fn only(axis: usize) -> Axes {
-    [X, Y, Z].map(|other| other == axis)
-}
-
-/// Returns the greatest distance between two offsets, in steps along some axes.
-fn diameter(offsets: &[Offset], axes: Axes) -> u64 {
-    let along = |(down, onward): (i32, i32)| {
-        let height = |offset: &Offset| {
-            (0..3).filter(|&axis| axes[axis]).map(|axis| offset[axis] * [1, down, onward][axis]).sum::<i32>()
-        };
-        offsets.iter().map(height).minmax().into_option().map_or(0, |(low, high)| u64::from(high.abs_diff(low)))
-    };
-    iproduct!([1, -1], [1, -1]).map(along).max().unwrap_or(0)
 }
 
 /// Holes near a border move it inwards, for all factors alike.

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Axes;
 use crate::model::expr::{Binary, Node};
-use crate::model::offset::HERE;
+use crate::model::offset::{Axes, HERE};
 use crate::model::{CellRule, Offset};
 
 /// Returns the rule in which a place past the ends of some axes reads as a cell of the background.

@@ -16,8 +16,8 @@ use crate::lower::cells::function::{DiagramNode, Function, Functions, SiteTerm, 
 const MOST_MONOMIALS: usize = 1 << 14;
 
 /// Some cells in order, each with its letter.
-type Monomial = SmallVec<[(Variable, u32); 4]>;
-type Expansion = Rc<BTreeMap<Monomial, i128>>;
+type VariableProduct = SmallVec<[(Variable, u32); 4]>;
+type Expansion = Rc<BTreeMap<VariableProduct, i128>>;
 
 /// The expansions that have been worked out.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Expansions {
         let mut excess = HashMap::<SiteTerm, i128>::new();
         left.iter().for_each(|&term| *excess.entry(term).or_default() += 1);
         right.iter().for_each(|&term| *excess.entry(term).or_default() -= 1);
-        let mut coefficients = HashMap::<Monomial, i128>::new();
+        let mut coefficients = HashMap::<VariableProduct, i128>::new();
         for ((site, term), times) in excess.into_iter().filter(|&(_, times)| times != 0) {
             let Some(expansion) = self.of(functions, term) else { return false };
             functions.charge(expansion.len() as u64);
@@ -53,7 +53,7 @@ impl Expansions {
     /// cell of its monomial, and those past 96 bits are given up, so nothing overflows.
     fn expand(&mut self, functions: &mut Functions, function: Function) -> Option<Expansion> {
         let (variable, children) = match functions.node(function).clone() {
-            DiagramNode::Leaf(value) => return Some(Rc::new([(Monomial::new(), value.ok()?.into())].into())),
+            DiagramNode::Leaf(value) => return Some(Rc::new([(VariableProduct::new(), value.ok()?.into())].into())),
             DiagramNode::Branch(variable, children) => (variable, children),
         };
         let of_zero = self.of(functions, children[0])?;

@@ -14,9 +14,9 @@ use dashu_int::IBig;
 use itertools::Itertools;
 
 use crate::arith::Count;
-use crate::lower::{Axes, Borders, Locality, only};
+use crate::lower::{Borders, Locality};
 use crate::model::Board;
-use crate::model::offset::{X, Y, Z};
+use crate::model::offset::{Axes, X, Y, Z, only};
 
 /// A side of a small board: flat and of some size, or `None` for the side as it is, with its wrap.
 type SmallSide = Option<u64>;

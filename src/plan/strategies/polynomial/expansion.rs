@@ -9,9 +9,9 @@ use itertools::Itertools;
 use super::boards::Clusters;
 use crate::arith::{Logarithm, Number, PowerSeries};
 use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::lower::{Axes, Locality, UsedGrades, padded};
-use crate::model::offset::{X, Y, Z};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lower::{Locality, UsedGrades, padded};
+use crate::model::offset::{Axes, X, Y, Z};
 use crate::model::{Board, Entry, Rule};
 use crate::plan::cache::{Cache, LogarithmKey};
 use crate::plan::estimate::Estimate;
@@ -27,7 +27,7 @@ const NOT_EMPTY: &str = "it needs a rule that allows the empty board, on which e
 pub(crate) type Sweeps = Arc<[Arc<dyn Method>]>;
 
 /// A job as a power series in its grades.
-pub(super) struct Expansion {
+pub(super) struct ClusterExpansion {
     locality: Arc<Locality>,
     pub(super) pieces: u64,
     /// The table that each small board is asked for. Its first grades are cut off at the `bounds`.
@@ -36,7 +36,7 @@ pub(super) struct Expansion {
     sweeps: Sweeps,
 }
 
-impl Expansion {
+impl ClusterExpansion {
     /// Declines unless the job is about a few pieces of a local rule.
     pub(super) fn of(job: &Job, sweeps: Sweeps) -> Result<Self> {
         let rule = job.local_rule().map_err(Error::declining)?;
@@ -96,7 +96,13 @@ impl Expansion {
         let (context, cache) = (Context { journal: None, ..job.context.clone() }, Cache::default());
         let topology =
             Topology::new(&key.board, Direction::reading(&key.board), rule.cell_rule().map(|cells| &**cells));
-        use_job(&Job::new(&rule, topology, &key.table, None, &context, &cache))
+        let outcome = use_job(&Job::new(&rule, topology, &key.table, None, &context, &cache));
+        outcome.map_err(|error| match error.kind() {
+            ErrorKind::TooLarge => {
+                error.within(format_args!("clusters of {} pieces need the board {}", self.pieces, key.board))
+            }
+            _ => error,
+        })
     }
 
     /// Returns what a small board should take, as far as that is found in so many seconds, and the time that was spent.

@@ -10,12 +10,11 @@ use std::cmp::Reverse;
 use dashu_int::IBig;
 use itertools::Itertools;
 
-use self::expansion::{Expansion, Sweeps};
+use self::expansion::{ClusterExpansion, Sweeps};
 use crate::arith::{Count, Number, too_many_digits};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::lower::Axes;
-use crate::model::offset::{X, Y, Z};
+use crate::model::offset::{Axes, X, Y, Z};
 use crate::model::{Board, Entry};
 use crate::plan::calibration::{long, polynomial};
 use crate::plan::estimate::Estimate;
@@ -56,7 +55,7 @@ impl Method for PolynomialStrategy {
         if !is_forced && frontier(board) < polynomial::FROM_WIDTH.into() {
             return Err(Error::declining("a board this narrow is swept sooner"));
         }
-        let expansion = Expansion::of(job, self.0.clone())?;
+        let expansion = ClusterExpansion::of(job, self.0.clone())?;
         let clusters = expansion.clusters(board);
         let varied = clusters.varied_axes();
         if !is_forced && !varied.contains(&true) {
@@ -91,7 +90,7 @@ impl Method for PolynomialStrategy {
 const UNEVEN: &str = "it needs a rule that is the same everywhere but at the borders: one that only compares the position with \
      small numbers, does not read it round a ring, and on a twisted board is plainly the same upside down";
 
-fn one_term(expansion: &Expansion, job: &Job, term: usize) -> Result<Vec<Entry<Number>>> {
+fn one_term(expansion: &ClusterExpansion, job: &Job, term: usize) -> Result<Vec<Entry<Number>>> {
     let job = job.on(job.topology.with_length(job.length_of(term)));
     let board = job.topology.board();
     let varied = expansion.clusters(board).varied_axes();
@@ -106,7 +105,7 @@ fn one_term(expansion: &Expansion, job: &Job, term: usize) -> Result<Vec<Entry<N
 }
 
 /// Returns the small boards with their multiples. The widest is first, so that one which does not fit is met at once.
-fn small_boards(expansion: &Expansion, board: &Board, most_products: u64) -> Result<Vec<(Board, IBig)>> {
+fn small_boards(expansion: &ClusterExpansion, board: &Board, most_products: u64) -> Result<Vec<(Board, IBig)>> {
     let clusters = expansion.clusters(board);
     let mut boards = clusters.small_boards(clusters.varied_axes(), most_products).ok_or_else(|| {
         Error::too_large(format!(
@@ -125,7 +124,7 @@ fn frontier(board: &Board) -> Count {
 
 /// Estimates the first of some boards, and takes each cell less on the frontier to halve the time for a cell.
 fn estimate_of_boards(
-    expansion: &Expansion,
+    expansion: &ClusterExpansion,
     job: &Job,
     estimator: &mut Estimator,
     boards: &[&Board],
@@ -165,7 +164,7 @@ pub(crate) struct PolynomialBounds {
 impl PolynomialBounds {
     /// Declines if the count is not proved to be a polynomial.
     pub(crate) fn of(job: &Job, growing: Axes) -> Result<Self> {
-        let expansion = Expansion::of(job, Sweeps::default())?;
+        let expansion = ClusterExpansion::of(job, Sweeps::default())?;
         let (clusters, mut thresholds) = (expansion.clusters(job.topology.board()), [0; 3]);
         if clusters.board.wrap.is_twisted() && !growing[X] {
             return Err(Error::declining("on a twisted board the width must grow too"));
