@@ -247,10 +247,10 @@ impl<'a, T> Plan<'a, T> {
         let mut estimator = Estimator::new(&job, self.aim);
         estimator.is_forced = methods.len() == 1;
         let chance = share * if estimator.is_forced { 1.0 } else { chance_of_graph(&job) };
-        let in_order = methods
-            .iter()
-            .filter(|method| method.has_direction() || share == 1.0)
-            .sorted_by_key(|method| !method.goes_first(&job));
+        // Of those that go first, one that sweeps other boards is the first, since its estimate bounds the work on the rest.
+        let turn =
+            |method: &&Arc<dyn Method<T>>| if method.goes_first(&job) { u8::from(method.has_direction()) } else { 2 };
+        let in_order = methods.iter().filter(|method| method.has_direction() || share == 1.0).sorted_by_key(turn);
         let routes = in_order.map(|method| Candidate::new(&**method, self.variants.len(), chance, &job));
         // A trial keeps grades in its states too, so it gains nothing when sums become grades.
         self.candidates.extend(routes.filter(|route| route.trial.is_none() || sums_as_grades.is_none()));

@@ -6,6 +6,7 @@ use itertools::{Either, Itertools, chain};
 
 use super::builder::Request;
 use super::command::{Command, OperandForm};
+use super::operands::Outline;
 use super::options::grade;
 use super::variable::{Indices, NumberedTerm, Varying};
 use crate::arith::bivariate::{M, N};
@@ -60,7 +61,13 @@ impl Request {
             }
             _ => (is_varied || has_range).then_some("does not know N: use `sequence`, or put a number in N's place"),
         };
-        complaint.map_or(Ok(()), |complaint| Err(Error::bad_input(format!("`{name}` {complaint}"))))
+        let Some(complaint) = complaint else { return Ok(()) };
+        Err(Error::bad_input(match &self.operands.outline {
+            Some(Outline::MapFile { path, not_a_size }) if path.contains(['N', 'M']) => {
+                format!("`{name}` {complaint}, and {not_a_size}")
+            }
+            _ => format!("`{name}` {complaint}"),
+        }))
     }
 
     /// Yields the number of each term, and the values of the variables there.

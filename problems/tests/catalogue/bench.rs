@@ -6,8 +6,8 @@ use crate::common::{assert_refused, object, printed};
 fn bench_runs_each_strategy_and_says_what_it_skipped() {
     let bench = object("rowsweep bench kings Nx30 N=2..3 --mod 1e9+7");
     let (runs, skipped) = (bench["runs"].as_array().unwrap(), bench["skipped"].as_array().unwrap());
-    assert_eq!((runs.len(), skipped.len(), &bench["agree"]), (16, 4, &true.into()));
-    for (strategy, reason) in [("series", "-k"), ("trace", "joined")] {
+    assert_eq!((runs.len(), skipped.len(), &bench["agree"]), (16, 6, &true.into()));
+    for (strategy, reason) in [("series", "-k"), ("trace", "joined"), ("polynomial", "-k")] {
         let skips = skipped.iter().filter(|skip| skip["strategy"] == strategy);
         assert_eq!(skips.filter(|skip| skip["reason"].to_string().contains(reason)).count(), 2, "{strategy}");
     }

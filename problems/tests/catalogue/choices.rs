@@ -14,7 +14,7 @@ const MACHINE: &str = "--threads 2 --memory 1G";
 const RUNS: [(&str, &str); 15] = [
     ("count knights 6x100 -k 20 --mod 1e9+7", "rows"),
     ("count knights 8x100 -k 200 --mod 1e9+7", "cells"),
-    ("count knights 10x100 -k 5 --mod 1e9+7", "series"),
+    ("count knights 10x100 -k 10 --mod 1e9+7", "series"),
     ("count knights 14x14 --mod 1e9+7", "ranked"),
     ("count knights 6x10^18 --mod 1e9+7", "recurrence"),
     ("count dominoes 14x6000", "recurrence"),

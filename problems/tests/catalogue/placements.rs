@@ -23,7 +23,8 @@ fn every_strategy_gives_the_table_that_search_does() {
             place(&cells, 0, squared_distances, &mut expected);
             for strategy in Settings::new().strategies().into_iter().filter(|&strategy| strategy != "trace") {
                 let board = Board::new(width as u64, length as u64);
-                let table = match counter.table(&board, &Query::new().strategy(strategy)) {
+                let query = if strategy == "polynomial" { Query::new().up_to(24) } else { Query::new() };
+                let table = match counter.table(&board, &query.strategy(strategy)) {
                     // The strategies for long boards decline those that are too short for their rows to repeat.
                     Err(error) if width.min(length) < 4 && error.to_string().contains("repeat") => continue,
                     table => table.unwrap(),

@@ -24,7 +24,11 @@ fn knights_on_squares_a141243() {
 fn knights_by_number_a244081() {
     let counts = "1 36 550 4752 26133 97580 257318 491140 688946 716804 556274 323476 141969 47684 12488 2560 393 40 2";
     for strategy in Settings::new().strategies().into_iter().filter(|&strategy| strategy != "trace") {
-        assert_counts("knights", &format!("table 6x6 --strategy {strategy}"), counts);
+        assert_counts(
+            "knights",
+            &format!("table 6x6 {} --strategy {strategy}", if strategy == "polynomial" { "--up-to 18" } else { "" }),
+            counts,
+        );
     }
 }
 

@@ -34,5 +34,5 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Method>> {
         Arc::new(frontier::Frontier),
     ];
     let polynomial: Arc<dyn Method> = Arc::new(polynomial::PolynomialStrategy(sweeps.clone().into()));
-    std::iter::once(polynomial).chain(sweeps).collect()
+    sweeps.into_iter().chain([polynomial]).collect()
 }

@@ -89,10 +89,11 @@ impl ClusterExpansion {
 
     /// Plans a table of a small board. No checkpoint is kept of it.
     fn with_job<T>(&self, job: &Job, key: &LogarithmKey, use_job: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        let rule: Rule = match job.cell_rule() {
-            Some(cells) if key.padded.contains(&true) => padded(cells, key.padded, self.locality.background).into(),
-            _ => job.rule.clone(),
-        };
+        // The proof is about the cell rule, and a plugin's rows could differ from that.
+        let cells = job.local_rule().map_err(Error::declining)?;
+        let is_padded = key.padded.contains(&true);
+        let rule =
+            Rule::from(if is_padded { padded(cells, key.padded, self.locality.background) } else { cells.clone() });
         let (context, cache) = (Context { journal: None, ..job.context.clone() }, Cache::default());
         let topology =
             Topology::new(&key.board, Direction::reading(&key.board), rule.cell_rule().map(|cells| &**cells));
