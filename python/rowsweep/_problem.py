@@ -279,26 +279,56 @@ class Problem:
         """Asks a question of each term of a sequence."""
         return self._ask(command, board, options, partial(_results.terms, command), **own)
 
-    def _optimum(self, command: str, board: Grid, n: range | None, options: Options) -> Any:
-        if n is None:
+    def _optimum(
+        self, command: str, board: Grid, n: range | None, antidiagonals: SupportsIndex | None, options: Options
+    ) -> Any:
+        if n is None and antidiagonals is None:
             return self._ask(command, board, options, _results.optimum)
-        return self._terms(command, board, options, N=steps(n))
+        return self._terms(command, board, options, **shape(n, antidiagonals))
 
-    @overload
-    def max(self, board: Grid = None, *, n: None = None, **options: Unpack[Options]) -> Optimum | None: ...
     @overload
     def max(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> dict[int, Optimum | None]: ...
-    def max(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Any:
-        """The greatest grade that occurs and its count, or None if there is no configuration; with `n`, for each N."""
-        return self._optimum("max", board, n, options)
+    @overload
+    def max(
+        self, board: Grid = None, *, antidiagonals: SupportsIndex, **options: Unpack[Options]
+    ) -> dict[int, Optimum | None]: ...
+    @overload
+    def max(self, board: Grid = None, **options: Unpack[Options]) -> Optimum | None: ...
+    def max(
+        self,
+        board: Grid = None,
+        *,
+        n: range | None = None,
+        antidiagonals: SupportsIndex | None = None,
+        **options: Unpack[Options],
+    ) -> Any:
+        """The greatest grade that occurs and its count, or None if there is no configuration.
+
+        With `n` or `antidiagonals`, as for `sequence`, it is a dict of those.
+        """
+        return self._optimum("max", board, n, antidiagonals, options)
 
     @overload
-    def min(self, board: Grid = None, *, n: None = None, **options: Unpack[Options]) -> Optimum | None: ...
-    @overload
     def min(self, board: Grid = None, *, n: range, **options: Unpack[Options]) -> dict[int, Optimum | None]: ...
-    def min(self, board: Grid = None, *, n: range | None = None, **options: Unpack[Options]) -> Any:
-        """The least grade that occurs and its count, or None if there is no configuration; with `n`, for each N."""
-        return self._optimum("min", board, n, options)
+    @overload
+    def min(
+        self, board: Grid = None, *, antidiagonals: SupportsIndex, **options: Unpack[Options]
+    ) -> dict[int, Optimum | None]: ...
+    @overload
+    def min(self, board: Grid = None, **options: Unpack[Options]) -> Optimum | None: ...
+    def min(
+        self,
+        board: Grid = None,
+        *,
+        n: range | None = None,
+        antidiagonals: SupportsIndex | None = None,
+        **options: Unpack[Options],
+    ) -> Any:
+        """The least grade that occurs and its count, or None if there is no configuration.
+
+        With `n` or `antidiagonals`, as for `sequence`, it is a dict of those.
+        """
+        return self._optimum("min", board, n, antidiagonals, options)
 
     def formula(self, board: Grid, **options: Unpack[Options]) -> Any:
         """The `Formula` of the counts on a board such as "4xN": their generating function, for N = 0, 1, 2 and so on.

@@ -166,11 +166,13 @@ class Polynomial:
     holds_from: int
     sharp: bool = field(repr=False)
 
-    def __call__(self, *, n: SupportsIndex, m: SupportsIndex | None = None) -> Any:
-        """Its value, which is an `int` if it is whole."""
+    def __call__(self, n: SupportsIndex, *, m: SupportsIndex | None = None) -> Any:
+        """The count that it gives, which is an `int` if it is whole. It refuses sizes below `holds_from`."""
         if m is None and any(power for power, _ in self.monomials):
             raise BadInput("this polynomial has two variables: give m= too")
-        at_m, at_n = whole(m or 0, "m"), whole(n, "n")
+        at_m, at_n = whole(n if m is None else m, "m"), whole(n, "n")
+        if min(at_m, at_n) < self.holds_from:
+            raise BadInput(f"this polynomial holds only from {self.holds_from} on: ask `count` about smaller boards")
         value = sum(coefficient * at_m**i * at_n**j for (i, j), coefficient in self.monomials.items())
         return value.numerator if value.denominator == 1 else value
 

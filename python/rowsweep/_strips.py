@@ -36,7 +36,7 @@ class _Sequence:
         try:
             return self.problem._terms(self.command, self.board, options, only=strip, **self.shape), None
         except TooLarge as refusal:
-            return refusal.partial or {}, refusal
+            return refusal.partial if isinstance(refusal.partial, dict) else {}, refusal
 
 
 def terms(

@@ -211,17 +211,29 @@ def sequence(
 
 
 def max(
-    client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]
+    client: Client,
+    problem: Problem,
+    board: Grid = None,
+    *,
+    n: range | None = None,
+    antidiagonals: SupportsIndex | None = None,
+    **options: Unpack[Options],
 ) -> dict[int, Optimum | None]:
-    """As `Problem.max` for a range, in tasks as for `sequence`."""
-    return _complete(*terms("max", client, problem, board, shape(n, None), options))
+    """As `Problem.max` for a range or an array, in tasks as for `sequence`."""
+    return _complete(*terms("max", client, problem, board, shape(n, antidiagonals), options))
 
 
 def min(
-    client: Client, problem: Problem, board: Grid = None, *, n: range, **options: Unpack[Options]
+    client: Client,
+    problem: Problem,
+    board: Grid = None,
+    *,
+    n: range | None = None,
+    antidiagonals: SupportsIndex | None = None,
+    **options: Unpack[Options],
 ) -> dict[int, Optimum | None]:
-    """As `Problem.min` for a range, in tasks as for `sequence`."""
-    return _complete(*terms("min", client, problem, board, shape(n, None), options))
+    """As `Problem.min` for a range or an array, in tasks as for `sequence`."""
+    return _complete(*terms("min", client, problem, board, shape(n, antidiagonals), options))
 
 
 def _complete(found: _Terms, refusal: TooLarge | None) -> _Terms:

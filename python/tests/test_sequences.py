@@ -16,8 +16,8 @@ def test_polynomials_in_n_stand_for_sides_grades_and_parameters():
     assert Problem("kings").sequence(("2N", "N+N"), k={"pieces": "N*N"}, n=range(1, 4)) == a018807
     assert Problem("hamiltonian-cycles").sequence("NxN", n=range(2, 8, 2)) == {2: 1, 4: 6, 6: 1072}
     assert Problem("moore-nim", piles=4, stones="2N").sequence(n=range(3)) == {0: 1, 1: 6, 2: 7}
-    a089980 = Problem("hard-squares").sequence("MxN", antidiagonals=3)
-    assert list(a089980.items()) == list(enumerate([2, 3, 3, 5, 7, 5], 1))
+    a089934 = Problem("hard-squares").sequence("MxN", antidiagonals=3)
+    assert list(a089934.items()) == list(enumerate([2, 3, 3, 5, 7, 5], 1))
     for shape in ({}, {"n": range(3), "antidiagonals": 3}, {"n": range(3, 0, -1)}):
         with pytest.raises(BadInput, match="range"):
             KNIGHTS.sequence("NxN", **shape)
@@ -29,6 +29,7 @@ def test_triangles_and_optima(caplog):
     assert bfile(a244081) == "0 1\n1 1\n2 1\n3 1\n4 4\n5 6\n6 4\n7 1\n"
     fewest = Problem("dominoes").min("1xN", n=range(1, 3))
     assert fewest == {1: None, 2: Optimum(1, 1)} and bfile(fewest) == "2 1\n"
+    assert bfile(Problem("kings").max("MxN", antidiagonals=3)) == "1 1\n2 1\n3 1\n4 2\n5 1\n6 2\n"
     assert bfile({1: Fraction(-1, 2), 2: 10**5000}).startswith("1 -1/2\n2 1000") and "term 2 has" in caplog.text
     with pytest.raises(TooLarge) as refusal:
         KNIGHTS.max("NxN", n=range(1, 60), memory="1M", strategy="cells")
@@ -43,3 +44,5 @@ def test_a_polynomial_can_be_evaluated():
     assert three(m=7, n=30) == KNIGHTS.count((7, 30), k=3, strategy="cells")
     with pytest.raises(BadInput, match="m="):
         three(n=30)
+    with pytest.raises(BadInput, match="only from 6"):
+        a172135(5)

@@ -13,16 +13,20 @@ use itertools::Itertools;
 
 use super::counting::Counter;
 use super::periods::resized;
-use super::query::{Query, Side};
+use super::query::{Query, Question, Side};
 use crate::arith::{Count, Number, most_bits};
 use crate::error::{Error, Result};
 use crate::long::{Recurrent, WeightedRecurrent};
 use crate::lower::Periodicity;
 use crate::model::Board;
-use crate::plan::recurrence_of;
+use crate::model::offset::only;
+use crate::plan::{PolynomialBounds, recurrence_of};
 
 /// The most lengths that may come before the rows repeat. Each of them is counted on its own.
 const MOST_SHORT_TERMS: u64 = 1 << 14;
+
+/// From this width on, the recurrence of a few pieces is not sought in the graph.
+const WIDE_STRIP: u64 = 12;
 
 /// An integer of any size and either sign, or under [weights](Query::weight) a fraction. It prints in decimal, as `a` or `a/b`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -157,6 +161,9 @@ impl Counter {
         let counter = self.starting_job();
         let (terms, stretch) = if is_constant {
             (counter.counts_at(board, side, query, &[u64::from(first > 0), 1, 1, 1])?, UBig::ONE)
+        } else if let Some(order) = counter.polynomial_order(board, side, query)? {
+            let sizes = (first as u64..).step_by(step).take(2 * order).collect_vec();
+            (counter.counts_at(board, side, query, &sizes)?, UBig::ONE)
         } else {
             counter.deciding_terms(board, side, (first, step), query)?
         };
@@ -174,6 +181,24 @@ impl Counter {
                 .collect()
         });
         Ok(Formula { numerator, denominator })
+    }
+
+    /// Returns the order of a recurrence for a few pieces on a wide strip, if its counts are a polynomial from some length on.
+    /// They are then quicker to find one by one.
+    fn polynomial_order(&self, board: &Board, side: Side, query: &Query) -> Result<Option<usize>> {
+        let (axis, (goal, _)) = (side.axes()[0], query.goal(Question::Count, &self.rule)?);
+        let width = board.frontier_along(axis);
+        if width < WIDE_STRIP.into() || !board.is_uniform() || board.symmetry.is_some() {
+            return Ok(None);
+        }
+        let bounds = match PolynomialBounds::of(&self.job(&resized(board, side, &1.into()), &goal, query)?, only(axis))
+        {
+            Ok(bounds) if width >= bounds.degree.into() => bounds,
+            _ => return Ok(None),
+        };
+        let long = resized(board, side, &(bounds.thresholds[axis] + 1).into());
+        let obstacle = self.declines(Question::Count, &long, &query.clone().strategy("polynomial"))?;
+        Ok(obstacle.is_none().then(|| (bounds.thresholds[axis] + bounds.degree + 1) as usize))
     }
 
     /// Returns the counts for some sizes of `side`, each from a sweep of its own.

@@ -27,6 +27,9 @@ const MOST_TERMS: usize = 1 << 22;
 /// The memory of a knapsack's rule with its arguments, apart from its list of layers.
 const RULE_BYTES: usize = 1000;
 
+/// Is given the entries of each term, with something that says which it is.
+pub(super) type EntrySink<'a, T> = dyn FnMut(&T, Vec<Entry<Number>>) -> Result<()> + 'a;
+
 impl Counter {
     /// Calls `each` with n and the count for `board` with `side` replaced by n, for each n of `range` in order.
     ///
@@ -73,7 +76,7 @@ impl Counter {
         range: RangeInclusive<Count>,
         wanted_from: &dyn Fn(Count) -> Count,
         (goal, query): (&Goal, &Query),
-        each: &mut dyn FnMut(&Count, Vec<Entry<Number>>) -> Result<()>,
+        each: &mut EntrySink<Count>,
     ) -> Result<()> {
         let (mut next, last) = range.into_inner();
         let shortest = resized(board, side, &next);

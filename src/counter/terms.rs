@@ -11,6 +11,7 @@ use itertools::Itertools;
 use super::counting::Counter;
 use super::describe::Description;
 use super::query::{Query, Question, Side};
+use super::sequence::EntrySink;
 use crate::arith::{Count, Number};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Board, Entry};
@@ -167,17 +168,14 @@ fn strips(question: Question, terms: Vec<Term>) -> Result<Vec<(usize, Vec<Member
 fn shared_part(goal: &Goal, query: &Query, width: &Count) -> Goal {
     let mut shared = goal.clone();
     if query.weights.iter().all(|(_, weight)| !weight.value.is_zero()) {
-        let large = shared.axes.iter_mut().filter(|axis| Count::from(axis.most.max(0) as u64) > *width);
+        let large =
+            shared.axes.iter_mut().filter(|axis| width.to_u64().is_some_and(|width| axis.most.max(0) as u64 > width));
         large.for_each(|axis| (axis.least, axis.most) = (i64::MIN, i64::MAX));
     }
     shared
 }
 
-fn answer_strip(
-    axis: usize,
-    members: &[Member],
-    finish: &mut dyn FnMut(&Member, Vec<Entry<Number>>) -> Result<()>,
-) -> Result<()> {
+fn answer_strip(axis: usize, members: &[Member], finish: &mut EntrySink<Member>) -> Result<()> {
     let ([first @ Member { term: Term { counter, board, query }, .. }, ..], [.., last]) = (members, members) else {
         return Ok(());
     };

@@ -269,6 +269,15 @@ impl Node {
         self.rebuild(replace, &Hood::clone, &mut SharedParts::default())
     }
 
+    /// Returns the term of a sum with something in place of its own `other`.
+    pub(crate) fn with_other(&self, other: &Node) -> Node {
+        self.substitute(&mut |node| match node {
+            Self::Other => Some(other.clone()),
+            Self::HoodSum(..) => Some(node.clone()),
+            _ => None,
+        })
+    }
+
     /// Returns a copy with other hoods.
     pub(super) fn with_hoods(&self, change: &impl Fn(&Hood) -> Hood) -> Node {
         self.rebuild(&mut |_| None, change, &mut SharedParts::default())

@@ -95,6 +95,9 @@ impl BuiltGraph {
     }
 }
 
+/// The grades that a proof is for, whether its board is flat, and whether that is twisted.
+type LocalityKey = (UsedGrades, [bool; 2]);
+
 /// A table of a small board, whose rule may be padded along some axes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct LogarithmKey {
@@ -108,8 +111,7 @@ pub(super) struct LogarithmKey {
 pub(crate) struct Cache {
     graphs: Mutex<Vec<(GraphKey, Arc<BuiltGraph>)>>,
     built: AtomicUsize,
-    /// The proof for each set of grades, in the plane and in space.
-    localities: Mutex<HashMap<(UsedGrades, bool), Result<Arc<Locality>>>>,
+    localities: Mutex<HashMap<LocalityKey, Result<Arc<Locality>>>>,
     logarithms: Mutex<HashMap<LogarithmKey, Arc<Logarithm>>>,
     /// The graphs of the same rule with its sums as grades.
     with_sums_as_grades: OnceLock<Box<Cache>>,
@@ -131,7 +133,10 @@ impl Cache {
         board: &Board,
         prove: impl FnOnce() -> Result<Locality>,
     ) -> Result<Arc<Locality>> {
-        lock(&self.localities).entry((used.clone(), board.is_flat())).or_insert_with(|| prove().map(Arc::new)).clone()
+        lock(&self.localities)
+            .entry((used.clone(), [board.is_flat(), board.wrap.is_twisted()]))
+            .or_insert_with(|| prove().map(Arc::new))
+            .clone()
     }
 
     pub(super) fn has_logarithm(&self, key: &LogarithmKey) -> bool {

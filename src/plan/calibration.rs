@@ -310,6 +310,10 @@ pub(super) mod estimating {
 pub(super) mod polynomial {
     /// It is not asked about a board whose frontier has fewer cells than this.
     pub(crate) const FROM_WIDTH: u64 = 8;
+    /// Past this width, `frontier` is not tried on a small board whose pieces are over half as many.
+    pub(crate) const CROWDED_WIDTH: u64 = 24;
+    /// A run that is shorter than this loses little if a checkpoint keeps nothing of it.
+    pub(crate) const UNSAVED_SECONDS: f64 = 30.0;
     /// Planning one small board, and adding one coefficient of its logarithm.
     pub(crate) const BOARD_SECONDS: f64 = 3e-4;
     pub(crate) const COEFFICIENT_SECONDS: f64 = 1e-6;

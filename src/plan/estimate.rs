@@ -26,13 +26,15 @@ pub struct Estimate {
     pub(super) seconds_done: f64,
     /// The graph whose size the figures rest on. The planner builds it before it takes the route.
     pub(super) graph: Option<GraphKind>,
+    /// Whether the route sweeps so much narrower boards that a trial on the whole one is not worth starting.
+    pub(super) outruns_trials: bool,
 }
 
 impl Estimate {
     /// For a strategy of your own. [`Job::graph_size`] gives the figures of the graph to start from.
     pub fn new(states: f64, edges: f64, seconds: f64, bytes: f64) -> Self {
-        let (exact, is_floor, seconds_done, graph) = Default::default();
-        Self { states, edges, seconds, bytes, exact, known: true, is_floor, seconds_done, graph }
+        let (exact, is_floor, seconds_done, graph, outruns_trials) = Default::default();
+        Self { states, edges, seconds, bytes, exact, known: true, is_floor, seconds_done, graph, outruns_trials }
     }
 
     pub(super) fn seconds_left(&self) -> f64 {

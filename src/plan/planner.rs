@@ -432,7 +432,11 @@ impl<'a, T> Plan<'a, T> {
 
     /// The indices of the open routes, the one to take first. Of the trials, only the leading one is ranked.
     pub(super) fn open(&self) -> Vec<usize> {
-        let leader = self.leading_trial();
+        let is_outrun = self
+            .candidates
+            .iter()
+            .any(|other| other.is_open() && other.estimate.is_some_and(|estimate| estimate.outruns_trials));
+        let leader = self.leading_trial().filter(|_| !is_outrun);
         let seconds = |index: usize| {
             let candidate = &self.candidates[index];
             // On a hopeless graph a guess would be built for a share of the trial's time, which is beyond all bounds.

@@ -126,6 +126,15 @@ impl Request {
         if has_shifts && self.options.wrap.is_none() && self.command.verb != Verb::Check {
             self.options.doubts.push("no side wraps, so `shifts` adds nothing: --wrap joins sides".to_owned());
         }
+        if self.command.verb == Verb::Table
+            && self.options.format == OutputFormat::BFile
+            && self.options.query.modulus.is_some()
+        {
+            self.options.doubts.push(
+                "a row ends at its last residue that is not 0, so the terms may be numbered otherwise than exact ones"
+                    .to_owned(),
+            );
+        }
         let Options { graph, data, checkpoint, checkpoint_every, shard, format, plot, .. } = &self.options;
         let verb = self.command.verb;
         let has_terms =

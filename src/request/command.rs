@@ -65,10 +65,10 @@ pub(crate) const COMMANDS: &[Command] = &[
         .options("-k --antidiagonals --weight --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every --plot")
         .about("Count for each N in a range, or an array by antidiagonals, as an OEIS b-file"),
     Command::new(Verb::Max, "max", OperandForm::OptionalRange)
-        .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
+        .options("-k --antidiagonals --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the greatest grade that occurs, and count its configurations"),
     Command::new(Verb::Min, "min", OperandForm::OptionalRange)
-        .options("-k --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
+        .options("-k --antidiagonals --by --mod --strategy --exact --up-to-symmetry --checkpoint --checkpoint-every")
         .about("Find the least grade that occurs, and count its configurations"),
     Command::new(Verb::Formula, "formula", OperandForm::GrowingSides)
         .options("-k --weight --recurrence")

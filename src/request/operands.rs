@@ -140,7 +140,7 @@ impl Operands {
         for (axis, side) in self.each_varied_side() {
             let negative = |_| {
                 Error::bad_input(format!(
-                    "a side of the board is negative {}: start the range later",
+                    "a side of the board is negative {}: keep the range to where it is 0 or more",
                     side.when(indices)
                 ))
             };
@@ -162,7 +162,14 @@ fn size(input: &Input) -> Result<(Board, [Option<Varying>; 3])> {
     }
     for (axis, side) in sides.iter().enumerate() {
         let within = |error: Error| error.within(format_args!("{:.60}", input.word("x")));
-        varied[axis] = Varying::is_in(side).then(|| Varying::read(side)).transpose().map_err(within)?;
+        varied[axis] = (Varying::is_in(side) || side.to_string().starts_with('('))
+            .then(|| Varying::read(side))
+            .transpose()
+            .map_err(within)?;
+        let constant = varied[axis].take_if(|side| side.polynomial.to_constant().is_some());
+        let side = constant
+            .map_or_else(|| Ok(side.clone()), |side| side.at(&Indices::default()).map(Input::Integer))
+            .map_err(within)?;
         board.set_side(axis, if varied[axis].is_some() { Count::default() } else { side.natural().map_err(within)? });
     }
     Ok((board, varied))

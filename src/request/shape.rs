@@ -47,14 +47,16 @@ impl Request {
             OperandForm::GrowingSides => (!has_n || !has_only_sides).then_some(
                 "needs N to stand for sides alone, with no range: write the board like 4xN, or with -k like NxN or MxN",
             ),
-            OperandForm::Range if is_array && has_range => Some("takes a range of N or --antidiagonals: keep one"),
-            OperandForm::Range if is_array => {
+            _ if is_array && has_range => Some("takes a range of N or --antidiagonals: keep one"),
+            _ if is_array => {
                 (!has_m || !has_n).then_some("needs both M and N for --antidiagonals: write the board like MxN")
             }
-            OperandForm::Range if has_m => {
+            _ if has_m && self.command.flags().any(|flag| flag.name == "--antidiagonals") => {
                 Some("reads an array in M and N by its antidiagonals: add --antidiagonals D, and no range")
             }
-            _ if has_m => Some("does not know M: only `sequence --antidiagonals` and `formula` do"),
+            _ if has_m => {
+                Some("does not know M: `sequence`, `max` and `min` do with --antidiagonals, and so does `formula`")
+            }
             OperandForm::OptionalRange if !has_range => None,
             OperandForm::Range | OperandForm::OptionalRange => {
                 (!is_varied).then_some("needs N to stand for a side (4xN, NxN), a parameter (name=N) or a grade (-k N)")
@@ -65,6 +67,9 @@ impl Request {
         Err(Error::bad_input(match &self.operands.outline {
             Some(Outline::MapFile { path, not_a_size }) if path.contains(['N', 'M']) => {
                 format!("`{name}` {complaint}, and {not_a_size}")
+            }
+            Some(Outline::MapFile { path, .. }) if path.contains('n') => {
+                format!("`{name}` {complaint}; the N is a capital")
             }
             _ => format!("`{name}` {complaint}"),
         }))

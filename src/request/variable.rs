@@ -41,7 +41,7 @@ impl Varying {
     /// Reads an integer, or a polynomial such as `2N+1`, `N^2` or `N(N+1)/2`.
     pub(super) fn read(input: &Input) -> Result<Self> {
         let text = input.to_string();
-        if !Self::is_in(input) {
+        if !Self::is_in(input) && !text.starts_with('(') {
             return Ok(Self { polynomial: Bivariate::constant(input.integer()?), text });
         }
         let bare: String = text.split_whitespace().collect();

@@ -19,12 +19,15 @@ const ON_CELLS: &[&str] = &[
     "v == 0 or x > 1 or y == length - 1",
     "v == 0 or min(x, width - 1 - x) != 1",
     "v == 0 or length > 4",
+    "v == 0 or x + 2 * y > 1",
+    "count(diag, 2 * v - 1) == 0",
     "v == 0 or (x + y) % 2 == 0",
     "v == 0 or 2 * x < width",
 ];
 const ON_EDGES: &[&str] =
     &["degree <= 1", "degree != 1", "right(0, 0) + right(0, 1) < 2", "degree == 0 or has(-1, -1)"];
-const SECOND_GRADES: &[&str] = &["count(ahead, 1 - v)", "v != at(1, 0)", "v * (at(0, 1) - 1)", "v and y == 0"];
+const SECOND_GRADES: &[&str] =
+    &["count(ahead, 1 - v)", "v != at(1, 0)", "v * (at(0, 1) - 1)", "v and y == 0", "v - 2 * sum(orth, other != v)"];
 
 /// Builds a rule whose first grade counts its pieces, and a text that is printed when a case fails.
 fn rules() -> impl Strategy<Value = (CellRule, String)> {
@@ -101,6 +104,9 @@ fn every_spelling_of_a_local_rule_has_its_polynomial() {
     {
         assert_eq!(pairs(rule, Wrap::None), on_rectangle);
     }
+    let covered = CellRule::on_edges().require("degree <= 1").grade("covered", "degree == 1");
+    assert_eq!(pairs(covered.clone(), Wrap::None), Ok(("2*m*n - m - n".to_owned(), 1)));
+    assert_eq!(pairs(covered, Wrap::Klein), Ok(("2*m*n".to_owned(), 2)));
     let inside = apart("v == 0 or x > 0 and x < width - 1");
     assert_eq!(pairs(inside, Wrap::None), Ok(("(m^2*n^2 - 4*m*n^2 - m*n + 4*n^2 + 2*n)/2".to_owned(), 2)));
     // Two pieces clash if they are two steps apart. This rule forbids the empty rectangle.

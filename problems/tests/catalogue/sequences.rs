@@ -19,10 +19,11 @@ fn each_shape_gives_published_terms() {
         ("sequence hamiltonian-cycles NxN N=2..9:2", "1 6 1072 4638576", "A003763"),
         ("sequence dominoes 3x2N N=0..5", "1 3 11 41 153 571", "A001835"),
         ("sequence moore-nim piles=4 stones=2N N=0..5", "1 6 7 36 13 42", "A237711"),
-        ("sequence hard-squares MxN --antidiagonals 4", "2 3 3 5 7 5 8 17 17 8", "A089980"),
+        ("sequence hard-squares MxN --antidiagonals 4", "2 3 3 5 7 5 8 17 17 8", "A089934"),
         ("table knights NxN N=0..3 --format bfile", "1 1 1 1 4 6 4 1 1 9 28 36 18 2", "A244081"),
         ("max knights NxN N=1..6 --format bfile", "1 4 5 8 13 18", "A030978"),
         ("min dominating-sets NxN N=1..5 --format bfile", "1 2 3 4 7", "A104519"),
+        ("min dominating-sets MxN --antidiagonals 4 --format bfile", "1 1 1 1 2 1 2 2 2 2", "A350823"),
     ] {
         assert_eq!(values(line), terms, "OEIS {source}");
     }
@@ -108,6 +109,8 @@ fn polynomials_are_the_published_ones() {
     // A piece may stand on any cell, and the second side is negative below 3.
     assert_eq!(printed("rowsweep formula kings '2Nx(N-3)' -k 1"), "2*n^2 - 6*n\nfor n >= 3");
     assert_eq!(printed("rowsweep formula dominoes 3x2N"), "(1 - x)/(1 - 4*x + x^2)");
+    // There are 1000 n places for one king.
+    assert_eq!(printed("rowsweep formula kings 1000xN -k 1"), "(1000*x)/(1 - 2*x + x^2)");
     // These are the Fibonacci numbers F(3n + 2).
     assert_eq!(printed("rowsweep formula dominoes '2x(3N+1)'"), "(1 + x)/(1 - 4*x - x^2)");
 }

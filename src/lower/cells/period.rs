@@ -356,7 +356,13 @@ impl<'a> Proof<'a> {
     /// Proves that the sign of a value is periodic. It is constant wherever the linear part outweighs the rest, so the
     /// rows or the lengths where it does not are excluded.
     fn sign(&mut self, form: QuasiAffine) -> Option<QuasiAffine> {
-        let outweighs = |slope: i128| form.rest.magnitude() * form.scale / slope.abs() + 1;
+        // Only a rest of the other sign works against the slope. Checkpoints rely on the rows that the plain bound gives.
+        let against = |slope: i128| match slope > 0 {
+            _ if self.knows_sides => form.rest.magnitude(),
+            true => (-form.rest.low).max(0),
+            false => form.rest.high.max(0),
+        };
+        let outweighs = |slope: i128| against(slope) * form.scale / slope.abs() + 1;
         match (form.row, form.length) {
             (0, 0) => {}
             (row, 0) => self.head = self.head.max(outweighs(row)),

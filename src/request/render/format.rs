@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::error::{Error, Result, unknown};
 
 pub(crate) const NO_B_FILE: &str =
-    "a b-file is of a `sequence`, a `table`, or a `max` or `min` with a range of N: give another --format";
+    "a b-file is of a `sequence`, a `table`, or a `max` or `min` with several terms: give another --format";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum OutputFormat {

@@ -117,7 +117,7 @@ impl<'a> BFile<'a> {
             (Question::Count, Some(only)) => self.line(n, &only.count, out)?,
             (_, Some(best)) => self.line(n, &best.grades[0], out)?,
             (_, None) => {
-                self.settings.note(&format!("there is no configuration at N={n}, so the b-file has no line for it"))
+                self.settings.note(&format!("there is no configuration for term {n}, so the b-file has no line for it"))
             }
         }
         out.flush().map_err(write_failed)

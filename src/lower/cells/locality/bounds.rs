@@ -26,6 +26,7 @@ pub(super) struct Known {
     pub(super) values: Vec<(Offset, i64)>,
     /// The tiles that start at the cell, or the edges that it holds.
     held: Option<i64>,
+    degree: Option<i64>,
 }
 
 impl Known {
@@ -128,9 +129,8 @@ impl<'a> LocalView<'a> {
             Node::Joined(..) | Node::Edge(..) => Interval::TRUTH,
             Node::Degree | Node::HeldEdges if is_blank(HERE) => zero,
             Node::HeldEdges if let Some(held) = known.held => Interval::point(held),
-            Node::Degree | Node::HeldEdges => {
-                Interval::new(known.held.unwrap_or(0).into(), self.rule.connectivity.links.offsets().len() as i128)
-            }
+            Node::Degree if let Some(degree) = known.degree => Interval::point(degree),
+            Node::Degree | Node::HeldEdges => Interval::new(0, self.rule.connectivity.links.offsets().len() as i128),
             Node::Call(offsets, function) => {
                 let values = offsets.iter().map(|&offset| at(offset).constant().map(|value| u32::try_from(value).ok()));
                 values.collect::<Option<Vec<_>>>().map_or(Interval::ANY, |values| Interval::point(function(&values)))
@@ -207,11 +207,34 @@ impl<'a> LocalView<'a> {
         self.choices(HERE).all(|value| self.bound(term, &Known::default().with(HERE, value)).low >= 0)
     }
 
+    /// Bounds from below the sum of some terms that never fall, at a cell that meets its constraints. It branches on the cells
+    /// in `unknown` until that is positive.
+    fn least_allowed(&self, terms: &[&Node], known: &Known, unknown: &[Offset]) -> i128 {
+        if self.rule.required.iter().any(|required| self.bound(&required.node, known).truth() == Some(false)) {
+            return Interval::FAR;
+        }
+        match (terms.iter().map(|term| self.bound(term, known).low.max(0)).sum(), unknown) {
+            (0, [next, rest @ ..]) if self.nodes_left.get() > 0 && self.can_fill(unknown) => {
+                let each = self.choices(*next).map(|value| self.least_allowed(terms, &known.with(*next, value), rest));
+                each.take_while_inclusive(|&least| least > 0).min().unwrap_or(0)
+            }
+            (least, _) => least,
+        }
+    }
+
     /// Returns the least that a piece adds to the sum of some terms, which must never fall.
     pub(super) fn least_rise(&self, terms: &[&Node]) -> u64 {
+        let others =
+            terms.iter().flat_map(|term| self.reads(term)).filter(|&offset| offset != HERE).unique().collect_vec();
         let least = |value: Option<i64>, held: i64| {
-            let known = Known { values: value.map(|value| (HERE, value)).into_iter().collect(), held: Some(held) };
-            terms.iter().map(|term| self.bound(term, &known).low.max(0)).sum::<i128>()
+            let links = self.rule.connectivity.links.offsets().len() as i64;
+            let known = |degree| Known {
+                values: value.map(|value| (HERE, value)).into_iter().collect(),
+                held: Some(held),
+                degree: Some(degree),
+            };
+            let degrees = held..=if self.rule.connectivity.on_edges { links } else { held };
+            degrees.map(|degree| self.least_allowed(terms, &known(degree), &others)).min().unwrap_or(0)
         };
         let (connectivity, pieces) =
             (&self.rule.connectivity, self.choices(HERE).filter(|&value| value != i64::from(self.background)));

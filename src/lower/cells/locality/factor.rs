@@ -9,7 +9,7 @@ use super::bounds::{Known, LocalView};
 use crate::lower::cells::period::Ends;
 use crate::model::expr::{Binary, Node, Unary};
 use crate::model::offset::{HERE, MOST_REACH, X, Y, Z, diameter};
-use crate::model::{Board, Offset, Picture};
+use crate::model::{Board, Hood, Offset, Picture};
 
 /// So many of a factor's cells are tried as its pivot.
 const MOST_PIVOTS: usize = 32;
@@ -26,16 +26,32 @@ pub(super) enum FactorRole {
 }
 
 /// Cuts an expression into parts that are factors of their own.
-pub(super) fn parts(node: &Node, role: FactorRole) -> Vec<(&Node, FactorRole)> {
+pub(super) fn parts(node: &Node, role: FactorRole) -> Vec<(Node, FactorRole)> {
+    use FactorRole::{Clash, Constraint, Term};
+    let each_neighbour = |hood: &Hood, part: &dyn Fn(Offset) -> Node| {
+        hood.offsets().iter().map(|&at| (Node::binary(Binary::Then, Node::Has(at), part(at)), role)).collect()
+    };
     match (node, role) {
-        (Node::Binary(Binary::And, left, right), FactorRole::Constraint)
-        | (Node::Binary(Binary::Or, left, right), FactorRole::Clash)
-        | (Node::Binary(Binary::Add, left, right), FactorRole::Term) => {
+        (Node::Binary(Binary::And, left, right), Constraint)
+        | (Node::Binary(Binary::Or, left, right), Clash)
+        | (Node::Binary(Binary::Add | Binary::Subtract, left, right), Term) => {
             [parts(left, role), parts(right, role)].concat()
         }
-        (Node::Unary(Unary::Not, inner), FactorRole::Constraint) => parts(inner, FactorRole::Clash),
-        (Node::Unary(Unary::Not, inner), FactorRole::Clash) => parts(inner, FactorRole::Constraint),
-        _ => vec![(node, role)],
+        // A constant multiple of a term ties the same pieces together.
+        (Node::Binary(Binary::Multiply, left, right), Term)
+            if let (Node::Int(_), term) | (term, Node::Int(_)) = (&**left, &**right) =>
+        {
+            parts(term, Term)
+        }
+        (Node::Unary(Unary::Negate, inner), Term) => parts(inner, Term),
+        (Node::Unary(Unary::Not, inner), Constraint) => parts(inner, Clash),
+        (Node::Unary(Unary::Not, inner), Clash) => parts(inner, Constraint),
+        (Node::Binary(Binary::Equal, left, right), Constraint) if matches!(**right, Node::Int(0)) => parts(left, Clash),
+        (Node::Count(hood, wanted), Clash | Term) => {
+            each_neighbour(hood, &|at| Node::binary(Binary::Equal, Node::At(at), (**wanted).clone()))
+        }
+        (Node::HoodSum(hood, term), Term) => each_neighbour(hood, &|at| term.with_other(&Node::At(at))),
+        _ => vec![(node.clone(), role)],
     }
 }
 
@@ -45,7 +61,6 @@ pub(super) struct Factor {
     /// It is `None` along an axis on which the factor is not the same everywhere.
     pub(super) along: [Option<FactorAlong>; 3],
     pub(super) allows_empty: bool,
-    pub(super) is_same_upside_down: bool,
 }
 
 /// How a factor meets the borders along one axis.
@@ -123,11 +138,10 @@ impl Factor {
             links: links(pivot, &reads),
             along: FactorAlong::of_each_axis((node, role), &pieces, &places, around, board),
             allows_empty: pivot.is_some() || (is_blind && around.is_always(idle, node, &empty, &[])),
-            is_same_upside_down: is_same_upside_down(node),
         })
     }
 
-    /// Returns `None` if the picture fits no board of this kind. Fitting has checked that its mirror image is forbidden too.
+    /// Returns `None` if the picture fits no board of this kind.
     pub(super) fn of_picture(picture: &Picture, around: &LocalView) -> Option<Self> {
         let cells = picture.offsets().collect_vec();
         let (blanks, pieces): (Vec<_>, Vec<_>) = picture.0.iter().partition(|&&(_, value)| value == around.background);
@@ -139,7 +153,6 @@ impl Factor {
             links: links(pivot, &cells),
             along: [X, Y, Z].map(|axis| Some(FactorAlong::new(axis, &felt, &blanks, None))),
             allows_empty: pivot.is_some(),
-            is_same_upside_down: true,
         })
     }
 
@@ -149,7 +162,6 @@ impl Factor {
             links: Vec::new(),
             along: FactorAlong::of_each_axis((node, FactorRole::Constraint), &[HERE], &[HERE], around, board),
             allows_empty: true,
-            is_same_upside_down: is_same_upside_down(node),
         }
     }
 }
@@ -168,13 +180,15 @@ fn central_first(reads: &[Offset]) -> impl Iterator<Item = Offset> {
     nearest.sorted_by_cached_key(|&offset| (offset != HERE, radius(offset, reads)))
 }
 
-/// Whether an expression plainly reads the same when the board is turned upside down. Where a tile starts does not.
-fn is_same_upside_down(node: &Node) -> bool {
+/// Whether an expression plainly reads the same when the board is turned upside down. Where a tile starts does not, nor does
+/// a single edge.
+pub(super) fn is_same_upside_down(node: &Node, on_edges: bool) -> bool {
     let reads_others = node.offsets().iter().any(|&offset| offset != HERE) || node.reads_position();
     !node.contains(|node| match node {
         Node::Position(axis) => *axis == Y,
         Node::Count(hood, _) | Node::HoodSum(hood, _) => !hood.is_same_upside_down(),
         Node::Placed(_) => reads_others,
+        Node::Edge(..) | Node::Call(..) if on_edges => true,
         Node::At(_) | Node::Has(_) | Node::Joined(..) | Node::Call(..) => {
             node.offsets().iter().any(|offset| offset[Y] != 0)
         }

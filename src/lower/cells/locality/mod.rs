@@ -12,7 +12,7 @@ mod padding;
 use itertools::{Itertools, chain};
 
 use self::bounds::LocalView;
-use self::factor::{Factor, FactorRole, parts};
+use self::factor::{Factor, FactorRole, is_same_upside_down, parts};
 pub(crate) use self::padding::padded;
 use crate::error::{Error, Result};
 use crate::model::expr::Node;
@@ -84,10 +84,13 @@ impl Locality {
         // Where edges are spelt out as values, the constraints as they were stated reach less far.
         let stated = &rule.connectivity.stated_constraints;
         let constraints = if stated.is_empty() { &rule.required } else { stated };
+        // Fitting has checked the pictures, the tiles and the links.
+        let mut expressions = chain!(constraints, &rule.region).map(|expr| &expr.node).chain(terms.iter().copied());
+        let is_same_upside_down = expressions.all(|node| is_same_upside_down(node, rule.connectivity.on_edges));
         let constraints = constraints.iter().flat_map(|constraint| parts(&constraint.node, FactorRole::Constraint));
         let expressions = chain(constraints, terms.into_iter().flat_map(|term| parts(term, FactorRole::Term)));
         let factors = chain(
-            expressions.filter_map(|(node, role)| Factor::of_expression(node, role, &around, board)),
+            expressions.filter_map(|(node, role)| Factor::of_expression(&node, role, &around, board)),
             rule.forbidden.iter().filter_map(|picture| Factor::of_picture(picture, &around)),
         );
         let factors = factors.collect_vec();
@@ -103,8 +106,7 @@ impl Locality {
             shapes: tiles.chain(edges.map(|&link| vec![HERE, link])).collect(),
             borders: [X, Y, Z].map(|axis| borders(&factors, holes.as_ref(), axis)),
             allows_empty: factors.iter().all(|factor| factor.allows_empty),
-            is_same_upside_down: !rule.connectivity.on_edges
-                && factors.iter().chain(&holes).all(|factor| factor.is_same_upside_down),
+            is_same_upside_down,
         })
     }
 

@@ -50,10 +50,8 @@ impl Padding {
                 Some(total(hood.offsets(), &|offset| Node::binary(Binary::Equal, self.at(offset), wanted.clone())))
             }
             Node::HoodSum(hood, term) => {
-                // Inner sums are spelt out first, so each `other` that is left is this one's.
                 let term = self.expression(term);
-                let at = |offset| term.substitute(&mut |node| matches!(node, Node::Other).then(|| self.at(offset)));
-                Some(total(hood.offsets(), &at))
+                Some(total(hood.offsets(), &|offset| term.with_other(&self.at(offset))))
             }
             Node::Call(offsets, function) => {
                 let witnesses = offsets.iter().map(|&offset| self.witness(offset));

@@ -14,6 +14,7 @@ use crate::lower::{Locality, UsedGrades, padded};
 use crate::model::offset::{Axes, X, Y, Z};
 use crate::model::{Board, Entry, Rule};
 use crate::plan::cache::{Cache, LogarithmKey};
+use crate::plan::calibration::polynomial;
 use crate::plan::estimate::Estimate;
 use crate::plan::job::Job;
 use crate::plan::method::Method;
@@ -48,7 +49,6 @@ impl ClusterExpansion {
             () if job.topology.is_divided() => {
                 Some("it takes no symmetry, under which a count depends on the parity of a side")
             }
-            () if board.wrap.is_twisted() && rule.connectivity.on_edges => Some("on edges it takes no twist"),
             () => None,
         };
         obstacle.map_or(Ok(()), |obstacle| Err(Error::declining(obstacle)))?;
@@ -94,6 +94,7 @@ impl ClusterExpansion {
         let is_padded = key.padded.contains(&true);
         let rule =
             Rule::from(if is_padded { padded(cells, key.padded, self.locality.background) } else { cells.clone() });
+        let rule = if job.topology.board().wrap.is_twisted() { rule.fitted(&key.board)? } else { rule };
         let (context, cache) = (Context { journal: None, ..job.context.clone() }, Cache::default());
         let topology =
             Topology::new(&key.board, Direction::reading(&key.board), rule.cell_rule().map(|cells| &**cells));
@@ -108,12 +109,19 @@ impl ClusterExpansion {
 
     /// Returns what a small board should take, as far as that is found in so many seconds, and the time that was spent.
     pub(super) fn estimate(&self, job: &Job, key: &LogarithmKey, seconds: f64) -> Result<(Option<Estimate>, f64)> {
-        self.with_job(job, key, |small| Plan::estimate_within(small, &self.sweeps, seconds))
+        self.with_job(job, key, |small| Plan::estimate_within(small, &self.sweeps_for(key), seconds))
+    }
+
+    /// With so many pieces on so wide a board, `frontier` would hold nearly all states, and be slow to find that out.
+    fn sweeps_for(&self, LogarithmKey { board, .. }: &LogarithmKey) -> Vec<Arc<dyn Method>> {
+        let width = board.frontier_along(board.easiest_axis());
+        let is_crowded = width > polynomial::CROWDED_WIDTH.into() && width < self.pieces.saturating_mul(2).into();
+        self.sweeps.iter().filter(|sweep| !is_crowded || sweep.name() != "frontier").cloned().collect()
     }
 
     /// Returns `None` if the board does not allow the background alone, with all grades 0.
     fn logarithm(&self, job: &Job, key: &LogarithmKey, bounds: &[i64]) -> Result<Option<Logarithm>> {
-        let entries = self.with_job(job, key, |small| Plan::new(small, &self.sweeps).run())?.terms.concat();
+        let entries = self.with_job(job, key, |small| Plan::new(small, &self.sweeps_for(key)).run())?.terms.concat();
         let term =
             |Entry { grades, count }: Entry<Number>| Some((grades, count.to_ratio().filter(|count| !count.is_zero())?));
         Logarithm::of(&entries.into_iter().filter_map(term).collect(), bounds, &|| job.context.check_stop())

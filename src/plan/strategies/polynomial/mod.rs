@@ -38,8 +38,8 @@ impl Method for PolynomialStrategy {
     }
 
     fn goes_first(&self, job: &Job) -> bool {
-        let width = frontier(job.topology.board());
-        job.goal.axes.iter().any(|axis| Count::from(axis.most.max(0) as u64 / 2) < width)
+        let width = frontier(job.topology.board()).to_u64().unwrap_or(u64::MAX);
+        job.goal.axes.iter().any(|axis| axis.most < i64::MAX && axis.most.max(0) as u64 / 2 < width)
     }
 
     fn has_direction(&self) -> bool {
@@ -82,13 +82,16 @@ impl Method for PolynomialStrategy {
         let mut estimate = estimate_of_boards(&expansion, job, estimator, &new, varied)?;
         let coefficients = (boards.len() + 1) as f64 * (expansion.pieces as f64 + 1.0).min(bits.max(1.0));
         estimate.seconds += job.terms as f64 * coefficients * polynomial::COEFFICIENT_SECONDS;
-        estimate.seconds *= if job.context.journal.is_some() { long::UNSAVED_FACTOR } else { 1.0 };
+        if job.context.journal.is_some() && estimate.seconds > polynomial::UNSAVED_SECONDS {
+            estimate.seconds *= long::UNSAVED_FACTOR;
+        }
+        estimate.outruns_trials = new.first().is_none_or(|widest| Count(frontier(widest).0 * 2u8) <= frontier(board));
         Ok(Proposal::new(estimate, move |job| (0..job.terms).map(|term| one_term(&expansion, job, term)).collect()))
     }
 }
 
-const UNEVEN: &str = "it needs a rule that is the same everywhere but at the borders: one that only compares the position with \
-     small numbers, does not read it round a ring, and on a twisted board is plainly the same upside down";
+const UNEVEN: &str = "it needs a rule that is the same everywhere but at the borders: one that only compares distances from borders with \
+     small numbers, as in `x == 0 or y < length - 2`, does not read it round a ring, and on a twisted board is plainly the same upside down";
 
 fn one_term(expansion: &ClusterExpansion, job: &Job, term: usize) -> Result<Vec<Entry<Number>>> {
     let job = job.on(job.topology.with_length(job.length_of(term)));
