@@ -16,5 +16,6 @@ pub(crate) fn problem() -> Problem {
         .with_judge(&["n", "m", "k"], "count {n}x{m} -k={k} --mod 1e9+7")
         .with_check("count 6x24 -k 6", "6079666980", "OEIS A172215")
         .with_check("table 6x6 --up-to 3", "0 1\n1 36\n2 550\n3 4752", "OEIS A244081")
+        .with_check("formula NxN -k 2 --wrap torus", "(n^4 - 9*n^2)/2\nfor n >= 5", "OEIS A172529")
         .with_check("sequence NxN N=4..7", "4 1365\n5 55213\n6 3368146\n7 394631712", "OEIS A141243")
 }

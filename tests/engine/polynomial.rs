@@ -113,6 +113,17 @@ fn every_spelling_of_a_local_rule_has_its_polynomial() {
     assert_eq!(pairs(apart("count(orth, 0) >= 3"), Wrap::XY), Ok(("(m^2*n^2 - 9*m*n)/2".to_owned(), 5)));
 }
 
+/// Round a ring of two cells, a cell's neighbours are one cell, and so are joined.
+#[test]
+fn a_tiny_ring_is_not_taken_for_the_plane() {
+    let tiles = ["plain", "marked"].map(|name| Tile::new(name, "#", Orient::Fixed));
+    let counter =
+        Counter::new(CellRule::tiling(tiles).require("v == 0 or not joined(-1, 0, 1, 0)").grade("marks", "v").into());
+    let count =
+        |width| counter.count(&Board::new(width, 9).with_wrap(Wrap::X), &Query::new().grade(1).strategy("polynomial"));
+    assert_eq!([count(2), count(3)], [Ok(0.into()), Ok(27.into())]);
+}
+
 #[test]
 fn a_rule_without_a_polynomial_is_told_why() {
     let rule = |text: &str| CellRule::new(2).require(text);

@@ -51,6 +51,8 @@ pub(crate) struct Locality {
     /// Whether every board allows the background alone, with all used grades 0. If that is not proved, a count must tell.
     pub(crate) allows_empty: bool,
     pub(crate) is_same_upside_down: bool,
+    /// The proof holds only on rings that are longer than this. On others, `joined` could be asked of one cell twice.
+    pub(crate) joined_spans: [u64; 3],
 }
 
 impl Locality {
@@ -107,6 +109,7 @@ impl Locality {
             borders: [X, Y, Z].map(|axis| borders(&factors, holes.as_ref(), axis)),
             allows_empty: factors.iter().all(|factor| factor.allows_empty),
             is_same_upside_down,
+            joined_spans: [X, Y, Z].map(|axis| joined_span(rule, axis)),
         })
     }
 
@@ -133,6 +136,19 @@ impl Locality {
         let pieces = pieces.clamp(1, 1 << 48);
         pieces * size + (pieces - 1) * self.reach(axes)
     }
+}
+
+/// Returns the furthest apart that two cells are, along an axis, of which the rule asks whether one tile covers both.
+fn joined_span(rule: &CellRule, axis: usize) -> u64 {
+    let mut span = 0;
+    for expr in rule.expressions() {
+        expr.node.walk(&mut |node| {
+            if let Node::Joined(first, second) = node {
+                span = span.max(first[axis].abs_diff(second[axis]));
+            }
+        });
+    }
+    span.into()
 }
 
 /// Holes near a border move it inwards, for all factors alike.

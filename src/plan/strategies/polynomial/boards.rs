@@ -52,7 +52,7 @@ impl Clusters<'_> {
     /// Returns the size from which the logarithm is linear in a side.
     pub(super) fn threshold(&self, axis: usize, borders: Borders) -> u64 {
         if self.board.wrap.joins(axis) {
-            self.extent(axis) + self.locality.reach(only(axis)) + 1
+            (self.extent(axis) + self.locality.reach(only(axis))).max(self.locality.joined_spans[axis]) + 1
         } else {
             self.flat_threshold(axis, borders)
         }
@@ -72,6 +72,11 @@ impl Clusters<'_> {
         })
     }
 
+    /// Whether a side is a ring that is too short for the proof.
+    pub(super) fn is_tiny_ring(&self, axis: usize) -> bool {
+        self.board.wrap.joins(axis) && (1..=self.locality.joined_spans[axis]).any(|size| self.board.side(axis) == size)
+    }
+
     /// Returns the axes along which the small boards differ from the board.
     pub(super) fn varied_axes(&self) -> Axes {
         let is_long = |axis| self.borders(axis).filter(|borders| self.board.side(axis) >= borders.smallest.into());
@@ -79,7 +84,7 @@ impl Clusters<'_> {
         let winds =
             |axis: usize| self.board.wrap.joins(axis) && spans[axis].is_none_or(|span| span <= self.extent(axis));
         // The rows of a twisted ring are not alike, since its middle one is joined to itself.
-        if self.board.wrap.is_twisted() && winds(X) {
+        if (self.board.wrap.is_twisted() && winds(X)) || (0..3).any(|axis| self.is_tiny_ring(axis)) {
             return [false; 3];
         }
         // If even the largest clusters can go round, the flat boards would only cancel.

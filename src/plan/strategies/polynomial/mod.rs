@@ -172,6 +172,9 @@ impl PolynomialBounds {
         if clusters.board.wrap.is_twisted() && !growing[X] {
             return Err(Error::declining("on a twisted board the width must grow too"));
         }
+        if (0..3).any(|axis| !growing[axis] && clusters.is_tiny_ring(axis)) {
+            return Err(Error::declining("round so short a ring, `joined` reads one cell twice"));
+        }
         for axis in [X, Y, Z].into_iter().filter(|&axis| growing[axis]) {
             let borders = clusters.borders(axis).ok_or_else(|| Error::declining(UNEVEN))?;
             thresholds[axis] = clusters.threshold(axis, borders).max(borders.smallest);
