@@ -15,7 +15,7 @@ fn bench_runs_each_strategy_and_says_what_it_skipped() {
         let count = printed(&format!("rowsweep count kings {}x30 --mod 1e9+7", run["n"].as_str().unwrap()));
         assert!(run["count"] == count && run["states"].as_u64() > Some(1) && run["bytes"].as_u64() > Some(0), "{run}");
     }
-    assert_eq!(printed("rowsweep bench kings 3x30 --format csv").lines().count(), 11);
+    assert_eq!(printed("rowsweep bench kings 3x30 --format csv").lines().count(), 12);
 }
 
 #[test]
