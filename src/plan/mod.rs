@@ -2,7 +2,8 @@
 //!
 //! A [`job`] is one question about one board, and never changes. Its [`estimator`] finds out how large the job's graphs
 //! are, within an allowance of work. Each of the [`strategies`] turns those sizes into a proposal, by the constants in
-//! [`calibration`]. The [`planner`] compares the proposals, takes the quickest, and goes on to the next if that runs out.
+//! [`calibration`]. A job has several [`variants`], and so several routes for each strategy. [`choosing`] compares those.
+//! The [`planner`] takes the quickest, and goes on to the next if that runs out; a [`preview`] only reports it.
 //!
 //! No clock is read here. Every time is reckoned from counted work, so a job gets the same plan on every run.
 
@@ -10,6 +11,7 @@ mod as_graph;
 mod cache;
 mod calibration;
 mod candidate;
+mod choosing;
 mod custom;
 mod estimate;
 mod estimator;
@@ -19,6 +21,7 @@ mod load;
 mod method;
 mod paths;
 mod planner;
+mod preview;
 mod ranges;
 mod refusal;
 mod row_symmetries;
@@ -28,6 +31,7 @@ mod spectra;
 mod strategies;
 mod sums_as_grades;
 mod trial;
+mod variants;
 
 pub(crate) use self::cache::Cache;
 pub(crate) use self::custom::Custom;
