@@ -32,6 +32,11 @@ pub(crate) trait Method<T = Terms>: Send + Sync {
         true
     }
 
+    /// Whether it finds its states one by one as it sweeps, and so is slow to learn that they are too many.
+    fn discovers_states(&self) -> bool {
+        false
+    }
+
     /// The name of a strategy that, if it has a route, would be done before this one had an estimate.
     fn yields_to(&self, _: &Job) -> Option<&'static str> {
         None

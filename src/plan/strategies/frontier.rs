@@ -22,6 +22,10 @@ impl Method for Frontier {
         "frontier"
     }
 
+    fn discovers_states(&self) -> bool {
+        true
+    }
+
     fn trial(&self, job: &Job) -> Option<Trial<Terms>> {
         Trial::new(job, None, |job, sweep, search_work| Ok(vec![finish_packed(job, sweep, search_work)?]))
             .filter(|_| is_packed(job))

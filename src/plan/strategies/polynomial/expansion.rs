@@ -112,11 +112,11 @@ impl ClusterExpansion {
         self.with_job(job, key, |small| Plan::estimate_within(small, &self.sweeps_for(key), seconds))
     }
 
-    /// With so many pieces on so wide a board, `frontier` would hold nearly all states, and be slow to find that out.
+    /// With so many pieces on so wide a board, nearly all states are reached, so nothing is gained by discovering them.
     fn sweeps_for(&self, LogarithmKey { board, .. }: &LogarithmKey) -> Vec<Arc<dyn Method>> {
         let width = board.frontier_along(board.easiest_axis());
         let is_crowded = width > polynomial::CROWDED_WIDTH.into() && width < self.pieces.saturating_mul(2).into();
-        self.sweeps.iter().filter(|sweep| !is_crowded || sweep.name() != "frontier").cloned().collect()
+        self.sweeps.iter().filter(|sweep| !(is_crowded && sweep.discovers_states())).cloned().collect()
     }
 
     /// Returns `None` if the board does not allow the background alone, with all grades 0.
