@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod b_file;
 mod convert;
 mod engine;
 mod errors;
@@ -75,6 +76,8 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_export]
+    use super::b_file::b_file;
     #[pymodule_export]
     use super::engine::{Engine, draw_board};
     #[pymodule_export]

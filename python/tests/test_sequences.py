@@ -31,6 +31,10 @@ def test_triangles_and_optima(caplog):
     assert fewest == {1: None, 2: Optimum(1, 1)} and bfile(fewest) == "2 1\n"
     assert bfile(Problem("kings").max("MxN", antidiagonals=3)) == "1 1\n2 1\n3 1\n4 2\n5 1\n6 2\n"
     assert bfile({1: Fraction(-1, 2), 2: 10**5000}).startswith("1 -1/2\n2 1000") and "term 2 has" in caplog.text
+    assert bfile({5: {2: 7, 0: 1}, 6: {}, 7: {1: 3}}) == "5 1\n6 0\n7 7\n8 0\n9 3\n"
+    for row, error in [({(0, 1): 1}, BadInput), ({-1: 1}, BadInput), ({10**12: 1}, TooLarge)]:
+        with pytest.raises(error, match="a row of a b-file"):
+            bfile({1: row})
     with pytest.raises(TooLarge) as refusal:
         KNIGHTS.max("NxN", n=range(1, 60), memory="1M", strategy="cells")
     assert refusal.value.partial[3] == Optimum(5, 2)

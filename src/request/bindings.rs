@@ -6,6 +6,7 @@ pub use super::counters::CounterCache;
 pub use super::input::Input;
 pub use super::keywords::in_keywords;
 pub use super::listing::Listing;
+pub use super::render::b_file::BFile;
 pub use super::render::format::Render;
 pub use super::reply::Reply;
 pub use super::sequence::SequenceTerms;

@@ -5,10 +5,11 @@ use std::{io::Write, iter};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::b_file::{BFile, several_grades};
 use super::format::{OutputFormat, Render, print, print_json_list, print_lines, print_verbatim, record, write_failed};
 use super::growth::GrowthReport;
 use super::listing::print_listing;
-use super::terms::{BFile, entry_json, fields, print_terms, several_grades};
+use super::terms::{entry_json, fields, print_terms};
 use crate::arith::bivariate::M;
 use crate::arith::{Count, Number};
 use crate::counter::{
