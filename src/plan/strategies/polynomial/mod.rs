@@ -147,8 +147,8 @@ fn estimate_of_boards(
     let share = |board: &&Board| {
         (size(frontier(board)) - size(frontier(widest))).exp2() * size(board.places()) / size(widest.places()).max(1.0)
     };
-    let seconds =
-        found.seconds * boards.iter().map(share).sum::<f64>() + boards.len() as f64 * polynomial::BOARD_SECONDS;
+    let sweeping = found.seconds * boards.iter().map(share).sum::<f64>();
+    let seconds = polynomial::SETUP_FACTOR * sweeping + boards.len() as f64 * polynomial::BOARD_SECONDS;
     Ok(Estimate {
         exact: found.exact,
         known: found.known,
