@@ -20,6 +20,10 @@ const ON_CELLS: &[&str] = &[
     "v == 0 or min(x, width - 1 - x) != 1",
     "v == 0 or length > 4",
     "v == 0 or x + 2 * y > 1",
+    "v == 0 or x * y * (length - 1 - y) == 0",
+    "v == 0 or x + y < width + length - 3",
+    "v == 0 or min(x + length - y, 2 * (width - x) + y) > 2",
+    "v == 0 or x + y < length",
     "count(diag, 2 * v - 1) == 0",
     "v == 0 or (x + y) % 2 == 0",
     "v == 0 or 2 * x < width",
@@ -109,6 +113,11 @@ fn every_spelling_of_a_local_rule_has_its_polynomial() {
     assert_eq!(pairs(covered, Wrap::Klein), Ok(("2*m*n".to_owned(), 2)));
     let inside = apart("v == 0 or x > 0 and x < width - 1");
     assert_eq!(pairs(inside, Wrap::None), Ok(("(m^2*n^2 - 4*m*n^2 - m*n + 4*n^2 + 2*n)/2".to_owned(), 2)));
+    let same =
+        |first, second| assert_eq!(pairs(apart(first), Wrap::None).unwrap(), pairs(apart(second), Wrap::None).unwrap());
+    same("v == 0 or x * y == 0", "v == 0 or x == 0 or y == 0");
+    same("v == 0 or x + length - y > 1", "v == 0 or x > 0 or y < length - 1");
+    same("v == 0 or x + y < width + length - 2", "v == 0 or x < width - 1 or y < length - 1");
     // Two pieces clash if they are two steps apart. This rule forbids the empty rectangle.
     assert_eq!(pairs(apart("count(orth, 0) >= 3"), Wrap::XY), Ok(("(m^2*n^2 - 9*m*n)/2".to_owned(), 5)));
 }

@@ -33,6 +33,7 @@ mod pieces;
 mod plug_names;
 mod plugs;
 mod prepaid;
+mod quasi_affine;
 mod quotient;
 mod registers;
 mod site;

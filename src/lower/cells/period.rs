@@ -10,6 +10,7 @@ use itertools::chain;
 
 use super::interval::Interval;
 use super::lines::is_endless;
+use super::quasi_affine::QuasiAffine;
 use crate::arith::Count;
 use crate::lower::schedule::Periodicity;
 use crate::model::expr::{Binary, Expr, Node, SharedParts, Unary};
@@ -194,52 +195,6 @@ impl Repetition {
     }
 }
 
-/// A value of the form (`row` × y + `length` × L) / `scale` + r, at row y of a board of length L. The part r lies in
-/// `rest`, and is periodic in y and L.
-#[derive(Debug, Clone, Copy)]
-struct QuasiAffine {
-    row: i128,
-    length: i128,
-    scale: i128,
-    rest: Interval,
-}
-
-impl QuasiAffine {
-    fn periodic(rest: Interval) -> Self {
-        Self { row: 0, length: 0, scale: 1, rest }
-    }
-
-    fn is_periodic(self) -> bool {
-        self.row == 0 && self.length == 0
-    }
-
-    fn constant(self) -> Option<i128> {
-        self.rest.constant().filter(|_| self.is_periodic())
-    }
-
-    /// Gives up on large coefficients. The board is then laid out in full, which reports any overflow.
-    fn checked(self) -> Option<Self> {
-        let is_modest = self.row.abs().max(self.length.abs()).max(self.scale) <= 1 << 20;
-        if self.is_periodic() { Some(Self::periodic(self.rest)) } else { is_modest.then_some(self) }
-    }
-
-    fn times(self, factor: i128) -> Option<Self> {
-        Self {
-            row: self.row * factor,
-            length: self.length * factor,
-            rest: self.rest.binary(Binary::Multiply, Interval::point(factor)),
-            ..self
-        }
-        .checked()
-    }
-
-    fn plus(self, other: Self) -> Option<Self> {
-        let (row, length) =
-            (self.row * other.scale + other.row * self.scale, self.length * other.scale + other.length * self.scale);
-        Self { row, length, scale: self.scale * other.scale, rest: self.rest.binary(Binary::Add, other.rest) }.checked()
-    }
-}
-
 /// A proof that an expression is the same all along an axis, but for its first `head` places and its last `tail`, on any board
 /// whose side is at least `shortest`.
 #[derive(Debug, Clone, Copy)]
@@ -334,10 +289,44 @@ impl<'a> Proof<'a> {
     /// Proves that a comparison is periodic. One that involves `min`, `max` or `abs` is decided by the comparisons of
     /// the values that those choose among.
     fn compare(&mut self, left: &Node, right: &Node) -> Option<QuasiAffine> {
+        let chooses =
+            |node: &Node| matches!(node, Node::Binary(Binary::Min | Binary::Max, ..) | Node::Unary(Unary::Abs, _));
+        match (left, right) {
+            // Checkpoints rely on the rows that the plain proof gives.
+            _ if self.knows_sides => {}
+            // The signs of its factors decide that of a product.
+            (Node::Binary(Binary::Multiply, first, second), Node::Int(0))
+            | (Node::Int(0), Node::Binary(Binary::Multiply, first, second)) => {
+                return self.truth(first).and(self.truth(second));
+            }
+            _ if chooses(left) || chooses(right) => {}
+            _ => return self.sum_on_any_board(vec![(left, 1), (right, -1)]).and_then(|gap| self.sign(gap)),
+        }
         let (left, right) = (self.arms(left)?, self.arms(right)?);
         itertools::iproduct!(left, right)
             .try_for_each(|(left, right)| self.sign(left.plus(right.times(-1)?)?).map(drop))?;
         Some(QuasiAffine::periodic(Interval::TRUTH))
+    }
+
+    /// Describes a sum of expressions, each with its sign. Across the axis, it takes a side as the position plus the distance from
+    /// the last border, so that `length - y` is known to be positive.
+    fn sum_on_any_board(&mut self, mut terms: Vec<(&Node, i128)>) -> Option<QuasiAffine> {
+        let (mut sum, mut positions, mut distances) = (QuasiAffine::periodic(Interval::point(0)), [0; 3], [0; 3]);
+        while let Some((node, factor)) = terms.pop() {
+            match node {
+                Node::Binary(Binary::Add, left, right) => terms.extend([(&**left, factor), (&**right, factor)]),
+                Node::Binary(Binary::Subtract, left, right) => terms.extend([(&**left, factor), (&**right, -factor)]),
+                Node::Position(axis) if !self.topology.is_along(*axis) => positions[*axis] += factor,
+                Node::Side(axis) if !self.topology.is_along(*axis) => {
+                    positions[*axis] += factor;
+                    distances[*axis] += factor;
+                }
+                _ => sum = sum.plus(self.form(node)?.times(factor)?)?,
+            }
+        }
+        let unknowns = chain(positions.map(|factor| (0, factor)), distances.map(|factor| (1, factor)));
+        let multiple = |(least, factor)| QuasiAffine::periodic(Interval::new(least, Interval::FAR)).times(factor);
+        unknowns.map(multiple).try_fold(sum, |sum, term| sum.plus(term?))
     }
 
     /// Lists the values that an expression chooses among by `min`, `max` and `abs`.
@@ -416,6 +405,9 @@ impl<'a> Proof<'a> {
             Node::Binary(Binary::Then, test, value) => {
                 self.truth(test)?;
                 Some(QuasiAffine::periodic(Interval::TRUTH.binary(Binary::Then, self.bounded(value)?)))
+            }
+            Node::Binary(Binary::Add | Binary::Subtract, ..) if !self.knows_sides => {
+                self.sum_on_any_board(vec![(node, 1)])
             }
             Node::Binary(op, left, right) => {
                 let (left, right) = (self.form(left)?, self.form(right)?);
