@@ -315,7 +315,7 @@ pub(super) mod polynomial {
     /// A run that is shorter than this loses little if a checkpoint keeps nothing of it.
     pub(crate) const UNSAVED_SECONDS: f64 = 30.0;
     /// The small boards take this many times as long as their sweeps are reckoned to, since each is planned and built anew.
-    pub(crate) const SETUP_FACTOR: f64 = 2.0;
+    pub(crate) const SETUP_FACTOR: f64 = 1.5;
     /// Planning one small board, and adding one coefficient of its logarithm.
     pub(crate) const BOARD_SECONDS: f64 = 3e-4;
     pub(crate) const COEFFICIENT_SECONDS: f64 = 1e-6;
