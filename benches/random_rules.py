@@ -23,7 +23,7 @@ from drawn.timing import timed
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path("target/random-rules")
-FORCED = ["cells", "ranked", "rows", "frontier", "template"]
+FORCED = ["cells", "ranked", "rows", "frontier", "template", "trace"]
 BAD_INPUT, REFUSED = 2, 3
 
 
