@@ -128,6 +128,15 @@ impl Context {
         Ok(())
     }
 
+    /// Runs an estimate. The memory that it asks about is no part of a benchmark's peak.
+    pub(crate) fn outside_peak<T>(&self, estimate: impl FnOnce() -> T) -> T {
+        let Some(statistics) = &self.statistics else { return estimate() };
+        let peak = statistics.peak_bytes.load(Ordering::Relaxed);
+        let outcome = estimate();
+        statistics.peak_bytes.store(peak, Ordering::Relaxed);
+        outcome
+    }
+
     fn guard_memory(&self, step: f64) -> Result<()> {
         if !self.limits.is_running_out(step as u64) {
             return Ok(());

@@ -122,8 +122,7 @@ impl Counter {
                     let time = show_seconds(seconds);
                     return Err(Error::too_large(format!("it would take about {time}, and --budget is {allowed}")));
                 }
-                // The memory that was asked for so far served estimates, so it is not part of the run's peak.
-                Ok(_) => statistics.peak_bytes.store(0, Ordering::Relaxed),
+                Ok(_) => {}
             }
             let Finished { strategy, is_turned, terms } = plan.run()?;
             let Built { at: built, states, edges } =

@@ -105,7 +105,7 @@ impl<'a, T> Candidate<'a, T> {
 
     /// Asks the strategy. If that gives up, what was known before stands.
     pub(super) fn assess(&mut self, job: &Job, estimator: &mut Estimator) -> Result<()> {
-        match self.method.assess(job, estimator) {
+        match job.context.outside_peak(|| self.method.assess(job, estimator)) {
             Ok(proposal) => {
                 self.judge(proposal.estimate, job);
                 self.proposal = Some(proposal);
@@ -145,7 +145,8 @@ impl<'a, T> Candidate<'a, T> {
     }
 
     fn judge(&mut self, estimate: Estimate, job: &Job) {
-        let verdict = estimate.check(&format!("strategy `{}`", self.method.name()), job, job.has_long_counts());
+        let name = format!("strategy `{}`", self.method.name());
+        let verdict = job.context.outside_peak(|| estimate.check(&name, job, job.has_long_counts()));
         (self.estimate, self.standing) = (Some(estimate), verdict.map_or_else(Standing::TooLarge, |()| Standing::Open));
     }
 

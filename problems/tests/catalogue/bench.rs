@@ -18,6 +18,13 @@ fn bench_runs_each_strategy_and_says_what_it_skipped() {
     assert_eq!(printed("rowsweep bench kings 3x30 --format csv").lines().count(), 12);
 }
 
+/// `polynomial` plans each of its small boards as it runs, and weighs routes that would take gigabytes.
+#[test]
+fn the_memory_of_estimates_is_no_part_of_a_peak() {
+    let bench = object("rowsweep bench knights 10x100 -k 20 --mod 1e9+7 --strategy polynomial --budget 600");
+    assert!(bench["runs"][0]["bytes"].as_u64().is_some_and(|bytes| (1..1 << 28).contains(&bytes)), "{bench}");
+}
+
 #[test]
 fn bench_leaves_out_a_hopeless_strategy() {
     let text = printed("rowsweep bench kings 2x10^13 --mod 7");
