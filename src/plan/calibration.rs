@@ -1,6 +1,6 @@
 //! Every constant of the cost model and of the planner's policy.
 //!
-//! A name ends in its unit. `SECONDS` are those of one core of the Xeon machine in `docs/benchmarks.md`, and only their ratios
+//! A name ends in its unit. `SECONDS` are those of one Intel Xeon core at 2.8 GHz with AVX-512, and only their ratios
 //! decide a plan. `WORK` is counted in edges built. A `SHARE` or a `FACTOR` has no unit.
 //!
 //! Each group names the command that fits it. `rowsweep bench` prints the measured times to build and to run, and
